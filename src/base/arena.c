@@ -1,0 +1,78 @@
+#include "base/arena.h"
+
+void fw_arena_release(fw_arena *arena) {
+    for (fw_block *block = arena->newest, *next; block; block = next) {
+        next = block->next;
+        fw_block_free(block + 1);
+    }
+    *arena = (fw_arena){0};
+}
+
+void fw_arena_adopt(fw_arena *arena, void *data) {
+    fw_block *block = fw_block_of(data);
+    block->next = arena->newest;
+    arena->newest = block;
+    arena->size += block->size;
+}
+
+void *fw_arena_allocate(fw_context *ctx, fw_arena *arena, size_t count, size_t size, bool zeroed) {
+    size_t total;
+    if (__builtin_mul_overflow(count, size, &total))
+        total = SIZE_MAX;
+    void *data = fw_block_allocate(ctx->budget, total, zeroed);
+    if (!data) {
+        fw_set_memory_error(ctx, total);
+        return NULL;
+    }
+    fw_arena_adopt(arena, data);
+    return data;
+}
+
+char *fw_arena_copy(fw_context *ctx, fw_arena *arena, fw_bytes bytes) {
+    char *copy = FW_NEW_UNSET(ctx, arena, char, bytes.size + 1);
+    if (!copy)
+        return NULL;
+    if (bytes.size > 0)
+        memcpy(copy, bytes.data, bytes.size);
+    copy[bytes.size] = '\0';
+    return copy;
+}
+
+uint32_t *fw_arena_unset_indices(fw_context *ctx, fw_arena *arena, size_t count) {
+    uint32_t *indices = FW_NEW_UNSET(ctx, arena, uint32_t, count);
+    return indices ? memset(indices, 0xff, count * sizeof *indices) : NULL;
+}
+
+typedef struct deferred {
+    void (*release)(void *resource);
+    void *resource;
+} deferred;
+
+static void run_deferred(void *data) {
+    const deferred *action = data;
+    action->release(action->resource);
+}
+
+bool fw_arena_defer(fw_context *ctx, fw_arena *arena, void (*release)(void *resource), void *resource) {
+    deferred *action = FW_NEW(ctx, arena, deferred, 1);
+    if (!action) {
+        release(resource);
+        return false;
+    }
+    *action = (deferred){release, resource};
+    fw_block_of(action)->finalize = run_deferred;
+    return true;
+}
+
+bool fw_arena_account(fw_context *ctx, fw_arena *arena, size_t size) {
+    char *token = FW_NEW(ctx, arena, char, 0);
+    if (!token)
+        return false;
+    if (!fw_budget_charge(ctx->budget, size)) {
+        fw_set_memory_error(ctx, size);
+        return false;
+    }
+    fw_block_of(token)->size += size;
+    arena->size += size;
+    return true;
+}

@@ -1,0 +1,101 @@
+#include "base/context.h"
+
+#include <stdio.h>
+
+void fw_context_init(fw_context *ctx) {
+    *ctx = (fw_context){.limits = FW_DEFAULT_LIMITS};
+}
+
+void fw_set_error(fw_context *ctx, fw_error_code code, const char *format, ...) {
+    fw_error error = {.code = code}; /* a copy, since an argument may be the previous detail */
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(error.detail, sizeof error.detail, format, arguments);
+    va_end(arguments);
+    ctx->error = error;
+}
+
+void fw_prefix_error(fw_context *ctx, const char *format, ...) {
+    char prefix[160];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(prefix, sizeof prefix, format, arguments);
+    va_end(arguments);
+    fw_set_error(ctx, ctx->error.code, "%s: %s", prefix, ctx->error.detail);
+}
+
+void fw_set_memory_error(fw_context *ctx, size_t size) {
+    fw_set_error(ctx, FW_ERROR_OUT_OF_MEMORY, "there is no memory for %zu more bytes", size);
+}
+
+bool fw_check_limit(fw_context *ctx, size_t count, const char *things, size_t limit, const char *option) {
+    if (count <= limit)
+        return true;
+    return fw_fail(ctx, FW_ERROR_LIMIT_EXCEEDED, "%zu %s are more than the limit of %zu%s%s", count, things, limit,
+                   option ? ", which is set by --" : "", option ? option : "");
+}
+
+void fw_warn(fw_context *ctx, const char *code, const char *format, ...) {
+    if (ctx->warning_count == FW_MAX_WARNINGS)
+        return;
+    fw_warning warning = {.code = code};
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(warning.detail, sizeof warning.detail, format, arguments);
+    va_end(arguments);
+    for (size_t i = 0; i < ctx->warning_count; i++)
+        if (strcmp(ctx->warnings[i].detail, warning.detail) == 0)
+            return;
+    ctx->warnings[ctx->warning_count++] = warning;
+}
+
+void fw_context_stop(fw_context *ctx, fw_error_code cause) {
+    int running = FW_OK;
+    atomic_compare_exchange_strong(&ctx->stop_cause, &running, (int)cause);
+}
+
+static fw_error_code stop_cause(fw_context *ctx) {
+    if (ctx->deadline > 0 && fw_now() > ctx->deadline)
+        fw_context_stop(ctx, FW_ERROR_DEADLINE_EXCEEDED);
+    return (fw_error_code)atomic_load(&ctx->stop_cause);
+}
+
+bool fw_check_running(fw_context *ctx) {
+    fw_error_code cause = stop_cause(ctx);
+    switch (cause) {
+    case FW_OK:
+        return true;
+    case FW_ERROR_DEADLINE_EXCEEDED:
+        return fw_fail(ctx, cause, "the work took longer than its deadline, which is set by --job-timeout");
+    case FW_ERROR_SHUTTING_DOWN:
+        return fw_fail(ctx, cause, "the server is shutting down");
+    default:
+        return fw_fail(ctx, cause, "the work was cancelled");
+    }
+}
+
+typedef struct range_loop {
+    fw_context *ctx;
+    size_t count, grain;
+    fw_range_body *body;
+    void *argument;
+} range_loop;
+
+static void run_range(void *argument, size_t index) {
+    const range_loop *loop = argument;
+    size_t begin = index * loop->grain;
+    if (stop_cause(loop->ctx) == FW_OK)
+        loop->body(loop->argument, begin, fw_min_size(begin + loop->grain, loop->count));
+}
+
+bool fw_parallel_for(fw_context *ctx, size_t count, size_t grain, fw_range_body *body, void *argument) {
+    range_loop loop = {ctx, count, fw_max_size(grain, 1), body, argument};
+    size_t ranges = fw_divide_up(count, loop.grain);
+    if (ctx->executor.run && ranges > 1) {
+        ctx->executor.run(ctx->executor.self, ranges, run_range, &loop);
+    } else {
+        for (size_t i = 0; i < ranges; i++)
+            run_range(&loop, i);
+    }
+    return fw_check_running(ctx);
+}

@@ -1,0 +1,73 @@
+/* What one call carries through every layer: its error, warnings, limits, memory, threads and cancellation.
+ * A function that takes a context and returns false or NULL has set the error. */
+#ifndef FW_BASE_CONTEXT_H
+#define FW_BASE_CONTEXT_H
+
+#include <stdarg.h>
+
+#include "base/budget.h"
+#include "facewarp/error.h"
+
+#define FW_MAX_WARNINGS 24
+
+typedef struct fw_limits {
+    size_t json_bytes;
+    size_t json_depth;
+    size_t vertices;
+    size_t landmarks;
+} fw_limits;
+
+#define FW_DEFAULT_LIMITS                                                                                              \
+    { .json_bytes = 32 * FW_MIB, .json_depth = 32, .vertices = 20000000, .landmarks = 10000 }
+
+/* Calls task(argument, i) once for each i below count, on any threads, and returns when all have finished. */
+typedef struct fw_executor {
+    void (*run)(void *self, size_t count, void (*task)(void *argument, size_t index), void *argument);
+    void *self;
+} fw_executor;
+
+typedef struct fw_context {
+    fw_error error;
+    fw_warning warnings[FW_MAX_WARNINGS];
+    size_t warning_count;
+    fw_limits limits;
+    fw_budget *budget;     /* may be NULL */
+    fw_executor executor;  /* zero: the calling thread does all the work */
+    double deadline;       /* on fw_now's clock; 0 for none */
+    atomic_int stop_cause; /* an fw_error_code, set from any thread */
+} fw_context;
+
+void fw_context_init(fw_context *ctx);
+
+FW_PRINTF(3) void fw_set_error(fw_context *ctx, fw_error_code code, const char *format, ...);
+FW_PRINTF(2) void fw_prefix_error(fw_context *ctx, const char *format, ...);
+void fw_set_memory_error(fw_context *ctx, size_t size);
+
+/* For `return fw_fail(...)`. Macros, so that the compiler and the analyser see the false. */
+#define fw_fail(ctx, code, ...) fw_false((fw_set_error(ctx, code, __VA_ARGS__), 0))
+/* Says where the error that is already set happened: "prefix: detail". */
+#define fw_fail_within(ctx, ...) fw_false((fw_prefix_error(ctx, __VA_ARGS__), 0))
+
+static inline bool fw_false(int ignored) {
+    (void)ignored;
+    return false;
+}
+
+/* Fails with "<count> <things> are more than the limit of <limit>", naming the option that raises it, if any. */
+bool fw_check_limit(fw_context *ctx, size_t count, const char *things, size_t limit, const char *option);
+
+/* Repeats, and warnings past FW_MAX_WARNINGS, are dropped. `code` must be static. */
+FW_PRINTF(3) void fw_warn(fw_context *ctx, const char *code, const char *format, ...);
+
+/* Asks the call to stop with this error. The first cause stands. */
+void fw_context_stop(fw_context *ctx, fw_error_code cause);
+
+/* Fails once the call is stopped or past its deadline. */
+bool fw_check_running(fw_context *ctx);
+
+/* Runs body over [0, count) in ranges of `grain`, which never depend on the number of threads, so neither does a
+ * result. The body must not use the context. Fails if the call was stopped. */
+typedef void fw_range_body(void *argument, size_t begin, size_t end);
+bool fw_parallel_for(fw_context *ctx, size_t count, size_t grain, fw_range_body *body, void *argument);
+
+#endif

@@ -1,0 +1,95 @@
+#include "base/text.h"
+
+#include <stdio.h>
+#include <strings.h>
+#include <unistr.h>
+
+fw_bytes fw_trim(fw_bytes text) {
+    while (text.size > 0 && fw_is_space(text.data[0]))
+        text = fw_bytes_from(text, 1);
+    while (text.size > 0 && fw_is_space(text.data[text.size - 1]))
+        text.size--;
+    return text;
+}
+
+fw_bytes fw_skip_byte_order_mark(fw_bytes text) {
+    return fw_starts_with(text, "\xef\xbb\xbf") ? fw_bytes_from(text, 3) : text;
+}
+
+bool fw_starts_with(fw_bytes text, const char *prefix) {
+    size_t size = strlen(prefix);
+    return text.size >= size && memcmp(text.data, prefix, size) == 0;
+}
+
+bool fw_equals_ignoring_case(fw_bytes text, const char *word) {
+    return text.size == strlen(word) && strncasecmp(text.data, word, text.size) == 0;
+}
+
+fw_bytes fw_next_piece(fw_bytes *rest, char separator) {
+    const char *found = memchr(rest->data, separator, rest->size);
+    fw_bytes piece = found ? fw_bytes_between(rest->data, found) : *rest;
+    *rest = fw_bytes_from(*rest, piece.size + (found != NULL));
+    return piece;
+}
+
+fw_bytes fw_next_word(fw_bytes *rest) {
+    const char *at = rest->data;
+    const char *end = at + rest->size;
+    while (at < end && fw_is_space(*at))
+        at++;
+    const char *first = at;
+    while (at < end && !fw_is_space(*at))
+        at++;
+    *rest = fw_bytes_between(at, end);
+    return fw_bytes_between(first, at);
+}
+
+fw_bytes fw_next_line(fw_bytes *rest) {
+    fw_bytes line = {rest->data, 0};
+    while (line.size < rest->size && line.data[line.size] != '\n' && line.data[line.size] != '\r')
+        line.size++;
+    *rest = fw_bytes_from(*rest, line.size);
+    *rest = fw_bytes_from(*rest, fw_starts_with(*rest, "\r\n") ? 2 : rest->size > 0);
+    return line;
+}
+
+size_t fw_line_number(fw_bytes text, const char *at) {
+    size_t line = 1;
+    for (const char *c = text.data; c < at; c++)
+        line += *c == '\n' || (*c == '\r' && (c + 1 == text.data + text.size || c[1] != '\n'));
+    return line;
+}
+
+bool fw_check_not_wide_text(fw_context *ctx, fw_bytes text) {
+    if (fw_starts_with(text, "\xff\xfe") || fw_starts_with(text, "\xfe\xff"))
+        return fw_fail(ctx, FW_ERROR_UNKNOWN_FORMAT, "the file is UTF-16 or UTF-32 text; save it as UTF-8");
+    return true;
+}
+
+char *fw_copy_name(fw_context *ctx, fw_arena *arena, fw_bytes name) {
+    FW_SCOPED_BUFFER(copy, ctx);
+    while (name.size > 0) {
+        ucs4_t character;
+        uint8_t encoded[4];
+        name = fw_bytes_from(name, (size_t)u8_mbtouc(&character, (const uint8_t *)name.data, name.size));
+        fw_buffer_append(&copy, encoded, (size_t)u8_uctomb(encoded, character < ' ' ? ' ' : character, 4));
+    }
+    return fw_buffer_keep(ctx, &copy, arena);
+}
+
+int fw_find_word(const char *const *words, fw_bytes word) {
+    for (int i = 0; words[i]; i++)
+        if (fw_equals_ignoring_case(word, words[i]))
+            return i;
+    return -1;
+}
+
+void fw_list_append(char *list, size_t size, const char *item) {
+    static const char MORE[] = "…";
+    size_t used = strlen(list);
+    size_t more = strlen(MORE);
+    if (used >= more && strcmp(list + used - more, MORE) == 0)
+        return;
+    bool fits = used + strlen(item) + 2 * strlen(", ") + more < size;
+    snprintf(list + used, size - used, "%s%s", used ? ", " : "", fits ? item : MORE);
+}
