@@ -1,0 +1,33 @@
+/* Closest points on triangles, through a tree of boxes. Queries may run on many threads. */
+#ifndef FW_MESH_BVH_H
+#define FW_MESH_BVH_H
+
+#include "mesh/location.h"
+
+typedef struct fw_bvh fw_bvh;
+
+/* Borrows both arrays. `triangles` has three vertices each, which may be one and the same. */
+fw_bvh *fw_bvh_build(fw_context *ctx, fw_arena *arena, const fw_vec3 *positions, const uint32_t *triangles,
+                     size_t triangle_count);
+
+typedef struct fw_match {
+    uint32_t triangle; /* FW_NONE if there is none within reach */
+    fw_anchor anchor;
+    double cost; /* the squared distance, plus the penalty */
+} fw_match;
+
+typedef struct fw_query {
+    fw_vec3 point;
+    double max_cost; /* may be INFINITY */
+    /* Optional: a cost of 0 or more, to add for a triangle's closest point. */
+    double (*penalty)(const void *argument, const fw_match *candidate);
+    const void *argument;
+} fw_query;
+
+fw_match fw_bvh_search(const fw_bvh *bvh, const fw_query *query);
+
+static inline fw_match fw_bvh_closest(const fw_bvh *bvh, fw_vec3 point) {
+    return fw_bvh_search(bvh, &(fw_query){.point = point, .max_cost = INFINITY});
+}
+
+#endif

@@ -1,0 +1,99 @@
+#include "mesh/normals.h"
+
+#include "base/classes.h"
+#include "mesh/pose.h"
+
+/* Normals that agree to about this are the same to an exporter that rounds. */
+#define NORMAL_RESOLUTION 1e-3
+#define SMALLEST_TURN 1e-7
+/* Past about 15 degrees, one normal cannot stand for two places. */
+#define SHARING_COSINE 0.966
+
+typedef struct turn {
+    fw_vec3 before, after;
+} turn;
+
+static turn add_turn(turn sum, turn more) {
+    return (turn){fw_add(sum.before, more.before), fw_add(sum.after, more.after)};
+}
+
+/* For each corner, the first corner that is shaded with it. */
+static uint32_t *find_smooth_fans(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh) {
+    FW_SCOPED_ARENA(scratch);
+    fw_vec3 *rounded = FW_NEW_UNSET(ctx, &scratch, fw_vec3, mesh->normal_count);
+    uint64_t *keys = FW_NEW_UNSET(ctx, &scratch, uint64_t, mesh->corner_count);
+    if (!rounded || !keys)
+        return NULL;
+    for (size_t n = 0; n < mesh->normal_count; n++)
+        for (size_t k = 0; k < 3; k++)
+            rounded[n].axis[k] = nearbyint(mesh->normals[n].axis[k] / NORMAL_RESOLUTION);
+    const uint32_t *direction = fw_first_equal_points(ctx, &scratch, rounded, mesh->normal_count);
+    const uint32_t *place = fw_first_equal_points(ctx, &scratch, mesh->positions, mesh->vertex_count);
+    if (!direction || !place)
+        return NULL;
+    for (size_t corner = 0; corner < mesh->corner_count; corner++) {
+        uint32_t normal = fw_mesh_corner_normal(mesh, corner);
+        keys[corner] = (uint64_t)place[mesh->corners[corner]] << 32 | (normal == FW_NONE ? normal : direction[normal]);
+    }
+    return fw_first_equal_keys(ctx, arena, keys, sizeof *keys, mesh->corner_count);
+}
+
+/* Replaces each corner's first corner by a number from 0 up, and returns how many there are. */
+static size_t number_fans(uint32_t *fans, size_t corner_count) {
+    uint32_t count = 0;
+    for (size_t corner = 0; corner < corner_count; corner++)
+        fans[corner] = fans[corner] == corner ? count++ : fans[fans[corner]];
+    return count;
+}
+
+static fw_vec3 turned(fw_vec3 normal, turn by) {
+    fw_vec3 before = fw_normalize(by.before);
+    fw_vec3 after = fw_normalize(by.after);
+    if (fw_is_zero(before) || fw_is_zero(after) || fw_distance(before, after) < SMALLEST_TURN)
+        return normal;
+    return fw_rotate_between(normal, before, after);
+}
+
+/* Some exporters write equal normals once, for faces anywhere, and the file has no room for those to part. */
+static void warn_of_shared_normals(fw_context *ctx, const fw_mesh *mesh, const uint32_t *fans, const turn *fan_turns,
+                                   const fw_vec3 *followed) {
+    for (size_t corner = 0; mesh->normal_indices && corner < mesh->corner_count; corner++) {
+        uint32_t n = mesh->normal_indices[corner];
+        if (n == FW_NONE || fw_equal(followed[n], mesh->normals[n]))
+            continue;
+        fw_vec3 wanted = turned(mesh->normals[n], fan_turns[fans[corner]]);
+        if (fw_dot(wanted, followed[n]) < SHARING_COSINE * fw_length2(wanted)) {
+            fw_warn(ctx, "shared_normals",
+                    "the file uses normal %u in places that now face different ways, and it is their mean; send "
+                    "normals=drop and let your tool compute new ones",
+                    n);
+            return;
+        }
+    }
+}
+
+fw_vec3 *fw_follow_normals(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh, const fw_vec3 *moved) {
+    FW_SCOPED_ARENA(scratch);
+    uint32_t *fans = find_smooth_fans(ctx, &scratch, mesh);
+    if (!fans)
+        return NULL;
+    turn *fan_turns = FW_NEW(ctx, &scratch, turn, number_fans(fans, mesh->corner_count));
+    turn *normal_turns = FW_NEW(ctx, &scratch, turn, mesh->normal_count);
+    fw_vec3 *followed = FW_NEW_UNSET(ctx, arena, fw_vec3, mesh->normal_count);
+    if (!fan_turns || !normal_turns || !followed)
+        return NULL;
+    for (size_t face = 0; face < mesh->face_count; face++) {
+        turn face_turn = {fw_mesh_face_normal(mesh, mesh->positions, face), fw_mesh_face_normal(mesh, moved, face)};
+        for (size_t corner = mesh->face_starts[face]; corner < mesh->face_starts[face + 1]; corner++)
+            fan_turns[fans[corner]] = add_turn(fan_turns[fans[corner]], face_turn);
+    }
+    for (size_t corner = 0; corner < mesh->corner_count; corner++) {
+        uint32_t n = fw_mesh_corner_normal(mesh, corner);
+        if (n != FW_NONE)
+            normal_turns[n] = add_turn(normal_turns[n], fan_turns[fans[corner]]);
+    }
+    for (size_t n = 0; n < mesh->normal_count; n++)
+        followed[n] = turned(mesh->normals[n], normal_turns[n]);
+    warn_of_shared_normals(ctx, mesh, fans, fan_turns, followed);
+    return followed;
+}

@@ -1,0 +1,71 @@
+#include "mesh/surface.h"
+
+#include "mesh/seams.h"
+
+static bool number_nodes(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh, fw_surface *surface) {
+    FW_SCOPED_ARENA(scratch);
+    uint32_t *copies = fw_join_seams(ctx, &scratch, mesh, surface->triangles);
+    surface->node_of_vertex = FW_NEW_UNSET(ctx, arena, uint32_t, mesh->vertex_count);
+    if (!copies || !surface->node_of_vertex)
+        return false;
+    for (uint32_t v = 0; v < mesh->vertex_count; v++) {
+        uint32_t first = fw_sets_find(copies, v);
+        surface->node_of_vertex[v] = first == v ? (uint32_t)surface->node_count++ : surface->node_of_vertex[first];
+    }
+    surface->positions = FW_NEW_UNSET(ctx, arena, fw_vec3, surface->node_count);
+    if (!surface->positions)
+        return false;
+    for (size_t v = 0; v < mesh->vertex_count; v++)
+        surface->positions[surface->node_of_vertex[v]] = mesh->positions[v];
+    return true;
+}
+
+static void renumber_triangles(fw_surface *surface, size_t count) {
+    for (size_t t = 0; t < count; t++) {
+        uint32_t *kept = surface->triangles + 3 * surface->triangle_count;
+        for (size_t k = 0; k < 3; k++)
+            kept[k] = surface->node_of_vertex[surface->triangles[3 * t + k]];
+        surface->triangle_count += kept[0] != kept[1] && kept[1] != kept[2] && kept[2] != kept[0];
+    }
+}
+
+static fw_vec3 *node_normals(fw_context *ctx, fw_arena *arena, const fw_surface *surface) {
+    fw_vec3 *normals = FW_NEW(ctx, arena, fw_vec3, surface->node_count);
+    if (!normals)
+        return NULL;
+    for (size_t t = 0; t < surface->triangle_count; t++) {
+        const uint32_t *v = surface->triangles + 3 * t;
+        fw_vec3 normal = fw_area_normal(surface->positions[v[0]], surface->positions[v[1]], surface->positions[v[2]]);
+        for (size_t k = 0; k < 3; k++)
+            normals[v[k]] = fw_add(normals[v[k]], normal);
+    }
+    for (size_t n = 0; n < surface->node_count; n++)
+        normals[n] = fw_normalize(normals[n]);
+    return normals;
+}
+
+fw_surface *fw_surface_build(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh) {
+    fw_surface *surface = FW_NEW(ctx, arena, fw_surface, 1);
+    if (!surface)
+        return NULL;
+    surface->vertex_count = mesh->vertex_count;
+    surface->triangles = fw_mesh_triangles(ctx, arena, mesh);
+    if (!surface->triangles || !number_nodes(ctx, arena, mesh, surface))
+        return NULL;
+    renumber_triangles(surface, fw_mesh_triangle_count(mesh));
+    surface->normals = node_normals(ctx, arena, surface);
+    surface->bvh = fw_bvh_build(ctx, arena, surface->positions, surface->triangles, surface->triangle_count);
+    bool ok = surface->normals && surface->bvh &&
+              fw_lists_by_key(ctx, arena, surface->triangles, 3 * surface->triangle_count, surface->node_count,
+                              &surface->corners);
+    return ok ? surface : NULL;
+}
+
+fw_anchor fw_surface_anchor(const fw_surface *surface, const fw_location *location) {
+    if (!location->is_anchored)
+        return fw_bvh_closest(surface->bvh, location->position).anchor;
+    fw_anchor anchor = location->anchor;
+    for (size_t k = 0; k < 3; k++)
+        anchor.vertices[k] = surface->node_of_vertex[anchor.vertices[k]];
+    return anchor;
+}

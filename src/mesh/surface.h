@@ -1,0 +1,33 @@
+/* A mesh as one connected skin: seams joined, polygons cut into triangles, with neighbours and a search tree.
+ * Its points are called nodes, to tell them from the file's vertices. It borrows nothing from the mesh. */
+#ifndef FW_MESH_SURFACE_H
+#define FW_MESH_SURFACE_H
+
+#include "base/classes.h"
+#include "mesh/bvh.h"
+
+typedef struct fw_surface {
+    size_t vertex_count;
+    uint32_t *node_of_vertex;
+
+    size_t node_count;
+    fw_vec3 *positions;
+    fw_vec3 *normals; /* unit, or zero for a node on no triangle */
+
+    size_t triangle_count;
+    uint32_t *triangles; /* three different nodes each */
+    fw_lists corners;    /* for each node, its places in `triangles` */
+    fw_bvh *bvh;
+} fw_surface;
+
+fw_surface *fw_surface_build(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh);
+
+/* The node `step` corners on from a corner, within its triangle. */
+static inline uint32_t fw_surface_next_node(const fw_surface *surface, size_t corner, size_t step) {
+    return surface->triangles[corner - corner % 3 + (corner + step) % 3];
+}
+
+/* A location in nodes. A bare position goes to the closest point, so the surface must have a triangle. */
+fw_anchor fw_surface_anchor(const fw_surface *surface, const fw_location *location);
+
+#endif
