@@ -1,0 +1,96 @@
+#include "formats/json_writer.h"
+
+#include <unistr.h>
+
+enum {
+    ROWS_PER_TASK = 2048
+};
+
+static void put_quoted(fw_buffer *out, const char *text) {
+    fw_buffer_putc(out, '"');
+    for (fw_bytes rest = fw_bytes_of(text); rest.size > 0;) {
+        ucs4_t c;
+        rest = fw_bytes_from(rest, (size_t)u8_mbtouc(&c, (const uint8_t *)rest.data, rest.size));
+        if (c == '"' || c == '\\')
+            fw_buffer_putc(out, '\\');
+        if (c >= ' ' && c <= '~')
+            fw_buffer_putc(out, (char)c);
+        else if (c < 0x10000)
+            fw_buffer_printf(out, "\\u%04x", c);
+        else
+            fw_buffer_printf(out, "\\u%04x\\u%04x", 0xd800 + ((c - 0x10000) >> 10), 0xdc00 + (c & 0x3ff));
+    }
+    fw_buffer_putc(out, '"');
+}
+
+void fw_json_put_key(fw_buffer *out, const char *key) {
+    if (out->size > 0 && !strchr("{[:,", out->data[out->size - 1]))
+        fw_buffer_putc(out, ',');
+    if (key) {
+        put_quoted(out, key);
+        fw_buffer_putc(out, ':');
+    }
+}
+
+void fw_json_open(fw_buffer *out, const char *key, char bracket) {
+    fw_json_put_key(out, key);
+    fw_buffer_putc(out, bracket);
+}
+
+void fw_json_put_string(fw_buffer *out, const char *key, const char *text) {
+    fw_json_put_key(out, key);
+    put_quoted(out, text);
+}
+
+void fw_json_put_number(fw_buffer *out, const char *key, double value) {
+    fw_json_put_key(out, key);
+    if (isfinite(value))
+        fw_buffer_put_doubles(out, &value, 1, ',', FW_EXACT_STYLE);
+    else
+        fw_buffer_puts(out, "null");
+}
+
+void fw_json_put_count(fw_buffer *out, const char *key, size_t value) {
+    fw_json_put_key(out, key);
+    fw_buffer_put_unsigned(out, value);
+}
+
+void fw_json_put_numbers(fw_buffer *out, const char *key, const double *values, size_t count, fw_number_style style) {
+    fw_json_open(out, key, '[');
+    fw_buffer_put_doubles(out, values, count, ',', style);
+    fw_buffer_putc(out, ']');
+}
+
+void fw_json_put_raw(fw_buffer *out, const char *key, fw_bytes json) {
+    if (json.size == 0)
+        return;
+    fw_json_put_key(out, key);
+    fw_buffer_append(out, json.data, json.size);
+}
+
+typedef struct rows {
+    const double *values;
+    size_t width;
+    fw_number_style style;
+} rows;
+
+static void write_rows(const void *argument, size_t begin, size_t end, fw_buffer *piece) {
+    const rows *self = argument;
+    for (size_t row = begin; row < end; row++) {
+        if (row > 0)
+            fw_buffer_putc(piece, ',');
+        if (self->width > 1)
+            fw_buffer_putc(piece, '[');
+        fw_buffer_put_doubles(piece, self->values + row * self->width, self->width, ',', self->style);
+        if (self->width > 1)
+            fw_buffer_putc(piece, ']');
+    }
+}
+
+bool fw_json_put_rows(fw_context *ctx, fw_buffer *out, const char *key, const double *values, size_t count,
+                      size_t width, fw_number_style style) {
+    fw_json_open(out, key, '[');
+    bool ok = fw_buffer_append_ranges(ctx, out, count, ROWS_PER_TASK, write_rows, &(rows){values, width, style});
+    fw_buffer_putc(out, ']');
+    return ok;
+}

@@ -1,0 +1,103 @@
+#include "formats/mesh_file.h"
+
+#include "base/binary.h"
+#include "base/text.h"
+#include "formats/json_mesh.h"
+#include "formats/obj.h"
+#include "mesh/normals.h"
+
+typedef struct codec {
+    fw_format_info info;
+    fw_mesh *(*read)(fw_context *ctx, fw_arena *arena, fw_bytes bytes);
+    /* Patches the file that the mesh came from. NULL if `write` loses nothing. */
+    bool (*rewrite)(fw_context *ctx, const fw_mesh_output *output, fw_buffer *out);
+    bool (*write)(fw_context *ctx, const fw_mesh_output *output, fw_buffer *out);
+} codec;
+
+static bool write_f32(fw_context *ctx, const fw_mesh_output *output, fw_buffer *out) {
+    char *at = fw_buffer_extend(out, output->mesh->vertex_count * 3 * sizeof(float));
+    for (size_t v = 0; at && v < output->mesh->vertex_count; v++)
+        at = fw_store_vec3(at, output->positions[v]);
+    return fw_buffer_check(ctx, out);
+}
+
+static const codec CODECS[FW_FORMAT_COUNT] = {
+    [FW_FORMAT_OBJ] = {{"obj", "model/obj", false}, fw_obj_read, fw_obj_rewrite, fw_obj_write},
+    [FW_FORMAT_JSON] = {{"json", "application/json", true}, fw_json_mesh_read, NULL, fw_json_mesh_write},
+    [FW_FORMAT_F32] = {{"f32", "application/octet-stream", false}, NULL, NULL, write_f32},
+};
+
+const fw_format_info *fw_format_info_of(fw_format format) {
+    return &CODECS[format].info;
+}
+
+fw_format fw_detect_format(fw_bytes bytes) {
+    /* OBJ has no signature, so it is what remains. */
+    return fw_starts_with(fw_trim(fw_skip_byte_order_mark(bytes)), "{") ? FW_FORMAT_JSON : FW_FORMAT_OBJ;
+}
+
+fw_mesh *fw_read_mesh(fw_context *ctx, fw_arena *arena, fw_bytes bytes) {
+    if (bytes.size == 0) {
+        fw_set_error(ctx, FW_ERROR_INVALID_FILE, "the file is empty");
+        return NULL;
+    }
+    return CODECS[fw_detect_format(bytes)].read(ctx, arena, bytes);
+}
+
+fw_mesh_file *fw_attach_file(fw_context *ctx, fw_arena *arena, fw_mesh *mesh, fw_format format, fw_bytes bytes) {
+    fw_mesh_file *file = FW_NEW(ctx, arena, fw_mesh_file, 1);
+    if (file)
+        *file = (fw_mesh_file){.format = format, .bytes = bytes};
+    mesh->file = file;
+    return file;
+}
+
+bool fw_output_replaces_shape(const fw_mesh_output *output, const char *name) {
+    for (size_t i = 0; i < output->added_shape_count; i++)
+        if (strcmp(output->added_shapes[i].name, name) == 0)
+            return true;
+    return false;
+}
+
+static double resolved_extent(const fw_mesh *mesh, const fw_vec3 *positions) {
+    double before = fw_box_diagonal(mesh->bounds);
+    double after = fw_box_diagonal(fw_box_around(positions, mesh->vertex_count));
+    return before > 0 && after > 0 ? fw_min(before, after) : fw_max(before, after);
+}
+
+static void warn_of_losses(fw_context *ctx, const fw_mesh *mesh, const fw_format_info *format) {
+    if (mesh->file && mesh->file->extras)
+        fw_warn(ctx, "dropped_data", "%s are not carried over to %s", mesh->file->extras, format->name);
+    if (mesh->shape_count > 0 && !format->holds_shapes)
+        fw_warn(ctx, "dropped_data", "%s cannot hold the mesh's %zu shapes", format->name, mesh->shape_count);
+}
+
+bool fw_write_mesh(fw_context *ctx, const fw_mesh *mesh, const fw_write_options *options, fw_buffer *out) {
+    FW_SCOPED_ARENA(scratch);
+    const codec *format = &CODECS[options->format];
+    if (options->shape_count > 0 && !format->info.holds_shapes)
+        return fw_fail(ctx, FW_ERROR_INVALID_FIELD, "format %s cannot hold shapes", format->info.name);
+    fw_mesh_output output = {
+        .mesh = mesh,
+        .format = options->format,
+        .positions = options->positions ? options->positions : mesh->positions,
+        .normals = options->normals == FW_NORMALS_DROP || mesh->normal_count == 0 ? NULL : mesh->normals,
+        .normals_mode = options->normals,
+        .added_shapes = options->shapes,
+        .added_shape_count = options->shape_count,
+        .unit_style = fw_number_style_for(1, options->precision),
+    };
+    if (options->format == FW_FORMAT_F32)
+        return format->write(ctx, &output, out);
+
+    output.position_style = fw_number_style_for(resolved_extent(mesh, output.positions), options->precision);
+    if (output.normals && options->positions && options->normals == FW_NORMALS_UPDATE) {
+        output.normals = fw_follow_normals(ctx, &scratch, mesh, options->positions);
+        if (!output.normals)
+            return false;
+    }
+    if (mesh->file && mesh->file->format == options->format && format->rewrite)
+        return format->rewrite(ctx, &output, out) && fw_buffer_check(ctx, out);
+    warn_of_losses(ctx, mesh, &format->info);
+    return format->write(ctx, &output, out) && fw_buffer_check(ctx, out);
+}

@@ -1,0 +1,72 @@
+/* Bytes to mesh and back, in any format. A mesh written in the format it came in keeps all that its file had. */
+#ifndef FW_FORMATS_MESH_FILE_H
+#define FW_FORMATS_MESH_FILE_H
+
+#include "base/number.h"
+#include "mesh/mesh.h"
+
+typedef enum fw_format {
+    FW_FORMAT_OBJ,
+    FW_FORMAT_JSON,
+    FW_FORMAT_F32,
+    FW_FORMAT_COUNT
+} fw_format;
+
+typedef enum fw_normals {
+    FW_NORMALS_UPDATE,
+    FW_NORMALS_KEEP,
+    FW_NORMALS_DROP
+} fw_normals;
+
+typedef struct fw_mesh_file {
+    fw_format format;
+    fw_bytes bytes;
+    const void *layout; /* the format's own notes on where things are */
+    const char *extras; /* what only this format can hold, such as "lines and points"; may be NULL */
+} fw_mesh_file;
+
+/* Tells the format from the content. The mesh borrows the bytes. */
+fw_mesh *fw_read_mesh(fw_context *ctx, fw_arena *arena, fw_bytes bytes);
+
+/* The format that fw_read_mesh takes the bytes for. */
+fw_format fw_detect_format(fw_bytes bytes);
+
+typedef struct fw_write_options {
+    fw_format format;
+    const fw_vec3 *positions; /* the vertices' new places; NULL if they stay */
+    const fw_shape *shapes;   /* morph targets to add, in place of any with the same name */
+    size_t shape_count;
+    fw_normals normals;
+    int precision; /* significant digits; 0 resolves 1e-7 of the mesh's size */
+} fw_write_options;
+
+bool fw_write_mesh(fw_context *ctx, const fw_mesh *mesh, const fw_write_options *options, fw_buffer *out);
+
+typedef struct fw_format_info {
+    const char *name;
+    const char *media_type;
+    bool holds_shapes;
+} fw_format_info;
+
+const fw_format_info *fw_format_info_of(fw_format format);
+
+/* For the formats themselves: the options with every default worked out. */
+typedef struct fw_mesh_output {
+    const fw_mesh *mesh;
+    fw_format format;
+    const fw_vec3 *positions;
+    const fw_vec3 *normals; /* as many as the mesh has; NULL if it has none or they are dropped */
+    fw_normals normals_mode;
+    const fw_shape *added_shapes;
+    size_t added_shape_count;
+    fw_number_style position_style;
+    fw_number_style unit_style; /* for normals, UVs and colours */
+} fw_mesh_output;
+
+/* For the formats themselves: notes what a mesh was read from. */
+fw_mesh_file *fw_attach_file(fw_context *ctx, fw_arena *arena, fw_mesh *mesh, fw_format format, fw_bytes bytes);
+
+/* True if the output adds a shape with this name, which then replaces the mesh's own. */
+bool fw_output_replaces_shape(const fw_mesh_output *output, const char *name);
+
+#endif

@@ -1,0 +1,118 @@
+/* OBJ's lines and words, as its reader and its rewriter both see them. */
+#ifndef FW_FORMATS_OBJ_SYNTAX_H
+#define FW_FORMATS_OBJ_SYNTAX_H
+
+#include "base/text.h"
+
+typedef enum obj_keyword {
+    OBJ_VERTEX,
+    OBJ_UV,
+    OBJ_NORMAL,
+    OBJ_FACE,
+    OBJ_LINE_OR_POINT,
+    OBJ_GROUP, /* from here on a line holds names, in which a backslash or a # is a character */
+    OBJ_OBJECT,
+    OBJ_MATERIAL,
+    OBJ_OTHER
+} obj_keyword;
+
+typedef struct obj_counts {
+    size_t vertices, uvs, normals, faces, corners, names;
+} obj_counts;
+
+/* Whole lines. Counting each chunk first lets all of them be read, and later rewritten, in parallel. */
+typedef struct obj_chunk {
+    const char *begin, *end;
+    obj_counts before; /* in the chunks ahead of it */
+    obj_counts inside;
+} obj_chunk;
+
+typedef struct obj_layout {
+    const obj_chunk *chunks;
+    size_t chunk_count;
+} obj_layout;
+
+FW_INLINE bool obj_is_line_end(char c) {
+    return c == '\n' || c == '\r';
+}
+
+FW_INLINE const char *obj_next_line(const char *at, const char *end) {
+    while (at < end && !obj_is_line_end(*at))
+        at++;
+    return at + (end - at >= 2 && at[0] == '\r' && at[1] == '\n') + (at < end);
+}
+
+/* If the backslash at `at` continues its line, the start of the next one; else NULL. */
+static inline const char *obj_continuation(const char *at, const char *end) {
+    for (at++; at < end && (*at == ' ' || *at == '\t');)
+        at++;
+    return at == end || obj_is_line_end(*at) ? obj_next_line(at, end) : NULL;
+}
+
+FW_INLINE const char *obj_skip_blanks(const char *at, const char *end) {
+    while (at < end) {
+        const char *continued = *at == '\\' ? obj_continuation(at, end) : NULL;
+        if (continued)
+            at = continued;
+        else if (fw_is_space(*at) && !obj_is_line_end(*at))
+            at++;
+        else
+            break;
+    }
+    return at;
+}
+
+FW_INLINE bool obj_is_word_end(const char *at, const char *end) {
+    return at == end || fw_is_space(*at) || *at == '#' || (*at == '\\' && obj_continuation(at, end));
+}
+
+FW_INLINE const char *obj_skip_word(const char *at, const char *end) {
+    while (!obj_is_word_end(at, end))
+        at++;
+    return at;
+}
+
+/* Reads the keyword that starts a line, in either case, and moves past it. */
+FW_INLINE obj_keyword obj_read_keyword(const char **cursor, const char *end) {
+    const char *word = *cursor;
+    while (word < end && fw_is_space(*word) && !obj_is_line_end(*word))
+        word++;
+    *cursor = obj_skip_word(word, end);
+    size_t size = (size_t)(*cursor - word);
+    int last = size > 0 ? word[size - 1] | 0x20 : 0;
+    if (size == 2 && (word[0] | 0x20) == 'v')
+        return last == 't' ? OBJ_UV : last == 'n' ? OBJ_NORMAL : OBJ_OTHER;
+    if (size != 1)
+        return fw_equals_ignoring_case((fw_bytes){word, size}, "usemtl") ? OBJ_MATERIAL : OBJ_OTHER;
+    switch (last) {
+    case 'v':
+        return OBJ_VERTEX;
+    case 'f':
+        return OBJ_FACE;
+    case 'l':
+    case 'p':
+        return OBJ_LINE_OR_POINT;
+    case 'g':
+        return OBJ_GROUP;
+    case 'o':
+        return OBJ_OBJECT;
+    default:
+        return OBJ_OTHER;
+    }
+}
+
+/* Counts the words that remain in a line of numbers, and returns the start of the next line. */
+FW_INLINE const char *obj_count_words(const char *at, const char *end, size_t *count) {
+    *count = 0;
+    for (at = obj_skip_blanks(at, end); !obj_is_word_end(at, end); ++*count)
+        at = obj_skip_blanks(obj_skip_word(at, end), end);
+    return obj_next_line(at, end);
+}
+
+/* The start of the line after the statement that `at` is in. */
+FW_INLINE const char *obj_skip_statement(obj_keyword keyword, const char *at, const char *end) {
+    size_t words;
+    return keyword < OBJ_GROUP ? obj_count_words(at, end, &words) : obj_next_line(at, end);
+}
+
+#endif
