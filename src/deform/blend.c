@@ -1,0 +1,31 @@
+#include "deform/blend.h"
+
+static bool divide_by_movers(fw_context *ctx, const fw_shape *sources, size_t source_count, double fade,
+                             size_t vertex_count, fw_vec3 *displacements) {
+    FW_SCOPED_ARENA(scratch);
+    double *strongest = FW_NEW(ctx, &scratch, double, vertex_count);
+    double *movers = FW_NEW(ctx, &scratch, double, vertex_count);
+    if (!strongest || !movers)
+        return false;
+    for (const fw_shape *source = sources; source < sources + source_count; source++)
+        for (size_t i = 0; i < source->count; i++)
+            strongest[source->vertices[i]] = fw_max(strongest[source->vertices[i]], fw_length(source->deltas[i]));
+    for (const fw_shape *source = sources; source < sources + source_count; source++) {
+        for (size_t i = 0; i < source->count; i++) {
+            double in_full = fade * strongest[source->vertices[i]];
+            movers[source->vertices[i]] += in_full > 0 ? fw_smoothstep(fw_length(source->deltas[i]) / in_full) : 1;
+        }
+    }
+    for (size_t v = 0; v < vertex_count; v++)
+        if (movers[v] > 1)
+            displacements[v] = fw_scale(displacements[v], 1 / movers[v]);
+    return true;
+}
+
+bool fw_blend_sources(fw_context *ctx, const fw_shape *sources, size_t source_count, fw_combine combine, double fade,
+                      size_t vertex_count, fw_vec3 *displacements) {
+    memset(displacements, 0, vertex_count * sizeof *displacements);
+    for (size_t j = 0; j < source_count; j++)
+        fw_shape_add_to(&sources[j], displacements);
+    return combine == FW_COMBINE_ADD || divide_by_movers(ctx, sources, source_count, fade, vertex_count, displacements);
+}

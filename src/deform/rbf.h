@@ -1,0 +1,53 @@
+/* Interpolating landmarks' displacements: f(x) = Σ wⱼ h(x, cⱼ) + p(x).
+ * fw_rbf_factorize does all that depends on the landmarks alone. Its result never changes, so threads and caches can
+ * share it, and each set of displacements then costs a solve and a sum. */
+#ifndef FW_DEFORM_RBF_H
+#define FW_DEFORM_RBF_H
+
+#include "deform/kernel.h"
+#include "deform/lu.h"
+#include "deform/polynomial.h"
+
+#define FW_MAX_LAYERS 24
+
+/* All zero gives the defaults. */
+typedef struct fw_rbf_settings {
+    fw_kernel kernel;
+    fw_polynomial polynomial;
+    double c;
+    size_t layers;
+    double smoothing;
+} fw_rbf_settings;
+
+typedef struct fw_rbf {
+    fw_rbf_settings settings; /* with the defaults worked out; c and layers are 0 where the kernel has none */
+    size_t landmark_count;
+    uint32_t *centre_of_landmark; /* landmarks in one place share a centre */
+    uint32_t *landmark_of_centre; /* the first of them */
+    fw_vec3 *centres;             /* in the mesh's coordinates */
+    fw_basis basis;
+    fw_terms terms;
+    double diagonal; /* the smoothing, in normalised coordinates */
+    fw_lu lu;        /* of order centres + terms */
+} fw_rbf;
+
+bool fw_kernel_has_width(fw_kernel kernel);
+
+/* `lone_radius` stands for the landmarks' spread when they are all in one place. */
+fw_rbf *fw_rbf_factorize(fw_context *ctx, fw_arena *arena, const fw_vec3 *landmarks, size_t count,
+                         const fw_rbf_settings *settings, double lone_radius, fw_vector_path path);
+
+typedef struct fw_rbf_solution {
+    fw_vec3 *weights; /* one a centre, then one a term */
+    double residual;  /* the farthest that the system misses a landmark by, in the mesh's units */
+} fw_rbf_solution;
+
+/* Takes one displacement a landmark. Fails if landmarks in one place disagree, or cannot be met. */
+bool fw_rbf_solve(fw_context *ctx, fw_arena *arena, const fw_rbf *rbf, const fw_vec3 *displacements,
+                  fw_rbf_solution *solution);
+
+/* values[i] = f(points[i]), in parallel. */
+bool fw_rbf_evaluate(fw_context *ctx, const fw_rbf *rbf, const fw_vec3 *weights, const fw_vec3 *points, size_t count,
+                     fw_vec3 *values);
+
+#endif

@@ -1,0 +1,111 @@
+#include "deform/spray.h"
+
+#include "mesh/geodesic.h"
+
+typedef struct canvas {
+    const fw_surface *surface;
+    fw_geodesic *search;
+    double *weights; /* one a node */
+    double *painted; /* the new weights of the reached nodes, since smoothing must read the old ones */
+} canvas;
+
+static fw_vec3 mirrored(fw_vec3 v, int axis) {
+    v.axis[axis] = -v.axis[axis];
+    return v;
+}
+
+typedef struct facing {
+    const fw_surface *surface;
+    fw_vec3 normal;
+    double scale;
+} facing;
+
+static double penalty_for_facing_away(const void *argument, const fw_match *candidate) {
+    const facing *self = argument;
+    double agreement = fw_dot(self->normal, fw_anchor_sample(&candidate->anchor, self->surface->normals));
+    return self->scale * fw_max(0, -agreement);
+}
+
+/* No face is quite symmetric, and the nearest point to one lip's mirror image may be on the other lip. */
+static fw_anchor mirror_anchor(const fw_surface *surface, const fw_anchor *anchor, const fw_stroke *stroke) {
+    facing side = {surface, mirrored(fw_anchor_sample(anchor, surface->normals), stroke->mirror_axis),
+                   stroke->radius * stroke->radius};
+    fw_query query = {mirrored(fw_anchor_sample(anchor, surface->positions), stroke->mirror_axis), INFINITY,
+                      penalty_for_facing_away, &side};
+    return fw_bvh_search(surface->bvh, &query).anchor;
+}
+
+static void reach_in_straight_lines(fw_geodesic *search, fw_vec3 centre, const fw_stroke *stroke) {
+    fw_vec3 image = stroke->mirror_axis < 0 ? centre : mirrored(centre, stroke->mirror_axis);
+    search->reached_count = 0;
+    for (uint32_t node = 0; node < search->surface->node_count; node++) {
+        fw_vec3 p = search->surface->positions[node];
+        search->distances[node] = sqrt(fw_min(fw_distance2(p, centre), fw_distance2(p, image)));
+        if (search->distances[node] < stroke->radius)
+            search->reached[search->reached_count++] = node;
+    }
+}
+
+static void reach(const canvas *self, const fw_location *point, const fw_stroke *stroke) {
+    if (self->surface->triangle_count == 0) {
+        reach_in_straight_lines(self->search, point->position, stroke);
+        return;
+    }
+    fw_anchor centres[2] = {fw_surface_anchor(self->surface, point)};
+    if (stroke->mirror_axis >= 0)
+        centres[1] = mirror_anchor(self->surface, &centres[0], stroke);
+    fw_geodesic_search(self->search, centres, stroke->mirror_axis < 0 ? 1 : 2, stroke->radius);
+}
+
+static double neighbours_mean(const canvas *self, uint32_t node) {
+    const fw_lists *corners = &self->surface->corners;
+    double sum = 0;
+    size_t count = 0;
+    for (size_t i = corners->starts[node]; i < corners->starts[node + 1]; i++, count += 2)
+        sum += self->weights[fw_surface_next_node(self->surface, corners->items[i], 1)] +
+               self->weights[fw_surface_next_node(self->surface, corners->items[i], 2)];
+    return count ? sum / (double)count : self->weights[node];
+}
+
+static double paint(const canvas *self, uint32_t node, fw_spray_mode mode, double amount) {
+    double weight = self->weights[node];
+    switch (mode) {
+    case FW_SPRAY_ERASE:
+        return copysign(fw_max(0, fabs(weight) - fabs(amount)), weight);
+    case FW_SPRAY_SMOOTH:
+        return weight + fw_min(1, fabs(amount)) * (neighbours_mean(self, node) - weight);
+    default:
+        return weight + amount;
+    }
+}
+
+static void puff(const canvas *self, const fw_location *point, const fw_stroke *stroke) {
+    const fw_geodesic *search = self->search;
+    reach(self, point, stroke);
+    for (size_t i = 0; i < search->reached_count; i++) {
+        double falloff = fw_smoothstep(1 - search->distances[search->reached[i]] / stroke->radius);
+        self->painted[i] = paint(self, search->reached[i], stroke->mode, stroke->flow * falloff);
+    }
+    for (size_t i = 0; i < search->reached_count; i++)
+        self->weights[search->reached[i]] = self->painted[i];
+}
+
+bool fw_spray(fw_context *ctx, const fw_surface *surface, const fw_stroke *strokes, size_t stroke_count,
+              double *weights) {
+    FW_SCOPED_ARENA(scratch);
+    canvas self = {surface, fw_geodesic_create(ctx, &scratch, surface),
+                   FW_NEW(ctx, &scratch, double, surface->node_count),
+                   FW_NEW_UNSET(ctx, &scratch, double, surface->node_count)};
+    if (!self.search || !self.weights || !self.painted)
+        return false;
+    for (const fw_stroke *stroke = strokes; stroke < strokes + stroke_count; stroke++) {
+        for (size_t i = 0; i < stroke->point_count; i++) {
+            puff(&self, &stroke->points[i], stroke);
+            if (!fw_buffer_check(ctx, &self.search->front) || !fw_check_running(ctx))
+                return false;
+        }
+    }
+    for (size_t v = 0; v < surface->vertex_count; v++)
+        weights[v] = self.weights[surface->node_of_vertex[v]];
+    return true;
+}
