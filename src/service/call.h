@@ -1,0 +1,42 @@
+/* One operation while it runs. */
+#ifndef FW_SERVICE_CALL_H
+#define FW_SERVICE_CALL_H
+
+#include "formats/json_reader.h"
+#include "service/service.h"
+
+/* How a part or a parameter that is named like a field supplies it. */
+typedef enum fw_field_kind {
+    FW_FIELD_TEXT,
+    FW_FIELD_NUMBER,
+    FW_FIELD_MESH, /* a file, or a stored id */
+    FW_FIELD_DATA  /* JSON, or a file */
+} fw_field_kind;
+
+typedef struct fw_field {
+    const char *name;
+    fw_field_kind kind;
+} fw_field;
+
+typedef struct fw_call {
+    fw_context *ctx;
+    fw_arena *arena; /* released when the call ends */
+    fw_service *service;
+    const fw_request *request;
+    fw_reply *reply;
+    fw_json fields;
+    bool *part_is_used;
+    const struct fw_input_mesh **mesh_of_part;
+    fw_buffer report; /* the members of the report's JSON object so far */
+    double stage_start;
+} fw_call;
+
+struct fw_operation {
+    const fw_field *fields; /* ends with a NULL name */
+    bool (*run)(fw_call *call);
+};
+
+/* Records the time since the last stage ended. */
+void fw_call_end_stage(fw_call *call, const char *name);
+
+#endif

@@ -1,0 +1,163 @@
+#include "service/fields.h"
+
+#include <stdio.h>
+
+#include "base/number.h"
+#include "base/text.h"
+
+enum {
+    MAX_FIELDS = 40,
+    MAX_TEXT_FIELD = 4096
+};
+
+static const fw_field *find_field(const fw_field *fields, const char *name) {
+    while (fields->name && strcmp(fields->name, name) != 0)
+        fields++;
+    return fields->name ? fields : NULL;
+}
+
+static cJSON *check_made(fw_call *call, cJSON *node) {
+    if (!node)
+        fw_set_memory_error(call->ctx, sizeof *node);
+    return node;
+}
+
+static cJSON *make_string(fw_call *call, const fw_part *part) {
+    fw_bytes text = fw_trim(fw_skip_byte_order_mark(part->content));
+    if (text.size > MAX_TEXT_FIELD) {
+        fw_set_error(call->ctx, FW_ERROR_INVALID_FIELD, "%s is longer than %d bytes", part->name, MAX_TEXT_FIELD);
+        return NULL;
+    }
+    const char *copy = fw_copy_name(call->ctx, call->arena, text);
+    return copy ? check_made(call, cJSON_CreateString(copy)) : NULL;
+}
+
+static cJSON *make_reference(fw_call *call, const fw_part *part) {
+    char reference[64];
+    snprintf(reference, sizeof reference, "@%s", part->name);
+    return check_made(call, cJSON_CreateString(reference));
+}
+
+/* The value that a part gives its field. What is not a number is left a string, for the field's own message. */
+static cJSON *make_value(fw_call *call, const fw_field *field, const fw_part *part) {
+    fw_bytes text = fw_trim(fw_skip_byte_order_mark(part->content));
+    double number = 0;
+    fw_digest id;
+    if ((field->kind == FW_FIELD_NUMBER || field->kind == FW_FIELD_DATA) && fw_parse_whole_double(text, &number))
+        return check_made(call, cJSON_CreateNumber(number));
+    if (field->kind == FW_FIELD_TEXT || field->kind == FW_FIELD_NUMBER)
+        return make_string(call, part);
+    if (field->kind == FW_FIELD_MESH && fw_digest_parse(text, &id))
+        return make_string(call, part);
+    return part->is_text && !fw_json_is_container(text) ? make_string(call, part) : make_reference(call, part);
+}
+
+static bool refers_to_own_part(const cJSON *member) {
+    const char *text = cJSON_GetStringValue(member);
+    return text && text[0] == '@' && strcmp(text + 1, member->string) == 0;
+}
+
+static bool add_field(fw_call *call, cJSON *root, const fw_field *field, const fw_part *part) {
+    const cJSON *given = cJSON_GetObjectItemCaseSensitive(root, field->name);
+    if (given && refers_to_own_part(given))
+        return true;
+    if (given)
+        return fw_fail(call->ctx, FW_ERROR_DUPLICATE_FIELD, "%s is given twice", field->name);
+    cJSON *value = make_value(call, field, part);
+    return value && cJSON_AddItemToObjectCS(root, field->name, value);
+}
+
+static cJSON *parse_request_object(fw_call *call) {
+    fw_bytes text = fw_bytes_of("{}");
+    for (size_t i = 0; i < call->request->part_count; i++) {
+        const fw_part *part = &call->request->parts[i];
+        if (strcmp(part->name, FW_REQUEST_PART) == 0 && !part->is_text) {
+            text = part->content;
+            call->part_is_used[i] = true;
+        }
+    }
+    return fw_json_parse(call->ctx, call->arena, text);
+}
+
+static bool check_names_differ(fw_call *call) {
+    const fw_part *parts = call->request->parts;
+    for (size_t i = 0; i < call->request->part_count; i++)
+        for (size_t j = 0; j < i; j++)
+            if (strcmp(parts[i].name, parts[j].name) == 0)
+                return fw_fail(call->ctx, FW_ERROR_DUPLICATE_FIELD, "%.80s is given twice", parts[i].name);
+    return true;
+}
+
+bool fw_gather_fields(fw_call *call, const fw_field *fields) {
+    size_t part_count = call->request->part_count;
+    call->part_is_used = FW_NEW(call->ctx, call->arena, bool, part_count);
+    call->mesh_of_part = FW_NEW(call->ctx, call->arena, const struct fw_input_mesh *, part_count);
+    if (!call->part_is_used || !call->mesh_of_part || !check_names_differ(call))
+        return false;
+    cJSON *root = parse_request_object(call);
+    call->fields = (fw_json){.node = root};
+    if (!root || !(cJSON_IsObject(root) || fw_json_expected(call->ctx, &call->fields, "an object")))
+        return false;
+    for (size_t i = 0; i < part_count; i++) {
+        const fw_part *part = &call->request->parts[i];
+        const fw_field *field = find_field(fields, part->name);
+        call->part_is_used[i] |= field != NULL;
+        /* An unknown parameter joins the object, to be refused there with the list of fields. */
+        if (field ? !add_field(call, root, field, part)
+                  : part->is_text && !check_made(call, cJSON_AddNullToObject(root, part->name)))
+            return false;
+    }
+    const char *names[MAX_FIELDS + 1] = {0};
+    for (size_t i = 0; i < MAX_FIELDS && fields[i].name; i++)
+        names[i] = fields[i].name;
+    return fw_json_check_object(call->ctx, &call->fields, names);
+}
+
+bool fw_is_part_reference(const fw_json *value) {
+    return cJSON_IsString(value->node) && value->node->valuestring[0] == '@';
+}
+
+const fw_part *fw_referenced_part(fw_call *call, const fw_json *value) {
+    const char *name = value->node->valuestring + 1;
+    for (size_t i = 0; i < call->request->part_count; i++) {
+        if (strcmp(call->request->parts[i].name, name) == 0) {
+            call->part_is_used[i] = true;
+            return &call->request->parts[i];
+        }
+    }
+    fw_set_error(call->ctx, FW_ERROR_INVALID_FIELD, "%s refers to a part \"%.80s\", which the request does not have",
+                 fw_json_path_of(value).text, name);
+    return NULL;
+}
+
+bool fw_resolve_json(fw_call *call, fw_json *value) {
+    if (!fw_is_part_reference(value))
+        return true;
+    const fw_part *part = fw_referenced_part(call, value);
+    if (!part)
+        return false;
+    value->node = fw_json_parse(call->ctx, call->arena, part->content);
+    return value->node || fw_fail_within(call->ctx, "part %s", part->name);
+}
+
+static const fw_part *first_unused_part(const fw_call *call) {
+    for (size_t i = 0; i < call->request->part_count; i++)
+        if (!call->part_is_used[i])
+            return &call->request->parts[i];
+    return NULL;
+}
+
+bool fw_end_decoding(fw_call *call) {
+    const fw_part *unused = first_unused_part(call);
+    fw_call_end_stage(call, "decode");
+    return !unused || fw_fail(call->ctx, FW_ERROR_UNKNOWN_FIELD,
+                              "the part \"%.80s\" is not a field, and nothing refers to it as \"@%.80s\"", unused->name,
+                              unused->name);
+}
+
+void fw_explain_missing_field(fw_call *call) {
+    const fw_part *unused = first_unused_part(call);
+    if (unused && call->ctx->error.code == FW_ERROR_MISSING_FIELD)
+        fw_set_error(call->ctx, FW_ERROR_MISSING_FIELD, "%s (the part \"%.80s\" is not a field)",
+                     call->ctx->error.detail, unused->name);
+}

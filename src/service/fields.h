@@ -1,0 +1,25 @@
+/* Merges a request's JSON, parts and parameters into one object, and follows "@name" to a part. */
+#ifndef FW_SERVICE_FIELDS_H
+#define FW_SERVICE_FIELDS_H
+
+#include "service/call.h"
+
+/* Sets call->fields. Unknown and repeated fields are errors. */
+bool fw_gather_fields(fw_call *call, const fw_field *fields);
+
+/* True for a string such as "@name". */
+bool fw_is_part_reference(const fw_json *value);
+
+/* The part that such a string names. */
+const fw_part *fw_referenced_part(fw_call *call, const fw_json *value);
+
+/* If the value names a part, replaces it by the JSON in that part. */
+bool fw_resolve_json(fw_call *call, fw_json *value);
+
+/* Ends the decoding: a part that nothing referred to is an unknown field. */
+bool fw_end_decoding(fw_call *call);
+
+/* A field is often missing because its part is misspelt, so this adds the unused parts to that error. */
+void fw_explain_missing_field(fw_call *call);
+
+#endif

@@ -1,0 +1,173 @@
+#include "service/location_field.h"
+
+#include "base/classes.h"
+#include "service/fields.h"
+
+/* As a share of the bounding box's diagonal. */
+#define FAR_FROM_MESH 0.05
+
+static bool decode_vertex(fw_context *ctx, const fw_json *value, const fw_mesh *mesh, fw_location *location) {
+    uint32_t vertex = 0;
+    if (!fw_json_index(ctx, value, mesh->vertex_count, "vertices", &vertex))
+        return false;
+    *location = fw_anchored_location(mesh->positions, fw_vertex_anchor(vertex));
+    return true;
+}
+
+static bool decode_triangle(fw_context *ctx, const fw_json *object, const fw_mesh *mesh, fw_location *location) {
+    fw_json index = fw_json_member(object, "triangle");
+    fw_json barycentric = fw_json_member(object, "barycentric");
+    uint32_t triangle = 0;
+    fw_anchor anchor = {0};
+    if (!fw_json_index(ctx, &index, fw_mesh_triangle_count(mesh), "triangles", &triangle) ||
+        !fw_json_numbers(ctx, &barycentric, 3, anchor.weights))
+        return false;
+    double *weights = anchor.weights;
+    double sum = weights[0] + weights[1] + weights[2];
+    if (fabs(sum - 1) > 0.02 || fw_min(weights[0], fw_min(weights[1], weights[2])) < -0.02)
+        return fw_json_expected(ctx, &barycentric, "three numbers from 0 to 1 that add up to 1");
+    for (size_t k = 0; k < 3; k++)
+        weights[k] /= sum;
+    fw_mesh_triangle(mesh, triangle, anchor.vertices);
+    *location = fw_anchored_location(mesh->positions, anchor);
+    return true;
+}
+
+static bool decode_goal(fw_context *ctx, const fw_json *object, fw_label *label) {
+    fw_json target = fw_json_member(object, "target");
+    fw_json displacement = fw_json_member(object, "displacement");
+    if (target.node && displacement.node)
+        return fw_json_expected(ctx, object, "given a target or a displacement, not both");
+    if (!target.node && !displacement.node)
+        return true;
+    label->goal_kind = target.node ? FW_GOAL_TARGET : FW_GOAL_DISPLACEMENT;
+    return fw_json_point(ctx, target.node ? &target : &displacement, &label->goal);
+}
+
+static bool decode_object(fw_context *ctx, const fw_json *object, const fw_list_rules *rules, fw_location *location,
+                          fw_label *label) {
+    const char *const *keys = rules->allows_goals ? FW_WORDS("vertex", "position", "triangle", "barycentric", "name",
+                                                             "target", "displacement")
+                              : rules->mesh       ? FW_WORDS("vertex", "position", "triangle", "barycentric", "name")
+                                                  : FW_WORDS("position", "name");
+    if (!fw_json_check_object(ctx, object, keys) || !fw_json_get_string(ctx, object, "name", &label->name) ||
+        !decode_goal(ctx, object, label))
+        return false;
+    fw_json vertex = fw_json_member(object, "vertex");
+    fw_json position = fw_json_member(object, "position");
+    bool on_triangle = fw_json_member(object, "triangle").node || fw_json_member(object, "barycentric").node;
+    if ((vertex.node != NULL) + (position.node != NULL) + on_triangle != 1)
+        return fw_json_expected(ctx, object, "given exactly one of vertex, position and triangle");
+    if (position.node || !rules->mesh)
+        return fw_json_point(ctx, &position, &location->position);
+    return on_triangle ? decode_triangle(ctx, object, rules->mesh, location)
+                       : decode_vertex(ctx, &vertex, rules->mesh, location);
+}
+
+static bool decode_location(fw_context *ctx, const fw_json *value, const fw_list_rules *rules, fw_location *location,
+                            fw_label *label) {
+    if (cJSON_IsObject(value->node))
+        return decode_object(ctx, value, rules, location, label);
+    if (cJSON_IsArray(value->node) || !rules->mesh)
+        return fw_json_point(ctx, value, &location->position);
+    if (cJSON_IsNumber(value->node))
+        return decode_vertex(ctx, value, rules->mesh, location);
+    return fw_json_expected(ctx, value, "a location: a vertex index, [x, y, z] or an object");
+}
+
+bool fw_decode_locations(fw_call *call, const fw_json *value, const fw_list_rules *rules, fw_location_list *list) {
+    fw_context *ctx = call->ctx;
+    fw_json array = *value;
+    if (!fw_resolve_json(call, &array))
+        return false;
+    *list = (fw_location_list){.path = fw_json_path_of(value), .count = fw_json_length(&array)};
+    if (list->count == 0)
+        return fw_json_expected(ctx, &array, "a list of one or more locations");
+    if (!fw_check_limit(ctx, list->count, list->path.text, rules->limit ? rules->limit : ctx->limits.landmarks,
+                        rules->limit ? NULL : "max-landmarks"))
+        return false;
+    list->locations = FW_NEW(ctx, call->arena, fw_location, list->count);
+    list->labels = FW_NEW(ctx, call->arena, fw_label, list->count);
+    if (!list->locations || !list->labels)
+        return false;
+    FW_JSON_EACH (item, &array)
+        if (!decode_location(ctx, &item, rules, &list->locations[item.index], &list->labels[item.index]))
+            return false;
+    return true;
+}
+
+/* For each item of `partners`, the item of `list` with its name. *order stays NULL unless the names match one to one.
+ */
+static bool match_names(fw_call *call, const fw_location_list *list, const fw_location_list *partners,
+                        const uint32_t **order) {
+    size_t count = list->count;
+    const char **names = FW_NEW(call->ctx, call->arena, const char *, 2 * count);
+    bool *is_taken = FW_NEW(call->ctx, call->arena, bool, count);
+    if (!names || !is_taken)
+        return false;
+    for (size_t i = 0; i < 2 * count; i++) {
+        names[i] = i < count ? list->labels[i].name : partners->labels[i - count].name;
+        if (!names[i])
+            return true;
+    }
+    const uint32_t *first = fw_first_equal_names(call->ctx, call->arena, names, 2 * count);
+    if (!first)
+        return false;
+    size_t matched = 0;
+    bool is_in_order = true;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t match = first[count + i];
+        if (match >= count || is_taken[match])
+            continue;
+        is_taken[match] = true;
+        is_in_order = is_in_order && match == i;
+        matched++;
+    }
+    if (matched == count)
+        *order = first + count;
+    else if (!is_in_order)
+        fw_warn(call->ctx, "paired_by_order", "%s and %s share only %zu of %zu names, so they are paired by order",
+                list->path.text, partners->path.text, matched, count);
+    return true;
+}
+
+bool fw_pair_locations(fw_call *call, const fw_location_list *list, fw_location_list *partners) {
+    if (partners->count != list->count)
+        return fw_fail(call->ctx, FW_ERROR_COUNT_MISMATCH, "%s has %zu items, but %s has %zu", partners->path.text,
+                       partners->count, list->path.text, list->count);
+    const uint32_t *order = NULL;
+    if (!match_names(call, list, partners, &order))
+        return false;
+    if (!order)
+        return true;
+    fw_location *locations = FW_NEW(call->ctx, call->arena, fw_location, list->count);
+    fw_label *labels = FW_NEW(call->ctx, call->arena, fw_label, list->count);
+    if (!locations || !labels)
+        return false;
+    for (size_t i = 0; i < list->count; i++) {
+        locations[order[i]] = partners->locations[i];
+        labels[order[i]] = partners->labels[i];
+    }
+    partners->locations = locations;
+    partners->labels = labels;
+    return true;
+}
+
+fw_vec3 *fw_list_positions(fw_call *call, const fw_location_list *list) {
+    fw_vec3 *positions = FW_NEW_UNSET(call->ctx, call->arena, fw_vec3, list->count);
+    for (size_t i = 0; positions && i < list->count; i++)
+        positions[i] = list->locations[i].position;
+    return positions;
+}
+
+void fw_warn_of_far_locations(fw_call *call, const fw_location_list *list, const fw_mesh *mesh) {
+    double distance = FAR_FROM_MESH * fw_box_diagonal(mesh->bounds);
+    /* Between the points of a sparse cloud there is no surface to be far from. */
+    if (mesh->face_count == 0)
+        distance *= 5;
+    uint32_t far = fw_first_far_location(mesh, list->locations, list->count, distance);
+    if (far != FW_NONE)
+        fw_warn(call->ctx, "far_landmark",
+                "%s[%u] is more than %.3g from the mesh; check that both have the same units and pose", list->path.text,
+                far, distance);
+}

@@ -1,0 +1,26 @@
+/* A field whose value is a mesh: a stored id, a part, a JSON mesh or {"obj": text}. */
+#ifndef FW_SERVICE_MESH_FIELD_H
+#define FW_SERVICE_MESH_FIELD_H
+
+#include "formats/mesh_file.h"
+#include "mesh/surface.h"
+#include "service/call.h"
+
+typedef struct fw_input_mesh {
+    const fw_mesh *mesh;
+    const fw_digest *id; /* NULL unless it is stored */
+} fw_input_mesh;
+
+/* The results of these last as long as the call. */
+const fw_input_mesh *fw_decode_mesh(fw_call *call, const fw_json *value);
+const fw_input_mesh *fw_decode_mesh_member(fw_call *call, const fw_json *object, const char *key);
+
+/* Parses through the cache. With `upload` the bytes are those; without, they come from the store. */
+const fw_input_mesh *fw_load_mesh(fw_call *call, const fw_digest *id, const fw_bytes *upload);
+
+/* A cache key for the mesh's geometry. */
+fw_digest fw_input_mesh_key(const fw_input_mesh *input);
+
+const fw_surface *fw_input_surface(fw_call *call, const fw_input_mesh *input);
+
+#endif

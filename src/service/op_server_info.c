@@ -1,0 +1,55 @@
+/* What this server is, and what it allows. */
+#include "formats/json_writer.h"
+#include "formats/mesh_file.h"
+#include "service/call.h"
+
+static void put_limits(fw_buffer *out, const fw_service_settings *settings) {
+    fw_json_open(out, "limits", '{');
+    fw_json_put_count(out, "max_body", settings->max_body);
+    fw_json_put_count(out, "max_json", settings->limits.json_bytes);
+    fw_json_put_count(out, "max_json_depth", settings->limits.json_depth);
+    fw_json_put_count(out, "max_vertices", settings->limits.vertices);
+    fw_json_put_count(out, "max_landmarks", settings->limits.landmarks);
+    fw_json_put_count(out, "queue", settings->queue);
+    fw_json_put_count(out, "job_timeout", settings->job_timeout);
+    fw_buffer_putc(out, '}');
+}
+
+static void put_cache(fw_buffer *out, const char *key, fw_cache *cache, size_t capacity) {
+    fw_cache_usage usage = fw_cache_usage_of(cache);
+    fw_json_open(out, key, '{');
+    fw_json_put_count(out, "capacity", capacity);
+    fw_json_put_count(out, "bytes", usage.bytes);
+    fw_json_put_count(out, "entries", usage.entries);
+    fw_json_put_count(out, "hits", usage.hits);
+    fw_json_put_count(out, "misses", usage.misses);
+    fw_buffer_putc(out, '}');
+}
+
+static bool run(fw_call *call) {
+    const fw_service_settings *settings = &call->service->settings;
+    fw_buffer *out = &call->reply->body;
+    call->reply->media_type = "application/json";
+    fw_buffer_putc(out, '{');
+    fw_json_put_string(out, "version", FW_VERSION);
+    fw_json_put_string(out, "vector_path", FW_VECTOR_PATH_NAMES[settings->vector_path]);
+    fw_json_put_count(out, "workers", settings->workers);
+    fw_json_put_count(out, "store_format", FW_STORE_FORMAT);
+    fw_json_open(out, "kernels", '[');
+    for (const char *const *name = FW_KERNEL_NAMES; *name; name++)
+        fw_json_put_string(out, NULL, *name);
+    fw_buffer_putc(out, ']');
+    fw_json_open(out, "formats", '[');
+    for (size_t i = 0; i < FW_FORMAT_COUNT; i++)
+        fw_json_put_string(out, NULL, fw_format_info_of((fw_format)i)->name);
+    fw_buffer_putc(out, ']');
+    put_limits(out, settings);
+    put_cache(out, "solver_cache", call->service->solvers, settings->solver_cache);
+    put_cache(out, "mesh_cache", call->service->meshes, settings->mesh_cache);
+    fw_buffer_puts(out, "}\n");
+    return true;
+}
+
+static const fw_field FIELDS[] = {{0}};
+
+const fw_operation FW_SERVER_INFO = {FIELDS, run};

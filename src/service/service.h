@@ -1,0 +1,67 @@
+/* The operations, apart from how they are reached: HTTP and the command line both fill in a request and run it. */
+#ifndef FW_SERVICE_SERVICE_H
+#define FW_SERVICE_SERVICE_H
+
+#include "deform/kernel.h"
+#include "runtime/cache.h"
+#include "runtime/store.h"
+
+typedef struct fw_service_settings {
+    fw_limits limits;
+    size_t max_body;
+    size_t workers, queue;
+    size_t job_timeout; /* seconds */
+    size_t solver_cache, mesh_cache;
+    fw_vector_path vector_path;
+    const char *store; /* NULL for none */
+} fw_service_settings;
+
+typedef struct fw_service {
+    fw_service_settings settings;
+    fw_store *store;
+    fw_cache *meshes;  /* parsed files of the store, and surfaces */
+    fw_cache *solvers; /* factorizations */
+} fw_service;
+
+fw_service *fw_service_create(fw_context *ctx, fw_arena *arena, const fw_service_settings *settings);
+
+/* A named piece of a request: a multipart part, a query parameter or a command's flag. */
+typedef struct fw_part {
+    const char *name;
+    const char *filename; /* may be NULL */
+    fw_bytes content;
+    bool is_text; /* typed, not uploaded: it can only be a field's value */
+} fw_part;
+
+/* The part that holds the request's JSON object. */
+#define FW_REQUEST_PART "request"
+
+typedef struct fw_request {
+    const fw_part *parts;
+    size_t part_count;
+    const char *accept;  /* media types as in HTTP's Accept; may be NULL */
+    const char *mesh_id; /* the stored mesh that is addressed, if any */
+} fw_request;
+
+typedef struct fw_reply {
+    const char *media_type; /* NULL if there is no body */
+    fw_buffer body;
+    bool is_created;
+    fw_digest_text mesh_id; /* of the mesh that was stored, or empty */
+    const char *cache;      /* "hit", "miss" or NULL */
+    fw_buffer summary;      /* the report as short ASCII JSON */
+    char timing[256];       /* as in Server-Timing */
+} fw_reply;
+
+typedef struct fw_operation fw_operation;
+
+extern const fw_operation FW_DEFORM, FW_BLEND, FW_WEIGHTS;
+extern const fw_operation FW_STORE_MESH, FW_LIST_MESHES, FW_GET_MESH, FW_DELETE_MESH, FW_SERVER_INFO;
+
+/* Start the reply from {0} and release it afterwards, whether or not this fails. */
+bool fw_service_run(fw_context *ctx, fw_service *service, const fw_operation *operation, const fw_request *request,
+                    fw_reply *reply);
+
+void fw_reply_release(fw_reply *reply);
+
+#endif

@@ -1,0 +1,114 @@
+#include "service/warp_fields.h"
+
+#include "formats/json_writer.h"
+#include "mesh/pose.h"
+
+#define WORRYING_CONDITION 1e12
+
+static const char *const ALIGN_NAMES[] = {"none", "rigid", "similarity", NULL};
+
+static bool decode_settings(fw_context *ctx, const fw_json *fields, fw_rbf_settings *settings) {
+    int kernel = FW_KERNEL_AUTO;
+    int polynomial = -1;
+    if (!fw_json_get_choice(ctx, fields, "kernel", FW_KERNEL_NAMES, &kernel) ||
+        !fw_json_get_choice(ctx, fields, "polynomial", FW_POLYNOMIAL_NAMES, &polynomial) ||
+        !fw_json_get_number(ctx, fields, "c", 1 / FW_MAX_COORDINATE, FW_MAX_COORDINATE, &settings->c) ||
+        !fw_json_get_integer(ctx, fields, "layers", 1, FW_MAX_LAYERS, &settings->layers) ||
+        !fw_json_get_number(ctx, fields, "smoothing", 0, FW_MAX_COORDINATE, &settings->smoothing))
+        return false;
+    settings->kernel = kernel == FW_KERNEL_AUTO && settings->layers > 0 ? FW_KERNEL_LAYERED : (fw_kernel)kernel;
+    settings->polynomial = (fw_polynomial)(FW_POLYNOMIAL_NONE + polynomial);
+    if (settings->c > 0 && !fw_kernel_has_width(settings->kernel)) {
+        fw_warn(ctx, "unused_field", "c is not used: the %s kernel has no width", FW_KERNEL_NAMES[kernel]);
+        settings->c = 0;
+    }
+    if (settings->layers > 0 && settings->kernel != FW_KERNEL_LAYERED) {
+        fw_warn(ctx, "unused_field", "layers is not used: only the layered kernel has them");
+        settings->layers = 0;
+    }
+    return true;
+}
+
+bool fw_decode_warp(fw_call *call, bool allows_goals, fw_warp_request *warp) {
+    fw_context *ctx = call->ctx;
+    fw_json landmarks = fw_json_member(&call->fields, "landmarks");
+    fw_json weights = fw_json_member(&call->fields, "weights");
+    int align = FW_ALIGN_NONE;
+    *warp = (fw_warp_request){.strength = 1};
+    if (!decode_settings(ctx, &call->fields, &warp->settings) ||
+        !fw_json_get_choice(ctx, &call->fields, "align", ALIGN_NAMES, &align) ||
+        !fw_json_get_number(ctx, &call->fields, "strength", -FW_MAX_COORDINATE, FW_MAX_COORDINATE, &warp->strength))
+        return false;
+    warp->align = (fw_align)align;
+    warp->input = fw_decode_mesh_member(call, &call->fields, "mesh");
+    if (!warp->input)
+        return false;
+    const fw_mesh *mesh = warp->input->mesh;
+    if (!fw_decode_locations(call, &landmarks, &(fw_list_rules){mesh, allows_goals, 0}, &warp->landmarks))
+        return false;
+    fw_warn_of_far_locations(call, &warp->landmarks, mesh);
+    return fw_decode_weights(call, call->arena, &weights, mesh, warp->input, &warp->weights);
+}
+
+typedef struct recipe {
+    const fw_vec3 *positions;
+    size_t count;
+    const fw_rbf_settings *settings;
+    double lone_radius;
+    fw_vector_path path;
+} recipe;
+
+static const void *build_rbf(fw_context *ctx, fw_arena *home, const void *argument) {
+    const recipe *self = argument;
+    return fw_rbf_factorize(ctx, home, self->positions, self->count, self->settings, self->lone_radius, self->path);
+}
+
+static fw_digest key_of(const recipe *self) {
+    const fw_rbf_settings *settings = self->settings;
+    const double numbers[] = {settings->kernel,         settings->polynomial, settings->c,
+                              (double)settings->layers, settings->smoothing,  self->lone_radius};
+    fw_hasher hasher = fw_hasher_start("rbf");
+    fw_hasher_add(&hasher, numbers, sizeof numbers);
+    fw_hasher_add(&hasher, self->positions, self->count * sizeof *self->positions);
+    return fw_hasher_finish(&hasher);
+}
+
+static void report_settings(fw_call *call, const fw_warp_request *warp, const fw_rbf *rbf) {
+    fw_buffer *report = &call->report;
+    const fw_rbf_settings *settings = &rbf->settings;
+    fw_json_open(report, "settings", '{');
+    fw_json_put_string(report, "kernel", FW_KERNEL_NAMES[settings->kernel]);
+    if (settings->c > 0)
+        fw_json_put_number(report, "c", settings->c);
+    if (settings->layers > 0)
+        fw_json_put_count(report, "layers", settings->layers);
+    fw_json_put_string(report, "polynomial", FW_POLYNOMIAL_NAMES[settings->polynomial - FW_POLYNOMIAL_NONE]);
+    fw_json_put_number(report, "smoothing", settings->smoothing);
+    fw_json_put_string(report, "align", ALIGN_NAMES[warp->align]);
+    fw_json_put_number(report, "strength", warp->strength);
+    fw_buffer_putc(report, '}');
+    fw_json_put_number(report, "condition", rbf->lu.condition);
+    if (rbf->lu.condition > WORRYING_CONDITION)
+        fw_warn(call->ctx, "ill_conditioned",
+                "the landmark system is nearly singular (condition %.2g); a smaller c or some smoothing is safer",
+                rbf->lu.condition);
+}
+
+const fw_rbf *fw_factorize_warp(fw_call *call, const fw_warp_request *warp) {
+    recipe self = {fw_list_positions(call, &warp->landmarks), warp->landmarks.count, &warp->settings, 0,
+                   call->service->settings.vector_path};
+    if (!self.positions)
+        return NULL;
+    /* Only a lone landmark takes its width from the mesh, so other sets are shared between meshes. */
+    if (warp->settings.c == 0 && fw_rms_radius(self.positions, self.count) == 0)
+        self.lone_radius = 0.1 * fw_box_diagonal(warp->input->mesh->bounds);
+    fw_digest key = key_of(&self);
+    bool was_hit = false;
+    const fw_rbf *rbf = fw_cache_get(call->ctx, call->arena, call->service->solvers, &key, build_rbf, &self, &was_hit);
+    if (!rbf)
+        return NULL;
+    call->reply->cache = was_hit ? "hit" : "miss";
+    fw_call_end_stage(call, "factorize");
+    report_settings(call, warp, rbf);
+    return rbf;
+}

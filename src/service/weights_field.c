@@ -1,0 +1,152 @@
+#include "service/weights_field.h"
+
+#include "deform/spray.h"
+#include "service/fields.h"
+#include "service/location_field.h"
+
+#define MAX_PUFFS ((size_t)500000)
+
+static bool decode_weight(fw_context *ctx, const fw_json *value, double *weight) {
+    return fw_json_number(ctx, value, -FW_MAX_COORDINATE, FW_MAX_COORDINATE, weight);
+}
+
+static bool decode_dense(fw_context *ctx, const fw_json *array, size_t count, double *values) {
+    if (fw_json_length(array) != count)
+        return fw_fail(ctx, FW_ERROR_COUNT_MISMATCH, "%s has %zu numbers, but the mesh has %zu vertices",
+                       fw_json_path_of(array).text, fw_json_length(array), count);
+    return fw_json_numbers(ctx, array, count, values);
+}
+
+static bool decode_sparse(fw_context *ctx, const fw_json *object, size_t count, double *values) {
+    fw_json indices = fw_json_member(object, "indices");
+    fw_json listed = fw_json_member(object, "values");
+    double otherwise = 0;
+    if (!fw_json_check_object(ctx, object, FW_WORDS("indices", "values", "default")) ||
+        !fw_json_get_number(ctx, object, "default", -FW_MAX_COORDINATE, FW_MAX_COORDINATE, &otherwise))
+        return false;
+    if (!cJSON_IsArray(indices.node))
+        return fw_json_expected(ctx, &indices, "an array of vertex indices");
+    if (!cJSON_IsArray(listed.node) || fw_json_length(&listed) != fw_json_length(&indices))
+        return fw_json_expected(ctx, &listed, "an array with one number for each of indices");
+    for (size_t v = 0; v < count; v++)
+        values[v] = NAN;
+    fw_json value = {listed.node->child, &listed, NULL, 0};
+    FW_JSON_EACH (index, &indices) {
+        uint32_t vertex = 0;
+        double weight = 0;
+        if (!fw_json_index(ctx, &index, count, "vertices", &vertex) || !decode_weight(ctx, &value, &weight))
+            return false;
+        if (!isnan(values[vertex]) && values[vertex] != weight)
+            return fw_fail(ctx, FW_ERROR_INVALID_FIELD, "%s gives vertex %u a second, different weight",
+                           fw_json_path_of(&index).text, vertex);
+        values[vertex] = weight;
+        value = (fw_json){value.node->next, &listed, NULL, value.index + 1};
+    }
+    for (size_t v = 0; v < count; v++)
+        values[v] = isnan(values[v]) ? otherwise : values[v];
+    return true;
+}
+
+static bool decode_group(fw_context *ctx, const fw_json *object, const fw_mesh *mesh, double *values) {
+    FW_SCOPED_ARENA(scratch);
+    fw_json group = fw_json_member(object, "group");
+    const char *name = NULL;
+    bool *is_member = FW_NEW(ctx, &scratch, bool, mesh->vertex_count);
+    if (!is_member || !fw_json_check_object(ctx, object, FW_WORDS("group")) || !fw_json_string(ctx, &group, &name))
+        return false;
+    if (!fw_mesh_mark_group(ctx, mesh, name, is_member))
+        return fw_fail_within(ctx, "%s", fw_json_path_of(&group).text);
+    for (size_t v = 0; v < mesh->vertex_count; v++)
+        values[v] = is_member[v];
+    return true;
+}
+
+static bool decode_half(fw_context *ctx, const fw_json *object, const fw_mesh *mesh, double *values) {
+    int half = 0;
+    double width = 0;
+    if (!fw_json_check_object(ctx, object, FW_WORDS("half", "width")) ||
+        !fw_json_get_choice(ctx, object, "half", FW_WORDS("+x", "-x", "+y", "-y", "+z", "-z"), &half) ||
+        !fw_json_get_number(ctx, object, "width", 0, FW_MAX_COORDINATE, &width))
+        return false;
+    for (size_t v = 0; v < mesh->vertex_count; v++) {
+        double inside = (half % 2 ? -1 : 1) * mesh->positions[v].axis[half / 2];
+        values[v] = inside == 0 ? 0.5 : fw_smoothstep(0.5 + inside / width);
+    }
+    return true;
+}
+
+static bool decode_stroke(fw_call *call, const fw_json *object, const fw_mesh *mesh, fw_stroke *stroke) {
+    fw_context *ctx = call->ctx;
+    fw_json points = fw_json_member(object, "points");
+    fw_json radius = fw_json_member(object, "radius");
+    fw_location_list list;
+    int mode = FW_SPRAY_ADD;
+    *stroke = (fw_stroke){.flow = FW_DEFAULT_FLOW, .mirror_axis = -1};
+    if (!fw_json_check_object(ctx, object, FW_WORDS("points", "radius", "flow", "mode", "mirror")) ||
+        !fw_json_number(ctx, &radius, 1 / FW_MAX_COORDINATE, FW_MAX_COORDINATE, &stroke->radius) ||
+        !fw_json_get_number(ctx, object, "flow", -FW_MAX_COORDINATE, FW_MAX_COORDINATE, &stroke->flow) ||
+        !fw_json_get_choice(ctx, object, "mode", FW_WORDS("add", "erase", "smooth"), &mode) ||
+        !fw_json_get_choice(ctx, object, "mirror", FW_WORDS("x", "y", "z"), &stroke->mirror_axis) ||
+        !fw_decode_locations(call, &points, &(fw_list_rules){.mesh = mesh, .limit = MAX_PUFFS}, &list))
+        return false;
+    stroke->mode = (fw_spray_mode)mode;
+    stroke->points = list.locations;
+    stroke->point_count = list.count;
+    return true;
+}
+
+static bool decode_strokes(fw_call *call, const fw_json *object, const fw_input_mesh *canvas, double *values) {
+    fw_context *ctx = call->ctx;
+    fw_json array = fw_json_member(object, "strokes");
+    if (!fw_json_check_object(ctx, object, FW_WORDS("strokes")) ||
+        !(cJSON_IsArray(array.node) || fw_json_expected(ctx, &array, "an array of strokes")))
+        return false;
+    size_t count = fw_json_length(&array);
+    size_t puffs = 0;
+    fw_stroke *strokes = FW_NEW(ctx, call->arena, fw_stroke, count);
+    if (!strokes)
+        return false;
+    FW_JSON_EACH (item, &array) {
+        if (!decode_stroke(call, &item, canvas->mesh, &strokes[item.index]))
+            return false;
+        puffs += strokes[item.index].point_count;
+        if (!fw_check_limit(ctx, puffs, "points of strokes", MAX_PUFFS, NULL))
+            return false;
+    }
+    const fw_surface *surface = fw_input_surface(call, canvas);
+    return surface && fw_spray(ctx, surface, strokes, count, values);
+}
+
+bool fw_decode_weights(fw_call *call, fw_arena *arena, const fw_json *value, const fw_mesh *base,
+                       const fw_input_mesh *canvas, fw_weights *weights) {
+    fw_context *ctx = call->ctx;
+    fw_json form = *value;
+    *weights = (fw_weights){.uniform = 1};
+    if (!fw_resolve_json(call, &form))
+        return false;
+    /* The reply of /v1/weights can be sent back as it is. */
+    fw_json inner = fw_json_member(&form, "weights");
+    if (inner.node && !inner.node->next && inner.node == form.node->child)
+        form.node = inner.node;
+    if (!form.node || cJSON_IsNumber(form.node))
+        return !form.node || decode_weight(ctx, &form, &weights->uniform);
+
+    double *values = FW_NEW_UNSET(ctx, arena, double, base->vertex_count);
+    weights->values = values;
+    if (!values)
+        return false;
+    if (cJSON_IsArray(form.node))
+        return decode_dense(ctx, &form, base->vertex_count, values);
+    if (fw_json_member(&form, "strokes").node)
+        return decode_strokes(call, &form, canvas, values);
+    if (fw_json_member(&form, "group").node)
+        return decode_group(ctx, &form, base, values);
+    if (fw_json_member(&form, "half").node)
+        return decode_half(ctx, &form, base, values);
+    if (fw_json_member(&form, "indices").node || fw_json_member(&form, "values").node)
+        return decode_sparse(ctx, &form, base->vertex_count, values);
+    if (cJSON_IsObject(form.node) && !fw_json_check_object(ctx, &form, FW_WORDS("indices", "group", "half", "strokes")))
+        return false;
+    return fw_json_expected(ctx, &form,
+                            "a number, one number a vertex, or an object with indices, group, half or strokes");
+}
