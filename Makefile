@@ -1,0 +1,88 @@
+# make          builds build/facewarp
+# make run      installs missing packages, builds and serves; ARGS="--port 9000" passes options
+# make test     installs missing packages, builds and runs all tests
+# make lint     checks layout and style; make format mends the layout
+#
+# CONFIG=asan builds in build/asan with AddressSanitizer and UBSan. WERROR=1 makes warnings errors.
+
+CONFIG ?= release
+BUILD ?= $(if $(filter release,$(CONFIG)),build,build/$(CONFIG))
+# Debian's Python packages belong to Debian's Python, which need not be the first on the PATH.
+PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
+JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+
+FLAGS_release = -O2 -g -fstack-protector-strong -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2
+FLAGS_asan = -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
+LANGUAGE = -std=c11 -D_GNU_SOURCE -Iinclude -Isrc
+COMPILE = $(CC) $(LANGUAGE) $(FLAGS_$(CONFIG)) -pthread -fPIC -fvisibility=hidden -fno-math-errno -MMD -MP \
+	$(CPPFLAGS) $(CFLAGS)
+LINK = $(CC) $(FLAGS_$(CONFIG)) -pthread -Wl,-z,relro,-z,now $(LDFLAGS)
+
+# GSL takes the first BLAS that is linked, and its own is twenty times slower than OpenBLAS.
+BLAS = -lgsl -Wl,--push-state,--no-as-needed -lopenblas -Wl,--pop-state
+LIBRARIES = $(BLAS) -lcjson -lnettle -lunistring -lm
+SERVER_LIBRARIES = -lmicrohttpd
+
+X86_SOURCES = src/deform/kernel_avx2.c src/deform/kernel_avx512.c
+SOURCES = $(filter-out $(if $(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null)),,$(X86_SOURCES)), \
+	$(wildcard src/*/*.c src/formats/*/*.c))
+OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o)
+UNIT_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/*.c))
+GENERATED = $(BUILD)/generated
+
+.PHONY: all run test test-unit test-http lint format clean
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/facewarp
+
+$(BUILD)/facewarp: $(OBJECTS)
+	$(LINK) $^ $(LIBRARIES) $(SERVER_LIBRARIES) -o $@
+
+$(BUILD)/src/%.o: src/%.c Makefile
+	@mkdir -p $(@D)
+	$(COMPILE) $(WARNINGS) $(if $(WERROR),-Werror) $(EXTRA) -c $< -o $@
+
+$(BUILD)/src/deform/kernel_portable.o: EXTRA = -ffp-contract=fast
+$(BUILD)/src/deform/kernel_avx2.o: EXTRA = -ffp-contract=fast -mavx2 -mfma
+$(BUILD)/src/deform/kernel_avx512.o: EXTRA = -ffp-contract=fast -mavx512f
+$(BUILD)/src/http/routes.o: EXTRA = -Wa,-I$(GENERATED)
+$(BUILD)/src/http/routes.o: $(GENERATED)/openapi.json
+
+$(GENERATED)/openapi.json: api/openapi.yaml
+	@mkdir -p $(@D)
+	$(PYTHON) -c 'import json, sys, yaml; json.dump(yaml.safe_load(sys.stdin.buffer), sys.stdout)' < $< > $@
+
+$(BUILD)/tests/%.o: tests/%.c Makefile
+	@mkdir -p $(@D)
+	$(COMPILE) -Wall -Wextra -c $< -o $@
+
+$(BUILD)/unit-tests: $(UNIT_OBJECTS) $(filter-out $(BUILD)/src/cli/%,$(OBJECTS))
+	$(LINK) $^ $(LIBRARIES) $(SERVER_LIBRARIES) $(shell pkg-config --libs check 2>/dev/null) -o $@
+
+run:
+	@.ci/install-packages build
+	@$(MAKE) --no-print-directory $(JOBS) all
+	$(BUILD)/facewarp serve $(ARGS)
+
+test:
+	@.ci/install-packages build test
+	@$(MAKE) --no-print-directory $(JOBS) all $(BUILD)/unit-tests
+	@$(MAKE) --no-print-directory -j1 test-unit test-http
+
+test-unit: $(BUILD)/unit-tests
+	$<
+
+test-http: all
+	FACEWARP_TEST_BINARY=$(abspath $(BUILD)/facewarp) $(PYTHON) -m pytest -q -rs -p no:cacheprovider tests/http
+
+lint:
+	@.ci/lint
+
+format:
+	clang-format -i $(shell git ls-files -co --exclude-standard '*.c' '*.h')
+
+clean:
+	rm -rf build
+
+-include $(OBJECTS:.o=.d) $(UNIT_OBJECTS:.o=.d)

@@ -1,0 +1,20 @@
+/* The subcommands. Each takes the NULL-terminated arguments after its name, and returns the exit code. */
+#ifndef FW_CLI_COMMANDS_H
+#define FW_CLI_COMMANDS_H
+
+#include "base/context.h"
+
+typedef enum fw_exit_code {
+    FW_EXIT_OK = 0,
+    FW_EXIT_FAILURE = 1, /* of the system: a file, a port, memory */
+    FW_EXIT_USAGE = 2
+} fw_exit_code;
+
+/* Prints the context's error, and returns the code. */
+fw_exit_code fw_exit_with_error(const fw_context *ctx, fw_exit_code code);
+
+bool fw_asks_for_help(char **arguments);
+
+fw_exit_code fw_serve_command(char **arguments);
+
+#endif

@@ -1,0 +1,59 @@
+#include <stdio.h>
+
+#include "cli/commands.h"
+
+/* OpenBLAS's own. Its header clashes with GSL's. */
+void openblas_set_num_threads(int count);
+int blas_thread_shutdown_(void);
+
+static const struct command {
+    const char *name;
+    const char *summary;
+    fw_exit_code (*run)(char **arguments);
+} COMMANDS[] = {
+    {"serve", "Serve the HTTP API", fw_serve_command},
+};
+
+static void print_usage(FILE *out) {
+    fputs("Usage: facewarp COMMAND [options]\n\nClones facial expressions between 3D meshes.\n\n", out);
+    for (size_t i = 0; i < FW_LENGTH(COMMANDS); i++)
+        fprintf(out, "  %-10s %s\n", COMMANDS[i].name, COMMANDS[i].summary);
+    fputs("\n\"facewarp COMMAND --help\" lists a command's options, and \"facewarp --version\" gives the version.\n",
+          out);
+}
+
+fw_exit_code fw_exit_with_error(const fw_context *ctx, fw_exit_code code) {
+    fprintf(stderr, "facewarp: %s\n", ctx->error.detail);
+    return code;
+}
+
+bool fw_asks_for_help(char **arguments) {
+    for (; *arguments; arguments++)
+        if (strcmp(*arguments, "--help") == 0 || strcmp(*arguments, "-h") == 0)
+            return true;
+    return false;
+}
+
+int main(int argc, char **argv) {
+    /* The pool does the threading. OpenBLAS's threads would compete with it, change results with the number of
+     * processors, and, having started before main, catch the signals that the commands wait for. */
+    openblas_set_num_threads(1);
+    blas_thread_shutdown_();
+
+    const char *name = argc > 1 ? argv[1] : "";
+    for (size_t i = 0; i < FW_LENGTH(COMMANDS); i++)
+        if (strcmp(name, COMMANDS[i].name) == 0)
+            return (int)COMMANDS[i].run(argv + 2);
+    if (strcmp(name, "--version") == 0) {
+        puts("facewarp " FW_VERSION);
+        return FW_EXIT_OK;
+    }
+    if (argc > 1 && (fw_asks_for_help(argv + 1) || strcmp(name, "help") == 0)) {
+        print_usage(stdout);
+        return FW_EXIT_OK;
+    }
+    if (argc > 1)
+        fprintf(stderr, "facewarp: there is no command \"%s\"\n\n", name);
+    print_usage(stderr);
+    return FW_EXIT_USAGE;
+}

@@ -1,0 +1,159 @@
+#include "cli/options.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/number.h"
+#include "base/text.h"
+
+#define TIB (1024 * FW_GIB)
+#define A_WEEK ((size_t)7 * 24 * 3600)
+
+enum {
+    MAX_WORKERS = 128 /* OpenBLAS has buffers for this many threads */
+};
+
+typedef enum option_kind {
+    TEXT,
+    COUNT,
+    SIZE,
+    VECTOR_PATH
+} option_kind;
+
+struct fw_option {
+    const char *name;
+    const char *placeholder;
+    option_kind kind;
+    bool is_for_server; /* else the commands on local files have it too */
+    size_t offset;
+    size_t low, high;
+    const char *initial; /* NULL if the help says how it is found */
+    const char *help;
+};
+
+#define AT(member) offsetof(fw_options, member)
+
+static const fw_option OPTIONS[] = {
+    {"host", "ADDRESS", TEXT, true, AT(server.host), 0, 0, "127.0.0.1", "Address to listen on; 0.0.0.0 for all"},
+    {"port", "N", COUNT, true, AT(server.port), 0, 65535, "8080", "Port to listen on; 0 takes a free one"},
+    {"store", "DIR", TEXT, true, AT(service.store), 0, 0, NULL,
+     "Folder for uploaded meshes (default: $XDG_DATA_HOME/facewarp or ~/.local/share/facewarp)"},
+    {"workers", "N", COUNT, false, AT(service.workers), 1, MAX_WORKERS, NULL,
+     "Worker threads (default: the processors that the process may use)"},
+    {"queue", "N", COUNT, true, AT(service.queue), 0, 1000000, "256", "Requests that may wait for a worker"},
+    {"job-timeout", "SECONDS", COUNT, true, AT(service.job_timeout), 1, A_WEEK, "300",
+     "Deadline for a request's work, its wait included"},
+    {"idle-timeout", "SECONDS", COUNT, true, AT(server.idle_timeout), 1, A_WEEK, "60",
+     "Silence after which a connection is closed"},
+    {"shutdown-grace", "SECONDS", COUNT, true, AT(server.shutdown_grace), 0, A_WEEK, "25",
+     "Time for running work to finish after SIGTERM"},
+    {"max-connections", "N", COUNT, true, AT(server.max_connections), 1, 1000000, "1000", "Open connections"},
+    {"max-body", "SIZE", SIZE, false, AT(service.max_body), 1, TIB, "512M", "Largest request body or input file"},
+    {"max-json", "SIZE", SIZE, false, AT(service.limits.json_bytes), 2, 2 * FW_GIB, "32M", "Largest JSON text"},
+    {"max-json-depth", "N", COUNT, false, AT(service.limits.json_depth), 1, 500, "32", "Deepest nesting of JSON"},
+    {"max-vertices", "N", COUNT, false, AT(service.limits.vertices), 1, 150000000, "20000000", "Vertices in a mesh"},
+    {"max-landmarks", "N", COUNT, false, AT(service.limits.landmarks), 1, 40000, "10000", "Landmarks in a list"},
+    {"solver-cache", "SIZE", SIZE, true, AT(service.solver_cache), 0, TIB, "1G", "Memory for cached factorizations"},
+    {"mesh-cache", "SIZE", SIZE, true, AT(service.mesh_cache), 0, TIB, "1G", "Memory for parsed stored meshes"},
+    {"vector-path", "NAME", VECTOR_PATH, false, AT(service.vector_path), 0, 0, "auto",
+     "Vector instructions: auto, avx512, avx2 or portable"},
+};
+
+typedef struct variable_name {
+    char text[48];
+} variable_name;
+
+static variable_name variable_of(const fw_option *option) {
+    variable_name name;
+    snprintf(name.text, sizeof name.text, "FACEWARP_%s", option->name);
+    for (char *c = name.text; *c; c++)
+        *c = (char)(*c == '-' ? '_' : toupper(*c));
+    return name;
+}
+
+/* 512M, 512MB, 512Mi and 512MiB are all 512 × 2²⁰. */
+static bool parse_amount(const char *text, bool allows_unit, double *amount) {
+    const char *end = text + strlen(text);
+    const char *after = fw_parse_double(text, end, amount);
+    if (!after || after == end)
+        return after;
+    static const char UNITS[] = "BKMGT";
+    fw_bytes unit = fw_trim(fw_bytes_between(after, end));
+    const char *letter = allows_unit && unit.size > 0 ? strchr(UNITS, toupper((unsigned char)unit.data[0])) : NULL;
+    if (!letter || fw_find_word((const char *const[]){"", "b", "i", "ib", NULL}, fw_bytes_from(unit, 1)) < 0)
+        return false;
+    *amount = floor(ldexp(*amount, 10 * (int)(letter - UNITS)));
+    return true;
+}
+
+static bool set_value(fw_context *ctx, fw_options *options, const fw_option *option, const char *text) {
+    void *place = (char *)options + option->offset;
+    if (option->kind == TEXT) {
+        *(const char **)place = text;
+        return text[0] || fw_fail(ctx, FW_ERROR_INVALID_FIELD, "it is empty");
+    }
+    if (option->kind == VECTOR_PATH) {
+        int path = fw_find_word(FW_VECTOR_PATH_NAMES, fw_bytes_of(text));
+        if (path < 0)
+            return fw_fail(ctx, FW_ERROR_INVALID_FIELD, "\"%s\" is not auto, avx512, avx2 or portable", text);
+        *(fw_vector_path *)place = (fw_vector_path)path;
+        return fw_vector_path_is_supported((fw_vector_path)path) ||
+               fw_fail(ctx, FW_ERROR_INVALID_FIELD, "this processor does not have %s", text);
+    }
+    double amount = 0;
+    if (!parse_amount(text, option->kind == SIZE, &amount) || amount != floor(amount) || amount < (double)option->low ||
+        amount > (double)option->high)
+        return fw_fail(ctx, FW_ERROR_INVALID_FIELD, "\"%s\" is not a %s from %zu to %zu", text,
+                       option->kind == SIZE ? "size, such as 64M," : "whole number", option->low, option->high);
+    *(size_t *)place = (size_t)amount;
+    return true;
+}
+
+bool fw_set_option(fw_context *ctx, fw_options *options, const fw_option *option, const char *text) {
+    return set_value(ctx, options, option, text) || fw_fail_within(ctx, "--%s", option->name);
+}
+
+bool fw_options_load(fw_context *ctx, fw_options *options, bool for_server) {
+    *options = (fw_options){.service.workers = fw_min_size(fw_usable_cpus(), MAX_WORKERS)};
+    for (const fw_option *option = OPTIONS; option < OPTIONS + FW_LENGTH(OPTIONS); option++) {
+        const char *text = for_server || !option->is_for_server ? getenv(variable_of(option).text) : NULL;
+        text = text && text[0] ? text : option->initial;
+        if (text && !set_value(ctx, options, option, text))
+            return fw_fail_within(ctx, "%s", variable_of(option).text);
+    }
+    return true;
+}
+
+const fw_option *fw_find_option(fw_bytes name, bool for_server) {
+    for (const fw_option *option = OPTIONS; option < OPTIONS + FW_LENGTH(OPTIONS); option++)
+        if ((for_server || !option->is_for_server) && fw_equals_ignoring_case(name, option->name))
+            return option;
+    return NULL;
+}
+
+void fw_print_options(FILE *out, bool for_server) {
+    for (const fw_option *option = OPTIONS; option < OPTIONS + FW_LENGTH(OPTIONS); option++) {
+        if (!for_server && option->is_for_server)
+            continue;
+        fprintf(out, "  --%s %s, %s\n      %s", option->name, option->placeholder, variable_of(option).text,
+                option->help);
+        if (option->initial)
+            fprintf(out, " (default: %s)", option->initial);
+        fputc('\n', out);
+    }
+}
+
+bool fw_next_flag(fw_context *ctx, char ***arguments, fw_bytes *name, const char **value) {
+    const char *flag = *(*arguments)++;
+    if (strncmp(flag, "--", 2) != 0)
+        return fw_fail(ctx, FW_ERROR_UNKNOWN_FIELD, "\"%s\" is not a flag", flag);
+    *name = (fw_bytes){flag + 2, strcspn(flag + 2, "=")};
+    if (name->data[name->size] == '=')
+        *value = name->data + name->size + 1;
+    else if (**arguments)
+        *value = *(*arguments)++;
+    else
+        return fw_fail(ctx, FW_ERROR_MISSING_FIELD, "%s needs a value", flag);
+    return true;
+}

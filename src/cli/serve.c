@@ -1,0 +1,95 @@
+#include <malloc.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+
+#include "cli/commands.h"
+#include "cli/options.h"
+
+static bool read_options(fw_context *ctx, char **arguments, fw_options *options) {
+    if (!fw_options_load(ctx, options, true))
+        return false;
+    while (*arguments) {
+        fw_bytes name = {0};
+        const char *value = NULL;
+        if (!fw_next_flag(ctx, &arguments, &name, &value))
+            return false;
+        const fw_option *option = fw_find_option(name, true);
+        if (!option)
+            return fw_fail(ctx, FW_ERROR_UNKNOWN_FIELD, "there is no flag --%.*s; see facewarp serve --help",
+                           (int)name.size, name.data);
+        if (!fw_set_option(ctx, options, option, value))
+            return false;
+    }
+    return true;
+}
+
+static const char *default_store(fw_context *ctx, fw_arena *arena) {
+    FW_SCOPED_BUFFER(path, ctx);
+    const char *data = getenv("XDG_DATA_HOME");
+    const char *home = getenv("HOME");
+    if (data && data[0] == '/') {
+        fw_buffer_printf(&path, "%s/facewarp", data);
+    } else if (home && home[0]) {
+        fw_buffer_printf(&path, "%s/.local/share/facewarp", home);
+    } else {
+        fw_set_error(ctx, FW_ERROR_IO, "HOME is not set, so name a folder with --store");
+        return NULL;
+    }
+    return fw_buffer_keep(ctx, &path, arena);
+}
+
+static void prepare_process(sigset_t *stop_signals) {
+    /* Blocked before any thread starts, so that only sigwait sees them. */
+    sigemptyset(stop_signals);
+    sigaddset(stop_signals, SIGINT);
+    sigaddset(stop_signals, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, stop_signals, NULL);
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+        files.rlim_cur = files.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &files);
+    }
+    /* Faulting in fresh pages for every request's arrays would cost more than filling them. */
+    mallopt(M_MMAP_THRESHOLD, (int)(32 * FW_MIB));
+    mallopt(M_TRIM_THRESHOLD, (int)(64 * FW_MIB));
+}
+
+static fw_server *start(fw_context *ctx, fw_arena *arena, fw_options *options) {
+    if (!options->service.store)
+        options->service.store = default_store(ctx, arena);
+    fw_service *service = options->service.store ? fw_service_create(ctx, arena, &options->service) : NULL;
+    fw_pool *pool = service ? fw_pool_create(ctx, arena, options->service.workers, options->service.queue) : NULL;
+    return pool ? fw_server_start(ctx, arena, &options->server, service, pool) : NULL;
+}
+
+fw_exit_code fw_serve_command(char **arguments) {
+    if (fw_asks_for_help(arguments)) {
+        puts("Usage: facewarp serve [options]\n\nServes the HTTP API. A flag wins over its variable.\n"
+             "A SIZE is in bytes, or ends in K, M or G (powers of 1024).\n");
+        fw_print_options(stdout, true);
+        return FW_EXIT_OK;
+    }
+    fw_context ctx;
+    fw_options options;
+    fw_context_init(&ctx);
+    if (!read_options(&ctx, arguments, &options))
+        return fw_exit_with_error(&ctx, FW_EXIT_USAGE);
+
+    FW_SCOPED_ARENA(arena);
+    sigset_t stop_signals;
+    prepare_process(&stop_signals);
+    const fw_server *server = start(&ctx, &arena, &options);
+    if (!server)
+        return fw_exit_with_error(&ctx, FW_EXIT_FAILURE);
+    fprintf(stderr, "facewarp " FW_VERSION " is listening on %s (%zu workers, %s, store %s)\n", fw_server_url(server),
+            options.service.workers, FW_VECTOR_PATH_NAMES[fw_vector_path_resolve(options.service.vector_path)],
+            options.service.store);
+    int received = 0;
+    sigwait(&stop_signals, &received);
+    return FW_EXIT_OK;
+}

@@ -1,0 +1,59 @@
+/* One request and its reply. The network thread owns it, except while its connection is suspended for a worker. */
+#ifndef FW_HTTP_EXCHANGE_H
+#define FW_HTTP_EXCHANGE_H
+
+#include <pthread.h>
+#include <sys/queue.h>
+
+#include <microhttpd.h>
+
+#include "http/linger.h"
+#include "http/routes.h"
+#include "runtime/pool.h"
+
+/* What all exchanges share. */
+typedef struct fw_desk {
+    fw_service *service;
+    fw_pool *pool;
+    fw_linger *linger;
+    pthread_mutex_t lock;
+    LIST_HEAD(, fw_exchange) open;
+    size_t working;   /* exchanges that are suspended for a worker */
+    bool is_stopping; /* new requests are refused */
+    bool is_closed;   /* no more work is started at all */
+} fw_desk;
+
+typedef enum fw_exchange_state {
+    FW_EXCHANGE_RECEIVING,
+    FW_EXCHANGE_DONE /* the reply or the error is there */
+} fw_exchange_state;
+
+typedef struct fw_exchange {
+    fw_desk *desk;
+    struct MHD_Connection *connection;
+    LIST_ENTRY(fw_exchange) link;
+    fw_exchange_state state;
+    fw_route_match match;
+    fw_context ctx;
+    fw_arena arena;
+    fw_buffer body;
+    size_t received;
+    bool has_failed;
+    bool has_unread_body;
+    fw_job job;
+    double queued_at, queue_seconds;
+    fw_reply reply;
+} fw_exchange;
+
+/* libmicrohttpd's callbacks; `desk` is their argument. */
+enum MHD_Result fw_exchange_advance(void *desk, struct MHD_Connection *connection, const char *path, const char *method,
+                                    const char *version, const char *upload, size_t *upload_size, void **state);
+void fw_exchange_end(void *desk, struct MHD_Connection *connection, void **state,
+                     enum MHD_RequestTerminationCode reason);
+
+/* A request header, or NULL. */
+static inline const char *fw_exchange_header(const fw_exchange *exchange, const char *name) {
+    return MHD_lookup_connection_value(exchange->connection, MHD_HEADER_KIND, name);
+}
+
+#endif

@@ -1,0 +1,124 @@
+#include "http/respond.h"
+
+#include <stdio.h>
+
+#include "formats/json_writer.h"
+
+static unsigned status_of(fw_error_code code) {
+    switch (code) {
+    case FW_ERROR_INVALID_REQUEST:
+    case FW_ERROR_INVALID_JSON:
+    case FW_ERROR_UNKNOWN_FIELD:
+    case FW_ERROR_DUPLICATE_FIELD:
+    case FW_ERROR_MISSING_FIELD:
+    case FW_ERROR_INVALID_FIELD:
+    case FW_ERROR_INVALID_FILE:
+        return 400;
+    case FW_ERROR_NOT_FOUND:
+        return 404;
+    case FW_ERROR_METHOD_NOT_ALLOWED:
+        return 405;
+    case FW_ERROR_NOT_ACCEPTABLE:
+        return 406;
+    case FW_ERROR_LIMIT_EXCEEDED:
+        return 413;
+    case FW_ERROR_UNKNOWN_FORMAT:
+        return 415;
+    case FW_ERROR_OUT_OF_RANGE:
+    case FW_ERROR_UNKNOWN_NAME:
+    case FW_ERROR_COUNT_MISMATCH:
+    case FW_ERROR_CONFLICTING_LANDMARKS:
+    case FW_ERROR_ILL_CONDITIONED:
+    case FW_ERROR_UNSOLVABLE:
+        return 422;
+    case FW_ERROR_BUSY:
+    case FW_ERROR_OUT_OF_MEMORY:
+        return 429;
+    case FW_ERROR_DEADLINE_EXCEEDED:
+    case FW_ERROR_CANCELLED:
+    case FW_ERROR_SHUTTING_DOWN:
+        return 503;
+    case FW_ERROR_STORE_FULL:
+        return 507;
+    case FW_OK:
+    case FW_ERROR_IO:
+        break;
+    }
+    return 500;
+}
+
+static void add_header(struct MHD_Response *response, const char *name, const char *value) {
+    if (response && value && value[0])
+        MHD_add_response_header(response, name, value);
+}
+
+/* The bytes must last until the exchange ends. */
+static struct MHD_Response *borrowing_response(fw_bytes body, const char *media_type) {
+    struct MHD_Response *response =
+        MHD_create_response_from_buffer(body.size, (void *)body.data, MHD_RESPMEM_PERSISTENT);
+    add_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, media_type);
+    return response;
+}
+
+/* RFC 9457. The body takes no share of the budget, since a spent budget is one of the things that it reports. */
+static struct MHD_Response *problem_response(fw_exchange *exchange, unsigned status) {
+    const fw_error *error = &exchange->ctx.error;
+    fw_buffer *body = &exchange->reply.body;
+    fw_buffer_release(body);
+    body->budget = NULL;
+    fw_buffer_putc(body, '{');
+    fw_json_put_string(body, "type", "about:blank");
+    fw_json_put_string(body, "title", MHD_get_reason_phrase_for(status));
+    fw_json_put_count(body, "status", status);
+    fw_json_put_string(body, "code", fw_error_name(error->code));
+    fw_json_put_string(body, "detail", error->detail);
+    fw_buffer_puts(body, "}\n");
+    struct MHD_Response *response = borrowing_response(fw_buffer_bytes(body), "application/problem+json");
+    if (status == MHD_HTTP_METHOD_NOT_ALLOWED)
+        add_header(response, MHD_HTTP_HEADER_ALLOW, exchange->match.allowed);
+    if (status == MHD_HTTP_TOO_MANY_REQUESTS || error->code == FW_ERROR_SHUTTING_DOWN)
+        add_header(response, MHD_HTTP_HEADER_RETRY_AFTER, "1");
+    if (error->code == FW_ERROR_SHUTTING_DOWN)
+        add_header(response, MHD_HTTP_HEADER_CONNECTION, "close");
+    return response;
+}
+
+static struct MHD_Response *reply_response(fw_exchange *exchange) {
+    fw_reply *reply = &exchange->reply;
+    struct MHD_Response *response = borrowing_response(fw_buffer_bytes(&reply->body), reply->media_type);
+    char text[sizeof reply->timing + 64];
+    snprintf(text, sizeof text, "queue;dur=%.3f%s%s", 1e3 * exchange->queue_seconds, reply->timing[0] ? ", " : "",
+             reply->timing);
+    add_header(response, "Server-Timing", text);
+    add_header(response, "Facewarp-Cache", reply->cache);
+    fw_buffer_putc(&reply->summary, '\0');
+    add_header(response, "Facewarp-Report", reply->summary.refused ? NULL : reply->summary.data);
+    if (reply->mesh_id.hex[0]) {
+        snprintf(text, sizeof text, "/v1/meshes/%s", reply->mesh_id.hex);
+        add_header(response, MHD_HTTP_HEADER_LOCATION, text);
+    }
+    return response;
+}
+
+enum MHD_Result fw_respond(fw_exchange *exchange) {
+    const fw_route *route = exchange->match.route;
+    unsigned status = MHD_HTTP_OK;
+    struct MHD_Response *response = NULL;
+    if (exchange->has_failed) {
+        status = status_of(exchange->ctx.error.code);
+        response = problem_response(exchange, status);
+    } else if (route->operation) {
+        status = exchange->reply.is_created   ? MHD_HTTP_CREATED
+                 : exchange->reply.media_type ? status
+                                              : MHD_HTTP_NO_CONTENT;
+        response = reply_response(exchange);
+    } else {
+        response = borrowing_response(route->page.content(), route->page.media_type);
+    }
+    if (!response)
+        return MHD_NO;
+    add_header(response, "X-Content-Type-Options", "nosniff");
+    enum MHD_Result result = MHD_queue_response(exchange->connection, status, response);
+    MHD_destroy_response(response);
+    return result;
+}

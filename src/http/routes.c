@@ -1,0 +1,50 @@
+#include "http/routes.h"
+
+#include "base/text.h"
+#include "http/embed.h"
+
+FW_EMBED(openapi_json, "openapi.json")
+
+static fw_bytes status_ok(void) {
+    return fw_bytes_of("{\"status\":\"ok\"}\n");
+}
+
+static const fw_route ROUTES[] = {
+    {"POST", "/v1/deform", .operation = &FW_DEFORM, .body_part = FW_REQUEST_PART},
+    {"POST", "/v1/blend", .operation = &FW_BLEND, .body_part = FW_REQUEST_PART},
+    {"POST", "/v1/weights", .operation = &FW_WEIGHTS, .body_part = FW_REQUEST_PART},
+    {"POST", "/v1/meshes", .operation = &FW_STORE_MESH, .body_part = "mesh"},
+    {"GET", "/v1/meshes", .operation = &FW_LIST_MESHES},
+    {"GET", "/v1/meshes/{id}", .operation = &FW_GET_MESH},
+    {"DELETE", "/v1/meshes/{id}", .operation = &FW_DELETE_MESH},
+    {"GET", "/v1/info", .operation = &FW_SERVER_INFO},
+    {"GET", "/v1/openapi.json", .page = {"application/json", openapi_json}},
+    {"GET", "/healthz", .page = {"application/json", status_ok}, .answers_while_stopping = true},
+    {"GET", "/readyz", .page = {"application/json", status_ok}},
+};
+
+static bool matches_path(const fw_route *route, const char *path, const char **id) {
+    size_t fixed = strcspn(route->path, "{");
+    if (!route->path[fixed])
+        return strcmp(route->path, path) == 0;
+    if (strncmp(route->path, path, fixed) != 0 || !path[fixed] || strchr(path + fixed, '/'))
+        return false;
+    *id = path + fixed;
+    return true;
+}
+
+bool fw_find_route(fw_context *ctx, const char *method, const char *path, fw_route_match *match) {
+    *match = (fw_route_match){0};
+    for (const fw_route *route = ROUTES; route < ROUTES + FW_LENGTH(ROUTES); route++) {
+        if (!matches_path(route, path, &match->id))
+            continue;
+        bool is_get = strcmp(route->method, "GET") == 0;
+        fw_list_append(match->allowed, sizeof match->allowed, is_get ? "GET, HEAD" : route->method);
+        if (strcmp(route->method, method) == 0 || (is_get && strcmp(method, "HEAD") == 0))
+            match->route = route;
+    }
+    if (!match->allowed[0])
+        return fw_fail(ctx, FW_ERROR_NOT_FOUND, "there is no route %.200s; /v1/openapi.json lists them", path);
+    return match->route ||
+           fw_fail(ctx, FW_ERROR_METHOD_NOT_ALLOWED, "%.200s takes %s, not %.20s", path, match->allowed, method);
+}

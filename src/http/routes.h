@@ -1,0 +1,30 @@
+/* Which request goes where. */
+#ifndef FW_HTTP_ROUTES_H
+#define FW_HTTP_ROUTES_H
+
+#include "service/service.h"
+
+/* An answer that is ready, which the network thread gives even when every worker is busy. */
+typedef struct fw_page {
+    const char *media_type;
+    fw_bytes (*content)(void);
+} fw_page;
+
+typedef struct fw_route {
+    const char *method; /* GET answers HEAD too */
+    const char *path;   /* may end in {id} */
+    const fw_operation *operation;
+    const char *body_part; /* the part that a body becomes, unless it is multipart; NULL if it takes none */
+    fw_page page;          /* if there is no operation */
+    bool answers_while_stopping;
+} fw_route;
+
+typedef struct fw_route_match {
+    const fw_route *route;
+    const char *id;   /* points into the path */
+    char allowed[48]; /* the path's methods, for Allow */
+} fw_route_match;
+
+bool fw_find_route(fw_context *ctx, const char *method, const char *path, fw_route_match *match);
+
+#endif

@@ -1,0 +1,119 @@
+#include "http/server.h"
+
+#include <errno.h>
+#include <netdb.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "http/exchange.h"
+
+/* Bounds a request's headers, and nearly doubles the speed of uploads over the default. */
+#define CONNECTION_MEMORY (256 * FW_KIB)
+
+/* For the refusals of cancelled work to reach their clients. */
+#define FAREWELL_SECONDS 1.0
+
+struct fw_server {
+    fw_desk desk;
+    struct MHD_Daemon *daemon;
+    double shutdown_grace;
+    char url[NI_MAXHOST + 32];
+};
+
+static int listen_at(const struct addrinfo *address) {
+    int listener = socket(address->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    if (listener < 0)
+        return -1;
+    setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
+    if (bind(listener, address->ai_addr, address->ai_addrlen) == 0 && listen(listener, SOMAXCONN) == 0)
+        return listener;
+    int error = errno;
+    close(listener);
+    errno = error;
+    return -1;
+}
+
+static int open_listener(fw_context *ctx, const fw_server_settings *settings) {
+    char port[16];
+    snprintf(port, sizeof port, "%zu", settings->port);
+    struct addrinfo *addresses = NULL;
+    int failure = getaddrinfo(settings->host, port, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &addresses);
+    int listener = failure ? -1 : listen_at(addresses);
+    if (listener < 0)
+        fw_set_error(ctx, FW_ERROR_IO, "cannot listen on %s port %s: %s", settings->host, port,
+                     failure ? gai_strerror(failure) : strerror(errno));
+    if (!failure)
+        freeaddrinfo(addresses);
+    return listener;
+}
+
+static void describe_listener(fw_server *server, int listener) {
+    struct sockaddr_storage address = {0};
+    socklen_t size = sizeof address;
+    char host[NI_MAXHOST] = "";
+    char port[8] = "";
+    if (getsockname(listener, (struct sockaddr *)&address, &size) == 0)
+        getnameinfo((struct sockaddr *)&address, size, host, sizeof host, port, sizeof port,
+                    NI_NUMERICHOST | NI_NUMERICSERV);
+    snprintf(server->url, sizeof server->url, address.ss_family == AF_INET6 ? "http://[%s]:%s" : "http://%s:%s", host,
+             port);
+}
+
+/* Waits until no exchange is open, or until the time is up and no worker has one. */
+static void wait_for_exchanges(fw_desk *desk, double seconds, bool must_outwait_workers) {
+    double until = fw_now() + seconds;
+    for (bool is_waiting = true; is_waiting;) {
+        pthread_mutex_lock(&desk->lock);
+        is_waiting = (!LIST_EMPTY(&desk->open) && fw_now() < until) || (must_outwait_workers && desk->working > 0);
+        pthread_mutex_unlock(&desk->lock);
+        if (is_waiting)
+            usleep(5000);
+    }
+}
+
+/* libmicrohttpd aborts if it is stopped with a connection suspended, so every worker must have handed back first. */
+static void stop(void *argument) {
+    fw_server *server = argument;
+    fw_desk *desk = &server->desk;
+    pthread_mutex_lock(&desk->lock);
+    desk->is_stopping = true;
+    pthread_mutex_unlock(&desk->lock);
+    wait_for_exchanges(desk, server->shutdown_grace, false);
+
+    pthread_mutex_lock(&desk->lock);
+    desk->is_closed = true;
+    for (fw_exchange *exchange = LIST_FIRST(&desk->open); exchange; exchange = LIST_NEXT(exchange, link))
+        fw_context_stop(&exchange->ctx, FW_ERROR_SHUTTING_DOWN);
+    pthread_mutex_unlock(&desk->lock);
+    wait_for_exchanges(desk, 0, true);
+    wait_for_exchanges(desk, FAREWELL_SECONDS, true);
+    MHD_stop_daemon(server->daemon);
+}
+
+fw_server *fw_server_start(fw_context *ctx, fw_arena *arena, const fw_server_settings *settings, fw_service *service,
+                           fw_pool *pool) {
+    fw_server *server = FW_NEW(ctx, arena, fw_server, 1);
+    fw_linger *linger = server ? fw_linger_create(ctx, arena) : NULL;
+    int listener = linger ? open_listener(ctx, settings) : -1;
+    if (listener < 0)
+        return NULL;
+    server->desk = (fw_desk){.service = service, .pool = pool, .linger = linger, .lock = PTHREAD_MUTEX_INITIALIZER};
+    server->shutdown_grace = (double)settings->shutdown_grace;
+    describe_listener(server, listener);
+    /* With epoll, closed uploads linger and quiescing can abort. */
+    server->daemon =
+        MHD_start_daemon(MHD_USE_POLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, fw_exchange_advance,
+                         &server->desk, MHD_OPTION_LISTEN_SOCKET, listener, MHD_OPTION_NOTIFY_COMPLETED,
+                         fw_exchange_end, &server->desk, MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_MEMORY,
+                         MHD_OPTION_CONNECTION_LIMIT, (unsigned)settings->max_connections,
+                         MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)settings->idle_timeout, MHD_OPTION_END);
+    if (!server->daemon) {
+        fw_set_error(ctx, FW_ERROR_IO, "libmicrohttpd did not start");
+        return NULL;
+    }
+    return fw_arena_defer(ctx, arena, stop, server) ? server : NULL;
+}
+
+const char *fw_server_url(const fw_server *server) {
+    return server->url;
+}
