@@ -31,7 +31,7 @@ OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o)
 UNIT_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/*.c))
 GENERATED = $(BUILD)/generated
 
-.PHONY: all run test test-unit test-http lint format clean
+.PHONY: all run test test-unit test-http arm64-kernel lint format clean
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/facewarp
@@ -76,7 +76,13 @@ test-unit: $(BUILD)/unit-tests
 test-http: all
 	FACEWARP_TEST_BINARY=$(abspath $(BUILD)/facewarp) $(PYTHON) -m pytest -q -rs -p no:cacheprovider tests/http
 
+arm64-kernel:
+	@$(MAKE) --no-print-directory BUILD=build/arm64 \
+		CC="clang --target=aarch64-linux-gnu -isystem /usr/aarch64-linux-gnu/include" \
+		build/arm64/src/deform/kernel.o build/arm64/src/deform/kernel_portable.o
+
 lint:
+	@.ci/install-packages build test lint
 	@.ci/lint
 
 format:
