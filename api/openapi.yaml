@@ -1,1 +1,672 @@
 openapi: 3.1.0
+info:
+  title: facewarp
+  version: 1.0.0
+  summary: Clones facial expressions between 3D meshes.
+  description: |
+    An operation takes one JSON object, either as the body or in `multipart/form-data`. There, the part `request`
+    holds the object, a part with a top-level field's name is that field, and the object cites any other part as
+    `"@name"`. Top-level numbers, words and mesh ids also work as query parameters. An unknown field, a repeated field
+    and a part that nothing cites are errors.
+
+    Indices count from 0 in the file's order, and lengths are in the mesh's units. Every `GET` route answers `HEAD`.
+  license: {name: GNU General Public License v3.0 or later, identifier: GPL-3.0-or-later}
+servers: [{url: /}]
+security: []
+tags:
+  - {name: Operations, description: Compute on meshes. Nothing is stored.}
+  - {name: Meshes, description: Upload a mesh once and cite it by id.}
+  - {name: Server, description: 'Health, limits and this document.'}
+
+paths:
+  /v1/deform:
+    post:
+      operationId: deform
+      tags: [Operations]
+      summary: Move landmarks, and the rest of the mesh follows
+      description: >-
+        Each vertex x moves by `strength · weights(x) · f(x)`, where f is a sum of radial kernels, one on each landmark,
+        plus a polynomial, fitted to the landmarks' motion. That motion comes from exactly one of: each landmark's own
+        `target` or `displacement`; `targets`; `displacements`; a `reference` of the same topology.
+      parameters: &output-parameters
+        - $ref: '#/components/parameters/Format'
+        - $ref: '#/components/parameters/Precision'
+        - $ref: '#/components/parameters/Normals'
+        - $ref: '#/components/parameters/AsShape'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/DeformRequest'}
+            example:
+              mesh: {vertices: [[0, 0, 0], [1, 0, 0], [0, 1, 0]], faces: [[0, 1, 2]]}
+              landmarks: [0, 1]
+              displacements: [[0, 0, 0], [0, 0, 0.5]]
+          multipart/form-data:
+            schema:
+              type: object
+              properties:
+                request: {$ref: '#/components/schemas/RequestPart'}
+                mesh: {$ref: '#/components/schemas/MeshFile'}
+                landmarks: {$ref: '#/components/schemas/Part'}
+              additionalProperties: {$ref: '#/components/schemas/Part'}
+      responses:
+        '200': {$ref: '#/components/responses/Mesh'}
+        '406': {$ref: '#/components/responses/NotAcceptable'}
+        <<: &mesh-errors
+          '404': {$ref: '#/components/responses/NotFound'}
+          '413': {$ref: '#/components/responses/TooLarge'}
+          '422': {$ref: '#/components/responses/Unprocessable'}
+          <<: &job-errors
+            '429': {$ref: '#/components/responses/Busy'}
+            '500': {$ref: '#/components/responses/ServerError'}
+            '503': {$ref: '#/components/responses/Unavailable'}
+            <<: &request-errors
+              '400': {$ref: '#/components/responses/BadRequest'}
+              '405': {$ref: '#/components/responses/MethodNotAllowed'}
+              '415': {$ref: '#/components/responses/UnknownFormat'}
+  /v1/blend:
+    post:
+      operationId: blend
+      tags: [Operations]
+      summary: Mix expressions that share a topology
+      description: Each source moves a vertex by `strength · weights · (source − neutral)`; `combine` merges the motions.
+      parameters: *output-parameters
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/BlendRequest'}
+            example:
+              mesh: {vertices: [[0, 0, 0], [1, 0, 0], [0, 1, 0]], faces: [[0, 1, 2]]}
+              sources: [{mesh: {vertices: [[0, 0, 0], [1, 0, 1], [0, 1, 0]]}, strength: 0.5}]
+          multipart/form-data: {schema: {$ref: '#/components/schemas/Form'}}
+      responses:
+        '200': {$ref: '#/components/responses/Mesh'}
+        '406': {$ref: '#/components/responses/NotAcceptable'}
+        <<: *mesh-errors
+  /v1/weights:
+    post:
+      operationId: evaluateWeights
+      tags: [Operations]
+      summary: Turn any form of weights into one number a vertex
+      parameters: [{$ref: '#/components/parameters/Precision'}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/WeightsRequest'}
+            example: {mesh: {vertices: [[-1, 0, 0], [0, 0, 0], [1, 0, 0]]}, weights: {half: +x, width: 1}}
+          multipart/form-data: {schema: {$ref: '#/components/schemas/Form'}}
+      responses:
+        '200':
+          description: The weights, with 12 decimals unless `precision` is given.
+          headers: &timing {Server-Timing: {$ref: '#/components/headers/ServerTiming'}}
+          content: {application/json: {schema: {$ref: '#/components/schemas/EvaluatedWeights'}}}
+        <<: *mesh-errors
+  /v1/meshes:
+    post:
+      operationId: storeMesh
+      tags: [Meshes]
+      summary: Store a mesh
+      description: The body is the file, under any media type, or a form with the part `mesh`.
+      requestBody:
+        required: true
+        content:
+          application/octet-stream: {schema: {$ref: '#/components/schemas/MeshFile'}}
+          multipart/form-data:
+            schema: {type: object, required: [mesh], properties: {mesh: {$ref: '#/components/schemas/MeshFile'}}}
+      responses:
+        '200': {$ref: '#/components/responses/StoredMesh'}
+        '201': {$ref: '#/components/responses/StoredMesh'}
+        '507': {$ref: '#/components/responses/StoreFull'}
+        <<: *mesh-errors
+    get:
+      operationId: listMeshes
+      tags: [Meshes]
+      summary: List stored meshes in order of id
+      parameters:
+        - {name: limit, in: query, description: Meshes on a page., schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
+        - {name: after, in: query, description: The previous page's `next`., schema: {$ref: '#/components/schemas/MeshId'}}
+      responses:
+        '200':
+          description: One page.
+          headers: *timing
+          content: {application/json: {schema: {$ref: '#/components/schemas/MeshPage'}}}
+        <<: *job-errors
+  /v1/meshes/{id}:
+    parameters: [{name: id, in: path, required: true, schema: {$ref: '#/components/schemas/MeshId'}}]
+    get:
+      operationId: getMesh
+      tags: [Meshes]
+      summary: Download a stored mesh
+      description: Gives the uploaded bytes, unless another format or `normals=drop` is asked for.
+      parameters:
+        - $ref: '#/components/parameters/Format'
+        - $ref: '#/components/parameters/Precision'
+        - $ref: '#/components/parameters/Normals'
+      responses:
+        '200': {$ref: '#/components/responses/Mesh'}
+        '406': {$ref: '#/components/responses/NotAcceptable'}
+        <<: *mesh-errors
+    delete:
+      operationId: deleteMesh
+      tags: [Meshes]
+      summary: Delete a stored mesh
+      responses:
+        '204': {description: The mesh is gone., headers: *timing}
+        '404': {$ref: '#/components/responses/NotFound'}
+        <<: *job-errors
+  /v1/info:
+    get:
+      operationId: getInfo
+      tags: [Server]
+      summary: Version, limits and cache use
+      responses:
+        '200':
+          description: This server's settings and state.
+          headers: *timing
+          content: {application/json: {schema: {$ref: '#/components/schemas/Info'}}}
+        <<: *job-errors
+  /v1/openapi.json:
+    get:
+      operationId: getOpenApi
+      tags: [Server]
+      summary: This document
+      responses:
+        '200': {description: OpenAPI 3.1., content: {application/json: {schema: {type: object}}}}
+        '503': {$ref: '#/components/responses/Unavailable'}
+        <<: *request-errors
+  /healthz:
+    get:
+      operationId: getHealth
+      tags: [Server]
+      summary: Liveness, answered even during shutdown
+      responses:
+        '200': {$ref: '#/components/responses/Ok'}
+        <<: *request-errors
+  /readyz:
+    get:
+      operationId: getReadiness
+      tags: [Server]
+      summary: Readiness, refused once shutdown begins
+      responses:
+        '200': {$ref: '#/components/responses/Ok'}
+        '503': {$ref: '#/components/responses/Unavailable'}
+        <<: *request-errors
+
+components:
+  parameters:
+    Format: {name: format, in: query, schema: {$ref: '#/components/schemas/Format'}}
+    Precision: {name: precision, in: query, schema: {$ref: '#/components/schemas/Precision'}}
+    Normals: {name: normals, in: query, schema: {$ref: '#/components/schemas/Normals'}}
+    AsShape: {name: as_shape, in: query, schema: {$ref: '#/components/schemas/AsShape'}}
+
+  headers:
+    ServerTiming: {description: 'Milliseconds spent in each stage, starting with `queue`.', schema: {type: string}}
+    RetryAfter: {description: Seconds to wait before trying again., schema: {type: string, pattern: '^[0-9]+$'}}
+
+  responses:
+    Mesh:
+      description: The mesh.
+      headers:
+        <<: *timing
+        Facewarp-Cache:
+          description: Whether `deform` found its landmarks' factorization in the cache.
+          schema: {type: string, enum: [hit, miss]}
+        Facewarp-Report:
+          description: >-
+            The report as ASCII JSON, on any mesh that was computed or converted. To stay near 2,000 bytes, later
+            warnings lose their detail and then are left out.
+          schema: {type: string, contentMediaType: application/json, contentSchema: {$ref: '#/components/schemas/Report'}}
+      content:
+        model/obj:
+          schema: {type: string, description: 'Format `obj`. Of an OBJ input, only moved vertices and their normals are rewritten.'}
+        application/json: {schema: {$ref: '#/components/schemas/JsonMesh'}}
+        application/octet-stream:
+          schema: {description: 'Format `f32`: x, y and z of each vertex as little-endian 32-bit floats.'}
+    StoredMesh:
+      description: 201 for a new mesh, 200 for one that the store already held.
+      headers:
+        <<: *timing
+        Location: {description: The mesh's path., schema: {type: string}}
+      content: {application/json: {schema: {$ref: '#/components/schemas/StoredMesh'}}}
+    Ok:
+      description: All is well.
+      content: {application/json: {schema: {type: object, required: [status], properties: {status: {const: ok}}}}}
+    BadRequest:
+      description: The request or one of its files is malformed.
+      content: &problem {application/problem+json: {schema: {$ref: '#/components/schemas/Problem'}}}
+    NotFound: {description: No stored mesh has this id., content: *problem}
+    MethodNotAllowed:
+      description: The path does not take this method.
+      headers: {Allow: {description: The methods that it takes., schema: {type: string}}}
+      content: *problem
+    NotAcceptable: {description: '`Accept` rules out every format.', content: *problem}
+    TooLarge: {description: A limit is exceeded. The detail names it., content: *problem}
+    UnknownFormat: {description: A format or encoding is not supported., content: *problem}
+    Unprocessable: {description: The request is well-formed but has no answer., content: *problem}
+    Busy:
+      description: There is no room for the request now.
+      headers: &retry {Retry-After: {$ref: '#/components/headers/RetryAfter'}}
+      content: *problem
+    ServerError: {description: The store cannot be read or written., content: *problem}
+    Unavailable: {description: 'The deadline passed, or the server is stopping.', headers: *retry, content: *problem}
+    StoreFull: {description: The store's disk is full., content: *problem}
+
+  schemas:
+    # Requests
+    DeformRequest:
+      type: object
+      required: [mesh, landmarks]
+      additionalProperties: false
+      properties:
+        mesh: {$ref: '#/components/schemas/Mesh'}
+        landmarks:
+          description: Locations on `mesh`. One that is repeated counts once, and must have the same motion each time.
+          oneOf:
+            - {type: array, minItems: 1, items: {$ref: '#/components/schemas/Landmark'}}
+            - $ref: '#/components/schemas/PartReference'
+        targets:
+          $ref: '#/components/schemas/Locations'
+          description: >-
+            Where each landmark goes: locations on `reference`, or else on `mesh`. Paired with `landmarks` by name if
+            the names match one to one, otherwise by order.
+        displacements:
+          description: How far each landmark moves. Paired like `targets`.
+          oneOf:
+            - type: array
+              minItems: 1
+              items:
+                oneOf:
+                  - $ref: '#/components/schemas/Point'
+                  - type: object
+                    required: [position]
+                    additionalProperties: false
+                    properties: {position: {$ref: '#/components/schemas/Point'}, name: {type: string}}
+            - $ref: '#/components/schemas/PartReference'
+        reference:
+          $ref: '#/components/schemas/Mesh'
+          description: >-
+            A mesh that shows the expression. `targets` may be left out if it has as many vertices as `mesh` and the
+            landmarks are vertices or points of triangles.
+        weights: {$ref: '#/components/schemas/Weights'}
+        <<:
+          - &warp-fields
+            kernel: {$ref: '#/components/schemas/Kernel'}
+            c:
+              type: number
+              minimum: 1.0e-30
+              description: >-
+                The kernel's width. The default is the mean distance from a landmark to its nearest neighbour, three times
+                that for `wendland`, and 0.7 of the landmarks' RMS radius for `layered`.
+            layers:
+              type: integer
+              minimum: 1
+              maximum: 24
+              description: For `layered`. By default, up to 16, until the narrowest fits between the two closest landmarks.
+            polynomial:
+              type: string
+              enum: [none, constant, affine]
+              description: The default is `affine` for kernels without a width, `constant` for `multiquadric`, else `none`.
+            smoothing:
+              type: number
+              minimum: 0
+              default: 0
+              description: Added to the matrix's diagonal, as in SciPy's RBFInterpolator. Landmarks are then met only roughly.
+            align:
+              type: string
+              enum: [none, rigid, similarity]
+              default: none
+              description: First fits the targets to the landmarks by rotation and translation, and for `similarity` scale.
+            strength: &strength {type: number, default: 1, description: Multiplies the whole motion.}
+          - &output-fields
+            format: {$ref: '#/components/schemas/Format'}
+            precision: {$ref: '#/components/schemas/Precision'}
+            normals: {$ref: '#/components/schemas/Normals'}
+            as_shape: {$ref: '#/components/schemas/AsShape'}
+    BlendRequest:
+      type: object
+      required: [mesh, sources]
+      additionalProperties: false
+      properties:
+        mesh: {$ref: '#/components/schemas/Mesh'}
+        sources:
+          oneOf:
+            - {type: array, minItems: 1, maxItems: 1000, items: {$ref: '#/components/schemas/Source'}}
+            - $ref: '#/components/schemas/PartReference'
+        <<: *output-fields
+        combine: &combine
+          type: string
+          enum: [average, add]
+          default: average
+          description: '`add` sums the motions. `average` divides the sum by the number of sources that move the vertex.'
+        fade: &fade
+          type: number
+          minimum: 0
+          maximum: 1
+          default: 0.25
+          description: >-
+            In `average`, a source that moves a vertex less than this share of the largest motion there counts as less
+            than one, along a smoothstep. At 0 any motion counts as one, rounding noise included.
+    WeightsRequest:
+      type: object
+      required: [mesh, weights]
+      additionalProperties: false
+      properties:
+        mesh: {$ref: '#/components/schemas/Mesh'}
+        weights: {$ref: '#/components/schemas/Weights'}
+        precision: {$ref: '#/components/schemas/Precision'}
+    Source:
+      type: object
+      description: An expression with the base's vertex count. It needs `mesh`, `shape` or both.
+      anyOf: [{required: [mesh], properties: {mesh: {}}}, {required: [shape], properties: {shape: {}}}]
+      additionalProperties: false
+      properties:
+        mesh: {$ref: '#/components/schemas/Mesh'}
+        shape: {type: string, description: 'A morph target of this `mesh`, or else of the base.'}
+        neutral: {$ref: '#/components/schemas/Mesh', description: What the motion is measured from. Defaults to the base.}
+        strength: *strength
+        weights: {$ref: '#/components/schemas/Weights', description: Strokes lie on the source; groups and halves on the base.}
+    Kernel:
+      type: string
+      default: auto
+      enum: [auto, gaussian, layered, linear, thin_plate, cubic, multiquadric, inverse_multiquadric, wendland]
+      description: |
+        | Kernel | At distance r |
+        |---|---|
+        | `auto` | `layered`. A later release may choose otherwise, so name a kernel to pin a result |
+        | `gaussian` | `exp(−r²/c²)` |
+        | `layered` | `Σ 2⁻ᵏ exp(−(2ᵏr/c)²)` over k = 0 … `layers` − 1 |
+        | `linear`, `thin_plate`, `cubic` | `−r`, `r² log r`, `r³`; they have no width |
+        | `multiquadric`, `inverse_multiquadric` | `−√(1 + r²/c²)`, `1/√(1 + r²/c²)` |
+        | `wendland` | `(1 − r/c)⁴ (1 + 4r/c)` up to `c`, and 0 beyond |
+
+    # Output fields
+    Format:
+      type: string
+      enum: [obj, json, f32]
+      description: The reply's format. If absent, `Accept` chooses; if that is absent or has `*/*`, the format of the mesh.
+    Precision:
+      type: integer
+      minimum: 1
+      maximum: 17
+      description: Significant digits in text. By default, coordinates resolve 1e-7 of the bounding box's diagonal.
+    Normals:
+      type: string
+      enum: [update, keep, drop]
+      default: update
+      description: Whether the mesh's normals turn with the surface, stay as they are, or are removed.
+    AsShape:
+      type: string
+      minLength: 1
+      maxLength: 255
+      description: Leaves the vertices in place and adds the motion as a morph target of this name. Needs format `json`.
+
+    # Multipart
+    Form:
+      type: object
+      properties: {request: {$ref: '#/components/schemas/RequestPart'}, mesh: {$ref: '#/components/schemas/MeshFile'}}
+      additionalProperties: {$ref: '#/components/schemas/Part'}
+    RequestPart: {type: object, description: 'The JSON request, less the fields that come as parts.'}
+    Part: {contentMediaType: application/octet-stream, description: 'A top-level field, or a file cited as `"@name"`.'}
+    MeshFile: {contentMediaType: application/octet-stream, description: 'An OBJ file or a JSON mesh, told apart by content.'}
+    PartReference: {type: string, pattern: '^@', description: '`"@name"` stands for the content of the part `name`.'}
+
+    # Meshes
+    Mesh:
+      oneOf:
+        - $ref: '#/components/schemas/MeshId'
+        - $ref: '#/components/schemas/PartReference'
+        - $ref: '#/components/schemas/JsonMesh'
+        - {title: OBJ text, type: object, required: [obj], additionalProperties: false, properties: {obj: {type: string}}}
+    MeshId: {type: string, pattern: '^[0-9a-f]{64}$', description: The SHA-256 of a stored file.}
+    JsonMesh:
+      type: object
+      required: [vertices]
+      additionalProperties: false
+      properties:
+        vertices: {type: array, minItems: 1, items: {$ref: '#/components/schemas/Point'}}
+        faces: {type: array, items: {type: array, minItems: 3, items: &natural {type: integer, minimum: 0}}}
+        uvs: {type: array, items: {type: array, minItems: 2, maxItems: 2, items: {type: number}}}
+        uv_indices: {$ref: '#/components/schemas/CornerIndices'}
+        normals: &points {type: array, items: {$ref: '#/components/schemas/Point'}}
+        normal_indices: {$ref: '#/components/schemas/CornerIndices'}
+        colors:
+          type: array
+          description: RGB or RGBA for each vertex.
+          items: {type: array, minItems: 3, maxItems: 4, items: {type: number}}
+        groups:
+          type: array
+          description: Named runs of faces. Several runs may share a name.
+          items:
+            type: object
+            required: [name, first_face, face_count]
+            additionalProperties: false
+            properties:
+              name: {type: string}
+              kind: {type: string, enum: [group, object, material], default: group}
+              first_face: *natural
+              face_count: *natural
+        shapes:
+          type: array
+          description: Morph targets, each with one delta a vertex.
+          items: {type: object, required: [name, deltas], additionalProperties: false, properties: {name: {type: string}, deltas: *points}}
+        report: {$ref: '#/components/schemas/Report', description: Ignored on input.}
+    CornerIndices:
+      type: array
+      description: Shaped like `faces`, with null for a corner that has none. Optional if there is one item a vertex.
+      items: {type: array, items: {type: [integer, 'null'], minimum: 0}}
+
+    # Locations
+    Point: {type: array, minItems: 3, maxItems: 3, items: {type: number}, description: 'x, y and z, each within ±1e30.'}
+    Vertex: {type: integer, minimum: 0, description: A vertex index.}
+    Location:
+      oneOf:
+        - $ref: '#/components/schemas/Vertex'
+        - $ref: '#/components/schemas/Point'
+        - type: object
+          additionalProperties: false
+          oneOf: &one-place
+            - {required: [vertex], properties: {vertex: {}}}
+            - {required: [position], properties: {position: {}}}
+            - {required: [triangle, barycentric], properties: {triangle: {}, barycentric: {}}}
+          properties: &location-fields
+            name: {type: string}
+            vertex: {$ref: '#/components/schemas/Vertex'}
+            position: {$ref: '#/components/schemas/Point'}
+            triangle: {type: integer, minimum: 0, description: A polygon counts as a fan of triangles around its first corner.}
+            barycentric: {$ref: '#/components/schemas/Point', description: 'The weights of the three corners, with sum 1.'}
+    Locations:
+      oneOf:
+        - {type: array, minItems: 1, items: {$ref: '#/components/schemas/Location'}}
+        - $ref: '#/components/schemas/PartReference'
+    Landmark:
+      description: A location, whose object form may hold either a `target` or a `displacement`.
+      oneOf:
+        - $ref: '#/components/schemas/Vertex'
+        - $ref: '#/components/schemas/Point'
+        - type: object
+          additionalProperties: false
+          oneOf: *one-place
+          properties:
+            <<: *location-fields
+            target: {$ref: '#/components/schemas/Point'}
+            displacement: {$ref: '#/components/schemas/Point'}
+
+    # Weights
+    Weights:
+      description: A factor for each vertex's motion, 1 if absent. Values above 1 and below 0 are used as they are.
+      oneOf:
+        - {title: Uniform, type: number}
+        - {title: One a vertex, type: array, items: {type: number}}
+        - title: Listed vertices
+          type: object
+          required: [indices, values]
+          additionalProperties: false
+          properties:
+            indices: {type: array, items: {$ref: '#/components/schemas/Vertex'}}
+            values: {type: array, items: {type: number}}
+            default: {type: number, default: 0, description: For the other vertices.}
+        - title: Group
+          type: object
+          required: [group]
+          additionalProperties: false
+          properties: {group: {type: string, description: 'The vertices of this group, object or material get 1, the rest 0.'}}
+        - title: Half
+          type: object
+          required: [half]
+          additionalProperties: false
+          properties:
+            half: {type: string, enum: [+x, -x, +y, -y, +z, -z], description: The side of the origin that gets 1.}
+            width: {type: number, minimum: 0, default: 0, description: Of the smoothstep between the sides.}
+        - title: Painted
+          type: object
+          required: [strokes]
+          additionalProperties: false
+          properties:
+            strokes: {type: array, description: 'Applied in order, starting from 0.', items: {$ref: '#/components/schemas/Stroke'}}
+        - $ref: '#/components/schemas/EvaluatedWeights'
+        - $ref: '#/components/schemas/PartReference'
+    Stroke:
+      type: object
+      required: [points, radius]
+      additionalProperties: false
+      properties:
+        points: {$ref: '#/components/schemas/Locations', description: One puff of paint each. Puffs accumulate.}
+        radius: {type: number, minimum: 1.0e-30, description: 'Measured along the surface, or straight if there are no faces.'}
+        flow: {type: number, default: 0.25, description: A puff's amount at its centre. It fades to 0 at the radius.}
+        mode:
+          type: string
+          enum: [add, erase, smooth]
+          default: add
+          description: '`erase` moves weights towards 0, and `smooth` towards the mean of their neighbours.'
+        mirror: {type: string, enum: [x, 'y', z], description: Also paints where this coordinate is negated.}
+    EvaluatedWeights:
+      type: object
+      required: [weights]
+      additionalProperties: false
+      properties: {weights: {type: array, items: {type: number}}}
+
+    # Replies
+    Report:
+      type: object
+      required: [warnings]
+      properties:
+        settings:
+          type: object
+          description: The values used, defaults included. As request fields, they give the same result again.
+          properties: {<<: *warp-fields, combine: *combine, fade: *fade}
+        condition: {type: number, description: The landmark matrix's estimated condition number.}
+        residual: {type: number, description: 'The solver''s largest error at a landmark, as a length.'}
+        flipped_triangles: {<<: *natural, description: Triangles that the motion turned over.}
+        warnings: {$ref: '#/components/schemas/Warnings'}
+    StoredMesh:
+      type: object
+      required: [id, format, vertex_count, face_count, bounds, groups, shapes, warnings]
+      properties:
+        id: {$ref: '#/components/schemas/MeshId'}
+        format: {type: string, description: The file's format.}
+        vertex_count: *natural
+        face_count: *natural
+        bounds:
+          type: object
+          required: [min, max]
+          properties: {min: {$ref: '#/components/schemas/Point'}, max: {$ref: '#/components/schemas/Point'}}
+        groups: &names {type: array, items: {type: string}}
+        shapes: *names
+        warnings: {$ref: '#/components/schemas/Warnings'}
+    MeshPage:
+      type: object
+      required: [meshes, next]
+      properties:
+        meshes:
+          type: array
+          items:
+            type: object
+            required: [id, size]
+            properties: {id: {$ref: '#/components/schemas/MeshId'}, size: &bytes {<<: *natural, description: In bytes.}}
+        next: {type: [string, 'null'], description: 'The next page''s `after`, or null on the last.'}
+    Info:
+      type: object
+      required: [version, vector_path, workers, store_format, kernels, formats, limits, solver_cache, mesh_cache]
+      properties:
+        version: {type: string}
+        vector_path: {type: string, enum: [avx512, avx2, portable]}
+        workers: *natural
+        store_format: *natural
+        kernels: *names
+        formats: *names
+        limits:
+          type: object
+          properties:
+            max_body: *bytes
+            max_json: *bytes
+            max_json_depth: *natural
+            max_vertices: *natural
+            max_landmarks: *natural
+            queue: *natural
+            job_timeout: {<<: *natural, description: In seconds.}
+        solver_cache: &cache
+          type: object
+          properties: {capacity: *bytes, bytes: *natural, entries: *natural, hits: *natural, misses: *natural}
+        mesh_cache: *cache
+    Warnings:
+      type: array
+      items:
+        type: object
+        required: [code, detail]
+        properties: {code: {$ref: '#/components/schemas/WarningCode'}, detail: {type: string}}
+    WarningCode:
+      type: string
+      oneOf:
+        - {const: connectivity_mismatch, description: A mesh has the base's vertex count but other faces.}
+        - {const: dropped_data, description: The reply's format cannot hold all that the input had.}
+        - {const: far_landmark, description: A location lies far off its mesh. Check units and pose.}
+        - {const: flipped_triangles, description: Some triangles were turned over.}
+        - {const: ill_conditioned, description: 'The landmarks were met, but the condition number is above 1e12.'}
+        - {const: inside_out, description: 'The whole result is inverted, as by mirrored targets.'}
+        - {const: missing_attribute, description: An OBJ face cites a UV or normal that the file lacks.}
+        - {const: overshoot, description: A vertex moves over three times as far as any landmark.}
+        - {const: paired_by_order, description: 'Two lists share only some names, and in another order.'}
+        - {const: shared_normals, description: One normal serves places that now face different ways.}
+        - {const: short_face, description: An OBJ face has fewer than three corners.}
+        - {const: unused_field, description: The kernel has no use for `c` or `layers`.}
+    Problem:
+      type: object
+      description: RFC 9457. Programs should read `code`; the wording of `detail` may change.
+      required: [type, title, status, code, detail]
+      properties:
+        type: {const: 'about:blank'}
+        title: {type: string, description: The status's reason phrase.}
+        status: {type: integer}
+        code: {$ref: '#/components/schemas/ErrorCode'}
+        detail: {type: string, description: 'The cause, with the field, landmark or line at fault.'}
+    ErrorCode:
+      type: string
+      oneOf:
+        - {const: invalid_request, description: '400: The HTTP or multipart framing is wrong.'}
+        - {const: invalid_json, description: '400: A text is not JSON.'}
+        - {const: unknown_field, description: '400: A field, parameter or part is not one that the operation takes.'}
+        - {const: duplicate_field, description: '400: A field or part is given twice.'}
+        - {const: missing_field, description: '400: A required field is absent.'}
+        - {const: invalid_field, description: '400: A field has the wrong type or value.'}
+        - {const: invalid_file, description: '400: A file is empty or malformed.'}
+        - {const: not_found, description: '404: There is no such route or stored mesh.'}
+        - {const: method_not_allowed, description: '405: The route takes other methods.'}
+        - {const: not_acceptable, description: '406: `Accept` rules out every format.'}
+        - {const: limit_exceeded, description: '413: An input is past a limit.'}
+        - {const: unknown_format, description: '415: A file, `format` or `Content-Encoding` is not supported.'}
+        - {const: out_of_range, description: '422: An index points past the end of the mesh.'}
+        - {const: unknown_name, description: '422: The mesh has no such group or shape.'}
+        - {const: count_mismatch, description: '422: Lists or meshes that must match differ in length.'}
+        - {const: conflicting_landmarks, description: '422: Two landmarks in one place have different targets.'}
+        - {const: ill_conditioned, description: '422: The landmarks cannot be met. Lower `c` or add `smoothing`.'}
+        - {const: unsolvable, description: '422: The result would be out of the range of coordinates.'}
+        - {const: busy, description: '429: The queue is full.'}
+        - {const: out_of_memory, description: '429: Memory ran out.'}
+        - {const: io_error, description: '500: The store cannot be read or written.'}
+        - {const: deadline_exceeded, description: '503: The request took longer than `--job-timeout`.'}
+        - {const: cancelled, description: '503: The work was called off.'}
+        - {const: shutting_down, description: '503: The server is stopping.'}
+        - {const: store_full, description: '507: The store''s disk is full.'}
