@@ -17,7 +17,9 @@ OPERATIONS = {
     if method != "parameters"
 }
 GENERAL_HEADERS = {"Date", "Connection", "Content-Length", "Content-Type", "X-Content-Type-Options"}
-RICH_OBJ = b"o head\nv 0 0 0 1 0 0\nv 1 0 0 0 1 0\nv 0 1 0 0 0 1\nvt 0 0\nvn 0 0 1\nusemtl skin\nf 1/1/1 2/1/1 3//1\nf 1 2\n"
+RICH_OBJ = (
+    b"o head\nv 0 0 0 1 0 0\nv 1 0 0 0 1 0\nv 0 1 0 0 0 1\nvt 0 0\nvn 0 0 1\nusemtl skin\nf 1/1/1 2/1/1 3//1\nf 1 2\n"
+)
 
 
 def source(path):
@@ -91,7 +93,7 @@ def test_methods_match_the_server(server, path):
 def test_error_codes_and_their_statuses_match_the_source():
     names = dict(re.findall(r'\[(FW_ERROR_\w+)\] = "(\w+)"', source("base/error.c")))
     switch = re.search(r"status_of\(.*?\n}", source("http/respond.c"), re.S)[0]
-    statuses = {name: re.search(rf"case {constant}:.*?return (\d+)", switch, re.S)[1] for constant, name in names.items()}
+    statuses = {name: re.search(rf"case {enum}:.*?return (\d+)", switch, re.S)[1] for enum, name in names.items()}
     assert {code["const"]: code["description"][:3] for code in SCHEMAS["ErrorCode"]["oneOf"]} == statuses
     assert set(statuses.values()) <= {status for operation in OPERATIONS.values() for status in operation["responses"]}
 
