@@ -87,6 +87,7 @@ lint:
 
 format:
 	clang-format -i $(shell git ls-files -co --exclude-standard '*.c' '*.h')
+	PATH="$$PATH:build/tools/bin" ruff format
 
 clean:
 	rm -rf build
