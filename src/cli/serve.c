@@ -13,13 +13,14 @@ static bool read_options(fw_context *ctx, char **arguments, fw_options *options)
     while (*arguments) {
         fw_bytes name = {0};
         const char *value = NULL;
-        if (!fw_next_flag(ctx, &arguments, &name, &value))
+        bool has_value = fw_next_flag(ctx, &arguments, &name, &value);
+        if (!name.data)
             return false;
         const fw_option *option = fw_find_option(name, true);
         if (!option)
             return fw_fail(ctx, FW_ERROR_UNKNOWN_FIELD, "there is no flag --%.*s; see facewarp serve --help",
                            (int)name.size, name.data);
-        if (!fw_set_option(ctx, options, option, value))
+        if (!has_value || !fw_set_option(ctx, options, option, value))
             return false;
     }
     return true;

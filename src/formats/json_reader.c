@@ -19,6 +19,14 @@ static bool fail_at(fw_context *ctx, fw_bytes text, const char *at, const char *
                    (int)fw_min_size(fw_next_line(&rest).size, 24), at);
 }
 
+/* cJSON refuses it too, but points past it, so that the text seems to be cut off. */
+static bool is_trailing_comma(fw_bytes text, size_t comma) {
+    size_t next = comma + 1;
+    while (next < text.size && fw_is_space(text.data[next]))
+        next++;
+    return next < text.size && (text.data[next] == '}' || text.data[next] == ']');
+}
+
 /* Finds what cJSON would let through or overflow its stack on, and how much memory it will take. */
 static bool survey(fw_context *ctx, fw_bytes text, size_t *memory) {
     const char *invalid = (const char *)u8_check((const uint8_t *)text.data, text.size);
@@ -40,6 +48,8 @@ static bool survey(fw_context *ctx, fw_bytes text, size_t *memory) {
             *memory += BYTES_PER_STRING;
         } else if (c == ',') {
             *memory += BYTES_PER_VALUE;
+            if (is_trailing_comma(text, i))
+                return fail_at(ctx, text, text.data + i, "has a comma with nothing after it");
         } else if (c == '[' || c == '{') {
             *memory += BYTES_PER_VALUE;
             if (!fw_check_limit(ctx, ++depth, "nested levels of JSON", ctx->limits.json_depth, "max-json-depth"))

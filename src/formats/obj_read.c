@@ -1,5 +1,7 @@
 #include "formats/obj.h"
 
+#include <ctype.h>
+
 #include "formats/obj_syntax.h"
 
 #define CHUNK_SIZE (64 * FW_KIB)
@@ -192,6 +194,17 @@ static naming read_naming(obj_keyword keyword, const char *at, const char *end, 
                     fw_trim(comment ? fw_bytes_between(names.data, comment) : names), face};
 }
 
+/* Unknown statements are passed over, but doing so with "v,1,2,3", or a vertex beside a no-break space, would
+ * renumber the rest. */
+static bool is_mistyped_statement(const char *at, const char *end) {
+    while (at < end && !obj_is_line_end(*at) && (fw_is_space(*at) || !isascii(*at)))
+        at++;
+    const char *after = at;
+    while (after < end && (isalpha((unsigned char)*after) || *after == '_'))
+        after++;
+    return obj_read_keyword(&at, after) <= OBJ_FACE;
+}
+
 static void read_chunk(void *argument, size_t index, size_t after) {
     (void)after;
     const reader *self = argument;
@@ -200,6 +213,7 @@ static void read_chunk(void *argument, size_t index, size_t after) {
     obj_counts next = self->chunks[index].before;
     findings found = self->findings[index];
     for (const char *at = self->chunks[index].begin; at < end && !found.error;) {
+        const char *line = at;
         obj_keyword keyword = obj_read_keyword(&at, end);
         /* A UV or normal that is not a number is common, and harmless: it reads as 0 and its text is kept. */
         fw_vec3 numbers = {0};
@@ -214,6 +228,8 @@ static void read_chunk(void *argument, size_t index, size_t after) {
             mesh->normals[next.normals++] = read_numbers(&at, end, numbers.axis, 3) == 3 ? numbers : (fw_vec3){0};
         } else if (keyword >= OBJ_GROUP && keyword != OBJ_OTHER) {
             self->namings[next.names++] = read_naming(keyword, at, end, next.faces);
+        } else if (keyword == OBJ_OTHER && is_mistyped_statement(line, end)) {
+            found.error = "a keyword must have plain spaces around it, and nothing else";
         }
         found.error_at = at;
         at = obj_skip_statement(keyword, at, end);
@@ -336,11 +352,26 @@ static bool report_findings(fw_context *ctx, fw_bytes text, const findings *foun
     return true;
 }
 
+static bool has_lost_line_ends(fw_bytes text) {
+    const char *end = text.data + text.size;
+    if (text.size == 0 || obj_next_line(text.data, end) < end)
+        return false;
+    for (const char *at = text.data + 1; (at = memmem(at, (size_t)(end - at), "v ", 2)); at++) {
+        double coordinate;
+        if (fw_parse_double(obj_skip_blanks(at + 2, end), end, &coordinate))
+            return true;
+    }
+    return false;
+}
+
 static bool check_is_text(fw_context *ctx, fw_bytes bytes) {
     if (!fw_check_not_wide_text(ctx, bytes))
         return false;
     if (memchr(bytes.data, '\0', fw_min_size(fw_trim(bytes).size, 256)))
         return fw_fail(ctx, FW_ERROR_UNKNOWN_FORMAT, "the file is binary, and in no known mesh format");
+    if (has_lost_line_ends(fw_trim(fw_skip_byte_order_mark(bytes))))
+        return fw_fail(ctx, FW_ERROR_INVALID_FILE,
+                       "the OBJ is all on one line; curl's -d removes line ends, so use --data-binary");
     return true;
 }
 

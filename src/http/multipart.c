@@ -45,7 +45,7 @@ bool fw_is_multipart(const char *content_type) {
     return fw_equals_ignoring_case(fw_trim(fw_next_piece(&rest, ';')), "multipart/form-data");
 }
 
-static bool read_part(fw_context *ctx, fw_arena *arena, fw_bytes text, size_t number, fw_part *part) {
+static bool add_part(fw_context *ctx, fw_arena *arena, fw_bytes text, size_t number, fw_buffer *parts) {
     fw_bytes name = {0};
     fw_bytes filename = {0};
     fw_bytes headers = {text.data, fw_min_size(text.size, MAX_PART_HEADERS)};
@@ -65,10 +65,15 @@ static bool read_part(fw_context *ctx, fw_arena *arena, fw_bytes text, size_t nu
                        number, MAX_PART_HEADERS);
     if (name.size == 0)
         return fw_fail(ctx, FW_ERROR_INVALID_REQUEST, "part %zu has no Content-Disposition with a name", number);
-    *part = (fw_part){.name = fw_copy_name(ctx, arena, name),
-                      .filename = filename.size > 0 ? fw_copy_name(ctx, arena, filename) : NULL,
-                      .content = fw_bytes_between(headers.data, text.data + text.size)};
-    return part->name && (part->filename || filename.size == 0);
+    fw_bytes content = fw_bytes_between(headers.data, text.data + text.size);
+    /* This is what a browser sends for a file input that was left empty. */
+    if (filename.data && filename.size == 0 && content.size == 0)
+        return true;
+    fw_part part = {.name = fw_copy_name(ctx, arena, name),
+                    .filename = filename.size > 0 ? fw_copy_name(ctx, arena, filename) : NULL,
+                    .content = content};
+    fw_buffer_append(parts, &part, sizeof part);
+    return part.name && (part.filename || filename.size == 0);
 }
 
 /* A delimiter starts a line and is all that is on it. Returns its start, or NULL. */
@@ -107,10 +112,8 @@ bool fw_split_multipart(fw_context *ctx, fw_arena *arena, const char *content_ty
             return fw_fail(ctx, FW_ERROR_INVALID_REQUEST, "the multipart body is cut off in part %zu", number);
         size_t size = (size_t)(at - rest.data);
         size -= fw_min_size(size, has_crlf && at[-2] == '\r' ? 2 : 1);
-        fw_part part;
         if (!fw_check_limit(ctx, number, "parts", FW_MAX_PARTS, NULL) ||
-            !read_part(ctx, arena, (fw_bytes){rest.data, size}, number, &part))
+            !add_part(ctx, arena, (fw_bytes){rest.data, size}, number, parts))
             return false;
-        fw_buffer_append(parts, &part, sizeof part);
     }
 }

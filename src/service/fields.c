@@ -61,7 +61,10 @@ static bool add_field(fw_call *call, cJSON *root, const fw_field *field, const f
     const cJSON *given = cJSON_GetObjectItemCaseSensitive(root, field->name);
     if (given && refers_to_own_part(given))
         return true;
-    if (given)
+    /* Serializers write null for what is not set. */
+    if (cJSON_IsNull(given))
+        cJSON_DeleteItemFromObjectCaseSensitive(root, field->name);
+    else if (given)
         return fw_fail(call->ctx, FW_ERROR_DUPLICATE_FIELD, "%s is given twice", field->name);
     cJSON *value = make_value(call, field, part);
     return value && cJSON_AddItemToObjectCS(root, field->name, value);

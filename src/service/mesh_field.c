@@ -2,9 +2,12 @@
 
 #include <stdio.h>
 
+#include "base/text.h"
 #include "formats/json_mesh.h"
 #include "formats/obj.h"
 #include "service/fields.h"
+
+#define MAX_QUOTED_FILE_NAME 255
 
 typedef struct mesh_origin {
     fw_store *store;
@@ -59,18 +62,13 @@ static const fw_input_mesh *label(fw_context *ctx, const fw_input_mesh *input, c
     return input;
 }
 
-static const fw_input_mesh *decode_part(fw_call *call, const fw_json *value) {
-    const fw_part *part = fw_referenced_part(call, value);
-    if (!part)
-        return NULL;
-    const fw_input_mesh **parsed = &call->mesh_of_part[part - call->request->parts];
-    if (*parsed)
-        return *parsed;
-    char name[100];
-    snprintf(name, sizeof name, "part %s", part->name);
-    size_t first_warning = call->ctx->warning_count;
-    *parsed = wrap(call->ctx, call->arena, fw_read_mesh(call->ctx, call->arena, part->content), NULL);
-    return label(call->ctx, *parsed, name, first_warning);
+void fw_explain_bare_file_name(fw_context *ctx, const fw_part *part) {
+    fw_bytes rest = part->content;
+    if (ctx->error.code == FW_ERROR_UNKNOWN_FORMAT && !part->filename && rest.size <= MAX_QUOTED_FILE_NAME &&
+        fw_next_word(&rest).size == part->content.size)
+        fw_set_error(ctx, FW_ERROR_UNKNOWN_FORMAT,
+                     "it is neither a mesh nor a stored id; curl sends a file with -F %s=@%.*s", part->name,
+                     (int)part->content.size, part->content.data);
 }
 
 static const fw_input_mesh *decode_object(fw_call *call, const fw_json *value) {
@@ -85,6 +83,33 @@ static const fw_input_mesh *decode_object(fw_call *call, const fw_json *value) {
     size_t first_warning = ctx->warning_count;
     const fw_input_mesh *input = wrap(ctx, call->arena, fw_obj_read(ctx, call->arena, fw_bytes_of(text)), NULL);
     return label(ctx, input, fw_json_path_of(value).text, first_warning);
+}
+
+/* {"obj": text} is a field's value, not a file format, and a part may hold either. */
+static bool holds_inline_obj(const fw_part *part) {
+    fw_bytes text = fw_trim(fw_skip_byte_order_mark(part->content));
+    return fw_starts_with(text, "{") && fw_starts_with(fw_trim(fw_bytes_from(text, 1)), "\"obj\"");
+}
+
+static const fw_input_mesh *decode_part(fw_call *call, const fw_json *value) {
+    const fw_part *part = fw_referenced_part(call, value);
+    if (!part)
+        return NULL;
+    const fw_input_mesh **parsed = &call->mesh_of_part[part - call->request->parts];
+    if (*parsed)
+        return *parsed;
+    if (holds_inline_obj(part)) {
+        fw_json object = *value;
+        *parsed = fw_resolve_json(call, &object) ? decode_object(call, &object) : NULL;
+        return *parsed;
+    }
+    char name[100];
+    snprintf(name, sizeof name, "part %s", part->name);
+    size_t first_warning = call->ctx->warning_count;
+    *parsed = wrap(call->ctx, call->arena, fw_read_mesh(call->ctx, call->arena, part->content), NULL);
+    if (!*parsed)
+        fw_explain_bare_file_name(call->ctx, part);
+    return label(call->ctx, *parsed, name, first_warning);
 }
 
 const fw_input_mesh *fw_decode_mesh(fw_call *call, const fw_json *value) {

@@ -23,4 +23,7 @@ fw_digest fw_input_mesh_key(const fw_input_mesh *input);
 
 const fw_surface *fw_input_surface(fw_call *call, const fw_input_mesh *input);
 
+/* Without the @, curl sends a file's name in place of the file. Says so if that is why the part was not read. */
+void fw_explain_bare_file_name(fw_context *ctx, const fw_part *part);
+
 #endif

@@ -49,6 +49,8 @@ static bool store_mesh(fw_call *call) {
     fw_digest id = fw_digest_of(part->content);
     const fw_input_mesh *input = fw_load_mesh(call, &id, &part->content);
     fw_call_end_stage(call, "parse");
+    if (!input)
+        fw_explain_bare_file_name(call->ctx, part);
     if (!input || !fw_store_put(call->ctx, call->service->store, &id, part->content, &call->reply->is_created))
         return false;
     fw_call_end_stage(call, "store");
@@ -108,7 +110,8 @@ static bool get_mesh(fw_call *call) {
     if (!fw_decode_output(call, &(fw_mesh){.file = &stored}, &output))
         return false;
     reply->media_type = fw_format_info_of(stored.format)->media_type;
-    if (output.options.format == stored.format && output.options.normals != FW_NORMALS_DROP)
+    if (output.options.format == stored.format && output.options.normals != FW_NORMALS_DROP &&
+        output.options.precision == 0)
         return true;
     const fw_input_mesh *input = fw_load_mesh(call, &id, &file);
     fw_buffer_release(&reply->body);
