@@ -25,6 +25,7 @@ CLAY = (0.87, 0.74, 0.66)
 BACK_FACE = (0.75, 0.15, 0.25)
 AMBIENT = 0.26
 LIGHTS = (((-0.42, 0.50, 0.76), 0.66), ((0.70, 0.05, 0.71), 0.22))  # direction, strength
+SHADOW_REACHES = (0.025, 0.07)  # shares of the mesh's size: creases, and hollows such as a mouth
 SUPERSAMPLING = 2
 PIXELS_PER_BATCH = 1 << 20
 LABEL_HEIGHT = 18
@@ -103,6 +104,22 @@ def _shade(normals: Floats, albedo: Floats) -> Floats:
     return albedo * diffuse[:, None] + 0.1 * (normals @ halfway).clip(0)[:, None] ** 30
 
 
+def _openness(depth: Floats, covered: NDArray[np.bool_], reach: float) -> Floats:
+    """Less than 1 for pixels that lie deeper than those within `reach` (a share of the view)."""
+    cells = int(np.clip(1.5 / reach, 1, len(covered)))
+
+    def blurred(values: Floats | float) -> Floats:
+        layer = np.zeros(covered.shape, np.float32)
+        layer[covered] = values
+        small = Image.fromarray(layer).resize((cells, cells), Image.BILINEAR)
+        return np.asarray(small.resize(covered.shape, Image.BILINEAR))[covered]
+
+    coverage = blurred(1.0)
+    sunk = ((blurred(depth) / coverage - depth) / reach).clip(0)
+    # The outline is deeper than its surroundings but is not hidden by them.
+    return 1 - 0.6 * coverage**4 * np.tanh(sunk) ** 2
+
+
 def render(
     vertices: ArrayLike,
     triangles: ArrayLike,
@@ -139,13 +156,13 @@ def render(
     behind = face_normals[seen, 2] < 0
     normal[behind], albedo[behind] = -normal[behind], BACK_FACE
     pixels = np.full((side * side, 3), BACKGROUND, np.uint8)
-    pixels[covered] = 255 * _shade(normal, albedo).clip(0, 1)
+    depth, zoom = interpolate(points)[:, 2], whole_extent / (extent or whole_extent)
+    openness = np.minimum(*(_openness(depth, covered.reshape(side, side), zoom * reach) for reach in SHADOW_REACHES))
+    pixels[covered] = 255 * (_shade(normal, albedo) * openness[:, None]).clip(0, 1)
     return Image.fromarray(pixels.reshape(side, side, 3)).reduce(SUPERSAMPLING)
 
 
-def contact_sheet(
-    images: Sequence[Image.Image], labels: Sequence[str] = (), columns: int = 4
-) -> Image.Image:
+def contact_sheet(images: Sequence[Image.Image], labels: Sequence[str] = (), columns: int = 4) -> Image.Image:
     """Lays images out in rows, each with its label below it."""
     columns = min(columns, len(images))
     width = max(image.width for image in images)

@@ -10,7 +10,7 @@ from .sculpt import EYE_Y, MOUTH_Y, Floats, bump, smoothstep, stack
 from .topology import Head
 
 JAW_HINGE = np.array([0.0, -2.0, -0.5])
-JAW_TURN = np.radians(13)
+JAW_TURN = np.radians(12)
 
 
 def _turn_down(offsets: Floats, angles: Floats) -> Floats:

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import numpy as np
 
-from .sculpt import EYE_Y, LID_THICKNESS, MOUTH_Y, Design, Floats, on_face, smoothstep, stack
+from .sculpt import EYE_Y, LID_THICKNESS, MOUTH_Y, Design, Floats, cast, on_face, smoothstep, stack
 from .topology import Grid, Head, Indices
 
 SIDES = {"left": 1, "right": -1}
 LIP_GAP = 0.03
+EAR_Y = -0.75
 
 # (angle from the line of sight in degrees, share of the radius). The iris is a dish and the pupil
 # a pit, so that the eyes read without a texture.
-EYEBALL = ((125, 1), (80, 1), (54, 1), (32, 1), (29.5, 1), (29, 0.92), (17, 0.86), (19, 0.6))
+EYEBALL = ((125, 1), (80, 1), (54, 1), (32, 1), (29.5, 1), (29, 0.92), (17, 0.88), (17.5, 0.82), (176, 0.4))
 
 
 def _circle(count: int) -> tuple[Floats, Floats]:
@@ -27,7 +28,7 @@ def _between(head: Head, rim: Indices, x: Floats, y: Floats, share: float) -> Fl
 
 
 def _add_lids(head: Head, grid: Grid, name: str, side: int) -> None:
-    rim = grid.cut((side * 7, side * 42), (1, 22))
+    rim = grid.cut((side * 7, side * 42), (22, 1))
     centre, radius = head.design.eye_centre(side), head.design.eye_radius
     across, up = _circle(len(rim))
     arch = np.abs(up) ** 1.25
@@ -63,12 +64,12 @@ def _add_lids(head: Head, grid: Grid, name: str, side: int) -> None:
         head.lid_turns.update(zip(loop, follow * turn))
 
     edge = loop - len(inside) * len(loop)
-    nearly_out = side * across - 1e-3  # Breaks a tie between two middle vertices alike on each side.
+    off_middle = np.abs(side * across - 1e-3)  # The bias breaks a tie alike on both sides.
     head.landmarks |= {
         f"eye_outer_{name}": edge[np.argmax(side * across)],
         f"eye_inner_{name}": edge[np.argmin(side * across)],
-        f"lid_upper_{name}": edge[np.argmin(np.abs(nearly_out) - up)],
-        f"lid_lower_{name}": edge[np.argmin(np.abs(nearly_out) + up)],
+        f"lid_upper_{name}": edge[np.argmin(off_middle - up)],
+        f"lid_lower_{name}": edge[np.argmin(off_middle + up)],
     }
 
 
@@ -92,7 +93,7 @@ def _add_brow(head: Head, grid: Grid, name: str, side: int) -> None:
 
 def _add_mouth(head: Head, grid: Grid) -> None:
     design = head.design
-    rim = grid.cut((-28, 28), (-36, -16))
+    rim = grid.cut((-28, 28), (-16, -36))
     across, up = _circle(len(rim))
     x = design.mouth_half_width * across
     sign, fullness = np.sign(up), np.abs(up)
@@ -129,18 +130,22 @@ def _add_mouth(head: Head, grid: Grid) -> None:
 
 
 def _add_ear(head: Head, grid: Grid, side: int) -> None:
-    loop = grid.cut((side * 80, side * 101), (-4, 14))
-    root = (head.points[loop].min(axis=0) + head.points[loop].max(axis=0)) / 2
+    loop = grid.cut((side * 76, side * 108), (-10, 20))
+    outward = np.array([side, 0.0, 0.0])
+    root = cast(head.design, np.array([0, EAR_Y, -0.2]), outward)
     across, up = _circle(len(loop))
     back = side * across
     size = head.design.ear_size
-    for scale, lift in ((0.8, 0.3), (0.98, 0.55), (1.0, 0.9), (0.84, 1.05), (0.68, 0.8), (0.45, 0.35)):
+    for scale in (1.0, 0.85):
+        base = stack(0, EAR_Y + 1.55 * scale * up, root[2] - 1.2 * scale * back)
+        loop = head.extend(loop, cast(head.design, base, outward) + (1 - scale) * outward)
+    for scale, lift in ((0.98, 0.55), (1.0, 0.9), (0.84, 1.05), (0.68, 0.8), (0.45, 0.35)):
         y = 2.05 * size * scale * up
         behind = size * scale * (1.3 * back * (1 + 0.22 * up) + 0.25 * up)
         swing = smoothstep(-1.6, 1.4, behind)
-        out = lift * size * (0.2 + 1.35 * swing) + 0.24 * y
+        out = lift * size * (0.35 + 1.2 * swing) + 0.18 * y
         loop = head.extend(loop, root + stack(side * out, y, -behind))
-    head.close(loop, root + (side * 0.1, -0.1, 0.1))
+    head.close(loop, root + (0, -0.1, 0.1))
 
 
 def _add_eyeball(head: Head, name: str, side: int) -> None:
@@ -153,16 +158,16 @@ def _add_eyeball(head: Head, name: str, side: int) -> None:
     first = loop = head.add(rings[0])
     for ring in rings[1:]:
         loop = head.extend(loop, ring, group)
-    head.close(loop, centre, group)
+    head.close(loop, rings[-1].mean(axis=0), group)
     head.close(first[::-1], centre - (0, 0, head.design.eye_radius), group)
 
 
 def _add_teeth(head: Head, group: str, edge_y: float, height: float, front: float) -> None:
     """Sweeps a tooth's cross-section along the arch, with a notch between teeth."""
     sections = []
-    for i, angle in enumerate(np.linspace(-1.2, 1.2, 17)):
-        notch = 0.06 * (i % 2 == 0)
-        y = edge_y + np.array([1.4 * notch * np.sign(height)] * 2 + [height] * 2)
+    for i, angle in enumerate(np.linspace(-1.25, 1.25, 25)):
+        notch = 0.05 * (i % 3 == 0)
+        y = edge_y + np.array([0.5 * notch * np.sign(height)] * 2 + [height] * 2)
         inset = np.array([notch, 0.25, 0.4, notch + 0.05])
         x = (0.9 * head.design.mouth_half_width - inset) * np.sin(angle)
         section = stack(x, y, front - 2.4 + (2.4 - inset) * np.cos(angle))
@@ -198,8 +203,8 @@ def build_head(design: Design) -> Head:
     grid.finish()
     for name, side in SIDES.items():
         _add_eyeball(head, name, side)
-    _add_teeth(head, "teeth_upper", MOUTH_Y - 0.2, 0.9, 8.0)
-    _add_teeth(head, "teeth_lower", MOUTH_Y - 0.05, -0.8, 7.7)
+    _add_teeth(head, "teeth_upper", MOUTH_Y - 0.3, 1.0, 8.0)
+    _add_teeth(head, "teeth_lower", MOUTH_Y - 0.15, -0.7, 7.7)
     head.drop_unused_points()
     _mark_surface(head)
     return head

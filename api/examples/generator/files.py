@@ -18,7 +18,7 @@ PART_TILE = 0.2  # Each loose part has a square this wide along the bottom of th
 
 HEAD = Design()
 OTHER_HEAD = Design(
-    spacing=1.38,
+    spacing=1.47,
     skull_width=7.1,
     jaw_width=6.6,
     chin_width=3.2,

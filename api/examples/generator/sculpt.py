@@ -21,7 +21,7 @@ MOUTH_Y = -5.5
 class Design:
     """What tells one head from another."""
 
-    spacing: float = 1.12  # of the grid, so it decides the topology
+    spacing: float = 1.17  # of the grid, so it decides the topology
     skull_width: float = 7.4
     jaw_width: float = 6.1
     chin_width: float = 2.4

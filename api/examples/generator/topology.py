@@ -13,8 +13,8 @@ Indices = NDArray[np.int64]
 Face = tuple[int, ...]
 
 # (angle, step to the next grid line) in degrees: the grid is finest around the nose.
-COLUMN_STEPS = ((0, 1.6), (9, 1.9), (15, 3.8), (42, 4.8), (70, 9), (110, 10), (135, 15), (180, 15))
-ROW_STEPS = ((-66, 3), (-50, 2.8), (-20, 3), (-13, 1.5), (-6, 1.7), (3, 3.2), (34, 3.4), (48, 7), (83, 8))
+COLUMN_STEPS = ((0, 1.6), (9, 1.9), (15, 3.8), (42, 4.8), (70, 9), (110, 10), (135, 14), (180, 14))
+ROW_STEPS = ((-66, 3), (-50, 2.8), (-20, 3), (-13, 1.5), (-6, 1.7), (3, 3.2), (34, 3.4), (48, 6), (84, 6))
 
 
 @dataclass
@@ -85,10 +85,14 @@ class Grid:
         self.kept = np.ones((len(self.elevations) - 1, len(self.azimuths)), bool)
 
     def cut(self, azimuths: ArrayLike, elevations: ArrayLike) -> Indices:
-        """Removes a block and returns its rim, anticlockwise from the middle of its right side."""
+        """Removes a block and returns its rim, anticlockwise from the middle of its right side.
+
+        The block may reach one row past the second elevation, never past the first.
+        """
         left, right = sorted(np.abs(self.azimuths[:, None] - azimuths).argmin(axis=0))
-        bottom, top = np.abs(self.elevations[:, None] - elevations).argmin(axis=0)
-        bottom -= (top - bottom) % 2  # An even height puts a vertex in each corner of an opening.
+        first, last = np.abs(self.elevations[:, None] - elevations).argmin(axis=0)
+        # An even height puts a vertex in each corner of an opening.
+        bottom, top = sorted((first, last + np.sign(last - first) * ((last - first) % 2)))
         self.kept[bottom:top, left:right] = False
         block = self.vertices[bottom : top + 1, left : right + 1]
         sides = [block[:-1, -1], block[-1, :0:-1], block[:0:-1, 0], block[0, :-1]]
