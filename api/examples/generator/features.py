@@ -206,5 +206,6 @@ def build_head(design: Design) -> Head:
     _add_teeth(head, "teeth_upper", MOUTH_Y - 0.3, 1.0, 8.0)
     _add_teeth(head, "teeth_lower", MOUTH_Y - 0.15, -0.7, 7.7)
     head.drop_unused_points()
+    head.start_quads_on_short_diagonals()
     _mark_surface(head)
     return head

@@ -45,6 +45,15 @@ class Head:
         pole = int(self.add(np.asarray(point)))
         self.groups[group] += [(a, b, pole) for a, b in zip(loop, np.roll(loop, -1))]
 
+    def start_quads_on_short_diagonals(self) -> None:
+        """Readers split a quad from its first corner; this makes both halves of the face split alike."""
+        for faces in self.groups.values():
+            for index, face in enumerate(faces):
+                if len(face) == 4:
+                    a, b, c, d = self.points[list(face)]
+                    if np.linalg.norm(a - c) > np.linalg.norm(b - d) + 1e-6:
+                        faces[index] = (*face[1:], face[0])
+
     def drop_unused_points(self) -> None:
         used = np.unique(np.concatenate([self.members(group) for group in self.groups]))
         number = {int(old): new for new, old in enumerate(used)}
