@@ -59,6 +59,19 @@ void run_test_body(test_body *body, int row);
                    a_.x, a_.y, a_.z, e_.x, e_.y, e_.z);                                                                \
     } while (0)
 
+/* Refuses the call's first allocation, then its second, and so on until it needs no more. */
+#define EXPECT_SURVIVES_NO_MEMORY(call)                                                                                \
+    for (long nth_ = 1;; nth_++) {                                                                                     \
+        ctx->error.code = FW_OK;                                                                                       \
+        ctx->budget->failure_countdown = nth_;                                                                         \
+        bool ok_ = (call);                                                                                             \
+        if (atomic_exchange(&ctx->budget->failure_countdown, 0) > 0) {                                                 \
+            EXPECT_OK(ok_ &&nth_ > 1);                                                                                 \
+            break;                                                                                                     \
+        }                                                                                                              \
+        EXPECT_MSG(!ok_ && ctx->error.code == FW_ERROR_OUT_OF_MEMORY, "allocation %ld failed unnoticed", nth_);        \
+    }
+
 /* Every test starts from the same seed, plus its row. */
 uint64_t random_bits(void);
 double random_between(double low, double high);

@@ -1,0 +1,119 @@
+#include "runtime/store.h"
+
+#include <fcntl.h>
+#include <glob.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "support.h"
+
+#define ABC_PATH "meshes/ba/ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad" /* FIPS 180-2 */
+
+/* Leaves the test in the store's directory. */
+static fw_store *open_store(fw_context *ctx, fw_arena *arena) {
+    EXPECT(chdir(temporary_directory(ctx, arena)) == 0);
+    fw_store *store = fw_store_open(ctx, arena, "new/store");
+    EXPECT_OK(store && chdir("new/store") == 0);
+    return store;
+}
+
+static void overwrite(const char *path, const char *text) {
+    FILE *file = fopen(path, "w");
+    EXPECT(file && fputs(text, file) >= 0 && fclose(file) == 0);
+}
+
+static size_t count_drafts(void) {
+    glob_t found = {0};
+    size_t count = glob("drafts/*", 0, NULL, &found) == 0 ? found.gl_pathc : 0;
+    globfree(&found);
+    return count;
+}
+
+static bool is_new;
+
+static bool put(fw_context *ctx, fw_store *store, const char *text) {
+    fw_digest id = fw_digest_of(fw_bytes_of(text));
+    return fw_store_put(ctx, store, &id, fw_bytes_of(text), &is_new);
+}
+
+static bool holds(fw_context *ctx, fw_store *store, const char *text) {
+    FW_SCOPED_BUFFER(out, ctx);
+    fw_digest id = fw_digest_of(fw_bytes_of(text));
+    return fw_store_get(ctx, store, &id, &out) && out.size == strlen(text) && memcmp(out.data, text, out.size) == 0;
+}
+
+TEST(a_file_is_named_by_its_hash_and_lasts_until_removed) {
+    fw_store *store = open_store(ctx, arena);
+    fw_digest id = fw_digest_of(fw_bytes_of("abc"));
+    EXPECT_OK(put(ctx, store, "abc") && is_new && put(ctx, store, "abc") && !is_new);
+    EXPECT(access(ABC_PATH, R_OK) == 0 && count_drafts() == 0);
+    EXPECT_OK(holds(ctx, fw_store_open(ctx, arena, "."), "abc") && fw_store_check(ctx, store, &id));
+    EXPECT_OK(fw_store_remove(ctx, store, &id));
+    EXPECT_ERROR(fw_store_check(ctx, store, &id), FW_ERROR_NOT_FOUND, "ba7816bf");
+    EXPECT_ERROR(fw_store_remove(ctx, store, &id), FW_ERROR_NOT_FOUND, "ba7816bf");
+}
+
+TEST(a_damaged_file_is_refused_and_an_upload_mends_it) {
+    fw_store *store = open_store(ctx, arena);
+    EXPECT_OK(put(ctx, store, "abc"));
+    for (const char *const *damaged = (const char *const[]){"", "ab", "abd", "abcd", NULL}; *damaged; damaged++) {
+        overwrite(ABC_PATH, *damaged);
+        EXPECT_ERROR(holds(ctx, store, "abc"), FW_ERROR_NOT_FOUND, "damaged");
+        EXPECT_OK(put(ctx, store, "abc") && is_new && holds(ctx, store, "abc"));
+    }
+}
+
+TEST(a_newer_format_is_refused_and_left_alone) {
+    open_store(ctx, arena);
+    overwrite("format", "facewarp store 12\n");
+    for (int i = 0; i < 2; i++)
+        EXPECT_ERROR(fw_store_open(ctx, arena, "."), FW_ERROR_IO, "facewarp store 12");
+}
+
+/* A limit on file size stands for the full disk. The writer gets an error, or in the second row dies mid-write. */
+TEST_EACH(a_write_that_is_cut_short_leaves_no_mesh_and_loses_none, 2) {
+    fw_store *store = open_store(ctx, arena);
+    EXPECT_OK(put(ctx, store, "older"));
+    pid_t writer = fork();
+    if (writer == 0) {
+        signal(SIGXFSZ, row ? _exit : SIG_IGN);
+        setrlimit(RLIMIT_FSIZE, &(struct rlimit){2, 2});
+        _exit(put(ctx, store, "abc") ? FW_OK : (int)ctx->error.code + 100);
+    }
+    int status;
+    EXPECT(waitpid(writer, &status, 0) == writer);
+    ck_assert_int_eq(WEXITSTATUS(status), row ? SIGXFSZ : FW_ERROR_STORE_FULL + 100);
+    EXPECT(access(ABC_PATH, F_OK) != 0 && count_drafts() == (size_t)row);
+    EXPECT_OK(holds(ctx, store, "older") && put(ctx, store, "abc") && holds(ctx, store, "abc"));
+}
+
+TEST(only_old_drafts_are_cleared_away) {
+    open_store(ctx, arena);
+    const char *const paths[] = {"drafts/0123456789abcdef", "drafts/notes", "drafts/fedcba9876543210"};
+    for (size_t i = 0; i < 3; i++) {
+        overwrite(paths[i], "x");
+        EXPECT(utimensat(AT_FDCWD, paths[i], i < 2 ? (struct timespec[2]){0} : NULL, 0) == 0);
+    }
+    EXPECT_OK(fw_store_open(ctx, arena, "."));
+    EXPECT(access(paths[0], F_OK) != 0 && count_drafts() == 2);
+}
+
+TEST(pages_list_each_file_once_in_order) {
+    fw_store *store = open_store(ctx, arena);
+    const char *text = "0123456789";
+    for (size_t i = 0; i < 10; i++)
+        EXPECT_OK(put(ctx, store, text + i));
+    fw_store_item items[13];
+    size_t total = 0;
+    for (size_t count = 3; count == 3 && total <= 10; total += count)
+        EXPECT_OK(fw_store_list(ctx, store, total ? &items[total - 1].id : NULL, items + total, &count));
+    EXPECT(total == 10);
+    for (size_t i = 0; i < total; i++) {
+        fw_digest id = fw_digest_of(fw_bytes_of(text + 10 - items[i].size));
+        EXPECT(fw_digest_equal(&id, &items[i].id) && (i == 0 || memcmp(&items[i - 1].id, &id, sizeof id) < 0));
+    }
+}
