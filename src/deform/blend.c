@@ -13,7 +13,8 @@ static bool divide_by_movers(fw_context *ctx, const fw_shape *sources, size_t so
     for (const fw_shape *source = sources; source < sources + source_count; source++) {
         for (size_t i = 0; i < source->count; i++) {
             double in_full = fade * strongest[source->vertices[i]];
-            movers[source->vertices[i]] += in_full > 0 ? fw_smoothstep(fw_length(source->deltas[i]) / in_full) : 1;
+            double length = fw_length(source->deltas[i]);
+            movers[source->vertices[i]] += in_full > 0 ? fw_smoothstep(length / in_full) : length > 0;
         }
     }
     for (size_t v = 0; v < vertex_count; v++)
