@@ -123,14 +123,20 @@ static entry *start_entry(fw_context *ctx, fw_cache *cache, const fw_digest *key
 }
 
 static void build_entry(fw_context *ctx, entry *item, fw_cache_builder *build, const void *argument) {
-    size_t earlier = ctx->warning_count;
+    /* The caller's warnings are set aside, or the build's would be dropped as repeats and lost to later hits. */
+    fw_warning earlier[FW_MAX_WARNINGS];
+    size_t earlier_count = ctx->warning_count;
+    memcpy(earlier, ctx->warnings, earlier_count * sizeof *earlier);
+    ctx->warning_count = 0;
     const void *value = build(ctx, &item->home, argument);
-    item->warning_count = ctx->warning_count - earlier;
+    item->warning_count = ctx->warning_count;
     if (value && item->warning_count > 0) {
         fw_warning *copies = FW_NEW_UNSET(ctx, &item->home, fw_warning, item->warning_count);
-        item->warnings = copies ? memcpy(copies, ctx->warnings + earlier, item->warning_count * sizeof *copies) : NULL;
+        item->warnings = copies ? memcpy(copies, ctx->warnings, item->warning_count * sizeof *copies) : NULL;
         value = copies ? value : NULL;
     }
+    memcpy(ctx->warnings, earlier, earlier_count * sizeof *earlier);
+    ctx->warning_count = earlier_count;
     pthread_mutex_lock(&item->cache->lock);
     publish(item->cache, item, value);
     pthread_mutex_unlock(&item->cache->lock);
@@ -150,7 +156,7 @@ const void *fw_cache_get(fw_context *ctx, fw_arena *holder, fw_cache *cache, con
         return NULL;
     if (!is_hit)
         build_entry(ctx, item, build, argument);
-    for (size_t i = 0; is_hit && i < item->warning_count; i++)
+    for (size_t i = 0; item->warnings && i < item->warning_count; i++)
         fw_warn(ctx, item->warnings[i].code, "%s", item->warnings[i].detail);
     if (was_hit)
         *was_hit = is_hit;
