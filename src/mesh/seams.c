@@ -8,7 +8,9 @@
 
 /* More open edges than this in one place are paired in file order, which bounds the work. */
 enum {
-    MAX_RIVALS = 8
+    MAX_RIVALS = 8,
+    /* A fold through this many places is a contact, even where a seam runs into it. */
+    MIN_CONTACT_PLACES = 2
 };
 
 /* Edge e of the triangle list runs from its corner e to the next corner of the same triangle. */
@@ -86,6 +88,43 @@ static void pair_edges(const seam_search *search, uint32_t *edges, size_t count,
     }
 }
 
+static uint32_t pair_end(const seam_search *search, const edge_pair *pair, size_t end) {
+    return search->place[edge_end(search, pair->a, end)];
+}
+
+/* Removes the long stretches of folded pairs, which a longer seam in the same run would otherwise outvote. Places that
+ * a smooth pair touches do not count, so the sharp rim of a mesh that is split everywhere still joins. */
+static bool drop_contacts(fw_context *ctx, const seam_search *search, size_t vertex_count, edge_pair *pairs,
+                          size_t *pair_count) {
+    FW_SCOPED_ARENA(scratch);
+    uint32_t *folds = fw_sets_create(ctx, &scratch, vertex_count);
+    uint32_t *folded_pairs = FW_NEW(ctx, &scratch, uint32_t, vertex_count);
+    uint32_t *inner_places = FW_NEW(ctx, &scratch, uint32_t, vertex_count);
+    bool *is_on_seam = FW_NEW(ctx, &scratch, bool, vertex_count);
+    if (!folds || !folded_pairs || !inner_places || !is_on_seam)
+        return false;
+    for (const edge_pair *pair = pairs; pair < pairs + *pair_count; pair++) {
+        uint32_t from = pair_end(search, pair, 0);
+        uint32_t to = pair_end(search, pair, 1);
+        if (pair->cosine < CONTACT_COSINE) {
+            fw_sets_join(folds, from, to);
+            folded_pairs[from]++;
+            folded_pairs[to]++;
+        } else {
+            is_on_seam[from] = is_on_seam[to] = true;
+        }
+    }
+    for (uint32_t place = 0; place < vertex_count; place++)
+        inner_places[fw_sets_find(folds, place)] += folded_pairs[place] > 1 && !is_on_seam[place];
+    size_t kept = 0;
+    for (const edge_pair *pair = pairs; pair < pairs + *pair_count; pair++)
+        if (pair->cosine >= CONTACT_COSINE ||
+            inner_places[fw_sets_find(folds, pair_end(search, pair, 0))] < MIN_CONTACT_PLACES)
+            pairs[kept++] = *pair;
+    *pair_count = kept;
+    return true;
+}
+
 /* A crease may be sharp here and there, so whole runs of paired edges are judged, not single edges. */
 static bool join_smooth_runs(fw_context *ctx, const seam_search *search, size_t vertex_count, const edge_pair *pairs,
                              size_t pair_count, uint32_t *sets) {
@@ -95,14 +134,14 @@ static bool join_smooth_runs(fw_context *ctx, const seam_search *search, size_t 
     if (!runs || !smoothness)
         return false;
     for (const edge_pair *pair = pairs; pair < pairs + pair_count; pair++)
-        fw_sets_join(runs, search->place[edge_end(search, pair->a, 0)], search->place[edge_end(search, pair->a, 1)]);
+        fw_sets_join(runs, pair_end(search, pair, 0), pair_end(search, pair, 1));
     for (const edge_pair *pair = pairs; pair < pairs + pair_count; pair++) {
         uint32_t from = edge_end(search, pair->a, 0);
         double length = fw_distance(search->positions[from], search->positions[edge_end(search, pair->a, 1)]);
         smoothness[fw_sets_find(runs, search->place[from])] += length * (pair->cosine - CONTACT_COSINE);
     }
     for (const edge_pair *pair = pairs; pair < pairs + pair_count; pair++) {
-        if (smoothness[fw_sets_find(runs, search->place[edge_end(search, pair->a, 0)])] < 0)
+        if (smoothness[fw_sets_find(runs, pair_end(search, pair, 0))] < 0)
             continue;
         bool alike = run_alike(search, pair->a, pair->b);
         fw_sets_join(sets, edge_end(search, pair->a, 0), edge_end(search, pair->b, !alike));
@@ -136,6 +175,8 @@ uint32_t *fw_join_seams(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh, c
             pair_edges(&search, rivals.items + rivals.starts[e], rivals.starts[e + 1] - rivals.starts[e], &found);
     }
     size_t pair_count = found.size / sizeof(edge_pair);
-    const edge_pair *pairs = fw_buffer_keep(ctx, &found, &scratch);
-    return pairs && join_smooth_runs(ctx, &search, mesh->vertex_count, pairs, pair_count, sets) ? sets : NULL;
+    edge_pair *pairs = fw_buffer_keep(ctx, &found, &scratch);
+    if (!pairs || !drop_contacts(ctx, &search, mesh->vertex_count, pairs, &pair_count))
+        return NULL;
+    return join_smooth_runs(ctx, &search, mesh->vertex_count, pairs, pair_count, sets) ? sets : NULL;
 }
