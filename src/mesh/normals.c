@@ -10,11 +10,28 @@
 #define SHARING_COSINE 0.966
 
 typedef struct turn {
-    fw_vec3 before, after;
+    fw_vec3 before, after; /* the faces' normal */
+    fw_mat3 edges;         /* Σ before afterᵀ over their edges, which shows a twist about that normal */
 } turn;
 
-static turn add_turn(turn sum, turn more) {
-    return (turn){fw_add(sum.before, more.before), fw_add(sum.after, more.after)};
+static void add_turn(turn *sum, const turn *more) {
+    sum->before = fw_add(sum->before, more->before);
+    sum->after = fw_add(sum->after, more->after);
+    for (size_t k = 0; k < 3; k++)
+        sum->edges.rows[k] = fw_add(sum->edges.rows[k], more->edges.rows[k]);
+}
+
+static turn turn_of_face(const fw_mesh *mesh, const fw_vec3 *moved, size_t face) {
+    turn result = {.before = fw_mesh_face_normal(mesh, mesh->positions, face),
+                   .after = fw_mesh_face_normal(mesh, moved, face)};
+    uint32_t from = mesh->corners[mesh->face_starts[face + 1] - 1];
+    for (size_t corner = mesh->face_starts[face]; corner < mesh->face_starts[face + 1]; corner++) {
+        uint32_t to = mesh->corners[corner];
+        fw_mat3_add_outer(&result.edges, fw_sub(mesh->positions[to], mesh->positions[from]),
+                          fw_sub(moved[to], moved[from]));
+        from = to;
+    }
+    return result;
 }
 
 /* For each corner, the first corner that is shaded with it. */
@@ -46,12 +63,29 @@ static size_t number_fans(uint32_t *fans, size_t corner_count) {
     return count;
 }
 
-static fw_vec3 turned(fw_vec3 normal, turn by) {
-    fw_vec3 before = fw_normalize(by.before);
-    fw_vec3 after = fw_normalize(by.after);
-    if (fw_is_zero(before) || fw_is_zero(after) || fw_distance(before, after) < SMALLEST_TURN)
+static fw_vec3 perpendicular_to(fw_vec3 unit) {
+    return fw_normalize(fw_cross(unit, fabs(unit.x) < 0.5 ? fw_vec(1, 0, 0) : fw_vec(0, 1, 0)));
+}
+
+/* The normal keeps its height over the faces, and its lean goes round with their edges, by least squares. */
+static fw_vec3 turned(fw_vec3 normal, const turn *by) {
+    fw_vec3 before = fw_normalize(by->before);
+    fw_vec3 after = fw_normalize(by->after);
+    if (fw_is_zero(before) || fw_is_zero(after))
         return normal;
-    return fw_rotate_between(normal, before, after);
+    fw_vec3 old_u = perpendicular_to(before);
+    fw_vec3 old_v = fw_cross(before, old_u);
+    fw_vec3 a = perpendicular_to(after);
+    fw_vec3 b = fw_cross(after, a);
+    fw_vec3 onto_a = fw_mat3_apply(&by->edges, a);
+    fw_vec3 onto_b = fw_mat3_apply(&by->edges, b);
+    fw_vec3 u = fw_normalize(fw_add_scaled(fw_scale(a, fw_dot(old_u, onto_a) + fw_dot(old_v, onto_b)), b,
+                                           fw_dot(old_u, onto_b) - fw_dot(old_v, onto_a)));
+    if (fw_is_zero(u))
+        return fw_rotate_between(normal, before, after);
+    fw_vec3 lean = fw_add_scaled(fw_scale(u, fw_dot(normal, old_u)), fw_cross(after, u), fw_dot(normal, old_v));
+    fw_vec3 result = fw_add_scaled(lean, after, fw_dot(normal, before));
+    return fw_distance(result, normal) < SMALLEST_TURN * fw_length(normal) ? normal : result;
 }
 
 /* Some exporters write equal normals once, for faces anywhere, and the file has no room for those to part. */
@@ -61,7 +95,7 @@ static void warn_of_shared_normals(fw_context *ctx, const fw_mesh *mesh, const u
         uint32_t n = mesh->normal_indices[corner];
         if (n == FW_NONE || fw_equal(followed[n], mesh->normals[n]))
             continue;
-        fw_vec3 wanted = turned(mesh->normals[n], fan_turns[fans[corner]]);
+        fw_vec3 wanted = turned(mesh->normals[n], &fan_turns[fans[corner]]);
         if (fw_dot(wanted, followed[n]) < SHARING_COSINE * fw_length2(wanted)) {
             fw_warn(ctx, "shared_normals",
                     "the file uses normal %u in places that now face different ways, and it is their mean; send "
@@ -83,17 +117,17 @@ fw_vec3 *fw_follow_normals(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh
     if (!fan_turns || !normal_turns || !followed)
         return NULL;
     for (size_t face = 0; face < mesh->face_count; face++) {
-        turn face_turn = {fw_mesh_face_normal(mesh, mesh->positions, face), fw_mesh_face_normal(mesh, moved, face)};
+        turn face_turn = turn_of_face(mesh, moved, face);
         for (size_t corner = mesh->face_starts[face]; corner < mesh->face_starts[face + 1]; corner++)
-            fan_turns[fans[corner]] = add_turn(fan_turns[fans[corner]], face_turn);
+            add_turn(&fan_turns[fans[corner]], &face_turn);
     }
     for (size_t corner = 0; corner < mesh->corner_count; corner++) {
         uint32_t n = fw_mesh_corner_normal(mesh, corner);
         if (n != FW_NONE)
-            normal_turns[n] = add_turn(normal_turns[n], fan_turns[fans[corner]]);
+            add_turn(&normal_turns[n], &fan_turns[fans[corner]]);
     }
     for (size_t n = 0; n < mesh->normal_count; n++)
-        followed[n] = turned(mesh->normals[n], normal_turns[n]);
+        followed[n] = turned(mesh->normals[n], &normal_turns[n]);
     warn_of_shared_normals(ctx, mesh, fans, fan_turns, followed);
     return followed;
 }
