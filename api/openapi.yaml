@@ -544,9 +544,11 @@ components:
         mirror: {type: string, enum: [x, 'y', z], description: Also paints where this coordinate is negated.}
     EvaluatedWeights:
       type: object
-      required: [weights]
+      required: [weights, warnings]
       additionalProperties: false
-      properties: {weights: {type: array, items: {type: number}}}
+      properties:
+        weights: {type: array, items: {type: number}}
+        warnings: {$ref: '#/components/schemas/Warnings'}
 
     # Replies
     Report:

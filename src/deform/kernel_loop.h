@@ -13,7 +13,7 @@ enum {
 };
 
 /* Unrolled, so that independent vectors hide each other's latency and stay in registers. */
-#define EACH_VECTOR(k) _Pragma("GCC unroll 8") for (size_t k = 0; k < VECTORS_AT_ONCE; k++)
+#define EACH_VECTOR(k) _Pragma("GCC unroll 8") for (size_t k = 0; (k) < VECTORS_AT_ONCE; (k)++)
 
 /* exp(−4r²) is exp(−r²) squared twice. */
 FW_INLINE void layered(vec r2[VECTORS_AT_ONCE], size_t layers, vec h[VECTORS_AT_ONCE]) {

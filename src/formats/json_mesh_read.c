@@ -34,7 +34,7 @@ static bool decode_indices(fw_context *ctx, fw_arena *arena, const fw_json *rows
                            const char *things, uint32_t **indices) {
     if (!rows->node && (count == 0 || count == mesh->vertex_count))
         return true;
-    if (!cJSON_IsArray(rows->node) || fw_json_length(rows) != mesh->face_count)
+    if (!rows->node || !cJSON_IsArray(rows->node) || fw_json_length(rows) != mesh->face_count)
         return fw_json_expected(ctx, rows, "an array with one item a face");
     *indices = fw_arena_unset_indices(ctx, arena, mesh->corner_count);
     if (!*indices)

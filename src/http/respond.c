@@ -90,6 +90,7 @@ static struct MHD_Response *reply_response(fw_exchange *exchange) {
     snprintf(text, sizeof text, "queue;dur=%.3f%s%s", 1e3 * exchange->queue_seconds, reply->timing[0] ? ", " : "",
              reply->timing);
     add_header(response, "Server-Timing", text);
+    add_header(response, MHD_HTTP_HEADER_VARY, MHD_HTTP_HEADER_ACCEPT);
     add_header(response, "Facewarp-Cache", reply->cache);
     fw_buffer_putc(&reply->summary, '\0');
     add_header(response, "Facewarp-Report", reply->summary.refused ? NULL : reply->summary.data);

@@ -1,6 +1,7 @@
 /* weights: any form of weights as one number a vertex. */
 #include "formats/json_writer.h"
 #include "service/fields.h"
+#include "service/output.h"
 #include "service/weights_field.h"
 
 static bool run(fw_call *call) {
@@ -26,6 +27,7 @@ static bool run(fw_call *call) {
     call->reply->media_type = "application/json";
     fw_buffer_putc(body, '{');
     bool ok = fw_json_put_rows(ctx, body, "weights", values, count, 1, style);
+    fw_put_warnings(ctx, body);
     fw_buffer_puts(body, "}\n");
     fw_call_end_stage(call, "encode");
     return ok;

@@ -102,3 +102,9 @@ def test_paint_does_not_jump_a_gap(weigh):
 )
 def test_refusals_name_the_cause(server, weights, status, words):
     server.post("/v1/weights", {"mesh": SHEET, "weights": weights}).problem(status, *words)
+
+
+def test_warnings_about_the_mesh_are_passed_on(server):
+    mesh = {"obj": "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1/1 2/1 3/1\n"}
+    reply = server.post("/v1/weights", {"mesh": mesh, "weights": 1}).json()
+    assert [warning["code"] for warning in reply["warnings"]] == ["missing_attribute"]
