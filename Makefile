@@ -21,8 +21,8 @@ LINK = $(CC) $(FLAGS_$(CONFIG)) -pthread -Wl,-z,relro,-z,now $(LDFLAGS)
 
 # GSL takes the first BLAS that is linked, and its own is twenty times slower than OpenBLAS.
 BLAS = -lgsl -Wl,--push-state,--no-as-needed -lopenblas -Wl,--pop-state
-LIBRARIES = $(BLAS) -lcjson -lnettle -lunistring -lm
-SERVER_LIBRARIES = -lmicrohttpd
+LIBRARIES = $(BLAS) -lcjson -lexpat -lnettle -lunistring -lm
+SERVER_LIBRARIES = -lmicrohttpd -lz -lzstd
 
 X86_SOURCES = src/deform/kernel_avx2.c src/deform/kernel_avx512.c
 SOURCES = $(filter-out $(if $(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null)),,$(X86_SOURCES)), \

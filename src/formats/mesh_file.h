@@ -31,11 +31,20 @@ fw_mesh *fw_read_mesh(fw_context *ctx, fw_arena *arena, fw_bytes bytes);
 /* The format that fw_read_mesh takes the bytes for. */
 fw_format fw_detect_format(fw_bytes bytes);
 
+/* Weights over time for the shapes that a write adds. */
+typedef struct fw_shape_animation {
+    const char *name;
+    size_t frame_count;
+    double start, fps;     /* the first frame's time in seconds, and the rate */
+    const double *weights; /* for each frame, one an added shape */
+} fw_shape_animation;
+
 typedef struct fw_write_options {
     fw_format format;
     const fw_vec3 *positions; /* the vertices' new places; NULL if they stay */
     const fw_shape *shapes;   /* morph targets to add, in place of any with the same name */
     size_t shape_count;
+    const fw_shape_animation *animation; /* may be NULL; only glTF holds one */
     fw_normals normals;
     int precision; /* significant digits; 0 resolves 1e-7 of the mesh's size */
 } fw_write_options;

@@ -20,7 +20,7 @@ typedef struct fw_field {
 
 typedef struct fw_call {
     fw_context *ctx;
-    fw_arena *arena; /* released when the call ends */
+    fw_arena *arena; /* released when the call ends, or with its reply if that is streamed */
     fw_service *service;
     const fw_request *request;
     fw_reply *reply;

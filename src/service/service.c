@@ -36,12 +36,17 @@ bool fw_service_run(fw_context *ctx, fw_service *service, const fw_operation *op
         ok = false;
     }
     fw_buffer_release(&call.report);
+    if (ok && reply->stream.next) {
+        reply->arena = arena;
+        arena = (fw_arena){0};
+    }
     return ok && fw_buffer_check(ctx, &reply->body) && fw_buffer_check(ctx, &reply->summary);
 }
 
 void fw_reply_release(fw_reply *reply) {
     fw_buffer_release(&reply->body);
     fw_buffer_release(&reply->summary);
+    fw_arena_release(&reply->arena);
 }
 
 void fw_call_end_stage(fw_call *call, const char *name) {

@@ -43,9 +43,19 @@ typedef struct fw_request {
     const char *mesh_id; /* the stored mesh that is addressed, if any */
 } fw_request;
 
+/* A body that is made piece by piece, so that memory does not grow with its size. It borrows nothing from the request.
+ * `next` appends at least one byte to an empty piece; call it, from one thread at a time, until there are `size`. */
+typedef struct fw_stream {
+    size_t size;
+    bool (*next)(fw_context *ctx, void *state, fw_buffer *piece); /* NULL if the reply is not streamed */
+    void *state;
+} fw_stream;
+
 typedef struct fw_reply {
     const char *media_type; /* NULL if there is no body */
     fw_buffer body;
+    fw_stream stream; /* in place of the body */
+    fw_arena arena;   /* what the stream needs */
     bool is_created;
     fw_digest_text mesh_id; /* of the mesh that was stored, or empty */
     const char *cache;      /* "hit", "miss" or NULL */
