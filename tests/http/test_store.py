@@ -46,7 +46,7 @@ def test_pages_after_a_restart(start_server):
     page = second.get("/v1/meshes", query={"limit": 3}).json()
     last = second.get("/v1/meshes", query={"limit": 3, "after": page["next"]}).json()
     assert [item["id"] for item in page["meshes"] + last["meshes"]] == ids and last["next"] is None
-    assert second.post("/v1/weights", {"mesh": ids[0], "weights": 2}).json() == {"weights": [2, 2, 2]}
+    assert second.post("/v1/weights", {"mesh": ids[0], "weights": 2}).json() == {"weights": [2, 2, 2], "warnings": []}
 
 
 def test_uploads_at_once_store_one_whole_file(server):
