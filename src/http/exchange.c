@@ -2,6 +2,7 @@
 
 #include "http/request.h"
 #include "http/respond.h"
+#include "http/stream.h"
 
 /* No reply can be sent in the middle of an upload. A refused one is read on for this long, then cut off. */
 #define MAX_DISCARDED FW_GIB
@@ -67,6 +68,9 @@ static void work(void *argument) {
         !fw_request_assemble(self, &request) ||
         !fw_service_run(&self->ctx, self->desk->service, self->match.route->operation, &request, &self->reply);
     fw_buffer_release(&self->body);
+    fw_arena_release(&self->arena);
+    if (!self->has_failed && self->reply.stream.next)
+        self->has_failed = !fw_stream_begin(self);
     hand_back(self);
 }
 
@@ -125,10 +129,20 @@ void fw_exchange_end(void *desk, struct MHD_Connection *connection, void **state
                      MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
     pthread_mutex_lock(&shared->lock);
     LIST_REMOVE(self, link);
+    bool has_worker = self->outflow.next_state == FW_PIECE_ORDERED;
+    self->outflow.is_abandoned = has_worker;
+    fw_context_stop(&self->ctx, FW_ERROR_CANCELLED);
     pthread_mutex_unlock(&shared->lock);
+    if (!has_worker)
+        fw_exchange_release(self);
+    *state = NULL;
+}
+
+void fw_exchange_release(fw_exchange *self) {
+    fw_buffer_release(&self->outflow.current);
+    fw_buffer_release(&self->outflow.next);
     fw_reply_release(&self->reply);
     fw_buffer_release(&self->body);
     fw_arena_release(&self->arena);
     fw_block_free(self);
-    *state = NULL;
 }

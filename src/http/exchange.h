@@ -1,4 +1,5 @@
-/* One request and its reply. The network thread owns it, except while its connection is suspended for a worker. */
+/* One request and its reply. The network thread owns it, except while its connection is suspended for a worker.
+ * While a reply is streamed, the worker that makes a piece has the context, the stream and that piece. */
 #ifndef FW_HTTP_EXCHANGE_H
 #define FW_HTTP_EXCHANGE_H
 
@@ -18,7 +19,7 @@ typedef struct fw_desk {
     fw_linger *linger;
     pthread_mutex_t lock;
     LIST_HEAD(, fw_exchange) open;
-    size_t working;   /* exchanges that are suspended for a worker */
+    size_t working;   /* exchanges that a worker has, or will have */
     bool is_stopping; /* new requests are refused */
     bool is_closed;   /* no more work is started at all */
 } fw_desk;
@@ -27,6 +28,23 @@ typedef enum fw_exchange_state {
     FW_EXCHANGE_RECEIVING,
     FW_EXCHANGE_DONE /* the reply or the error is there */
 } fw_exchange_state;
+
+typedef enum fw_piece_state {
+    FW_PIECE_NONE, /* none will come: the stream has ended or failed */
+    FW_PIECE_ORDERED,
+    FW_PIECE_READY
+} fw_piece_state;
+
+/* A streamed reply on its way out. */
+typedef struct fw_outflow {
+    fw_buffer current, next;
+    size_t sent; /* of the current piece */
+    size_t made; /* of the whole stream */
+    /* The desk's lock guards the rest. */
+    fw_piece_state next_state;
+    bool is_awaited;   /* the connection is suspended until the next piece is made */
+    bool is_abandoned; /* the connection is gone, and the worker releases the exchange */
+} fw_outflow;
 
 typedef struct fw_exchange {
     fw_desk *desk;
@@ -43,6 +61,7 @@ typedef struct fw_exchange {
     fw_job job;
     double queued_at, queue_seconds;
     fw_reply reply;
+    fw_outflow outflow;
 } fw_exchange;
 
 /* libmicrohttpd's callbacks; `desk` is their argument. */
@@ -50,6 +69,9 @@ enum MHD_Result fw_exchange_advance(void *desk, struct MHD_Connection *connectio
                                     const char *version, const char *upload, size_t *upload_size, void **state);
 void fw_exchange_end(void *desk, struct MHD_Connection *connection, void **state,
                      enum MHD_RequestTerminationCode reason);
+
+/* For whichever of the connection and the worker is the last to need the exchange. */
+void fw_exchange_release(fw_exchange *self);
 
 /* A request header, or NULL. */
 static inline const char *fw_exchange_header(const fw_exchange *exchange, const char *name) {

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "formats/json_writer.h"
+#include "http/stream.h"
 
 static unsigned status_of(fw_error_code code) {
     switch (code) {
@@ -85,7 +86,9 @@ static struct MHD_Response *problem_response(fw_exchange *exchange, unsigned sta
 
 static struct MHD_Response *reply_response(fw_exchange *exchange) {
     fw_reply *reply = &exchange->reply;
-    struct MHD_Response *response = borrowing_response(fw_buffer_bytes(&reply->body), reply->media_type);
+    struct MHD_Response *response =
+        reply->stream.next ? fw_stream_response(exchange) : borrowing_response(fw_buffer_bytes(&reply->body), NULL);
+    add_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, reply->media_type);
     char text[sizeof reply->timing + 64];
     snprintf(text, sizeof text, "queue;dur=%.3f%s%s", 1e3 * exchange->queue_seconds, reply->timing[0] ? ", " : "",
              reply->timing);
