@@ -1,5 +1,6 @@
 #include "http/exchange.h"
 
+#include "http/compress.h"
 #include "http/request.h"
 #include "http/respond.h"
 #include "http/stream.h"
@@ -71,6 +72,8 @@ static void work(void *argument) {
     fw_arena_release(&self->arena);
     if (!self->has_failed && self->reply.stream.next)
         self->has_failed = !fw_stream_begin(self);
+    else if (!self->has_failed)
+        fw_compress_reply(self);
     hand_back(self);
 }
 

@@ -8,6 +8,7 @@
 
 #include <microhttpd.h>
 
+#include "http/coding.h"
 #include "http/linger.h"
 #include "http/routes.h"
 #include "runtime/pool.h"
@@ -56,6 +57,8 @@ typedef struct fw_exchange {
     fw_arena arena;
     fw_buffer body;
     size_t received;
+    fw_coding body_coding, reply_coding;
+    bool has_unknown_coding;
     bool has_failed;
     bool has_unread_body;
     fw_job job;

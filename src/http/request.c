@@ -35,24 +35,56 @@ static bool check_framing(fw_exchange *exchange) {
                    "a request has either one Content-Length or \"Transfer-Encoding: chunked\"");
 }
 
-bool fw_request_check_size(fw_exchange *exchange, size_t size) {
+typedef struct body_limit {
+    size_t size;
+    const char *things, *option;
+} body_limit;
+
+/* The tightest limit that applies. */
+static body_limit limit_of(const fw_exchange *exchange) {
     const fw_service_settings *settings = &exchange->desk->service->settings;
     const char *part = exchange->match.route->body_part;
-    if (!part && size > 0)
-        return fw_fail(&exchange->ctx, FW_ERROR_INVALID_REQUEST, "this route takes no body");
     bool is_json = part && strcmp(part, FW_REQUEST_PART) == 0 &&
                    !fw_is_multipart(fw_exchange_header(exchange, MHD_HTTP_HEADER_CONTENT_TYPE));
-    return fw_check_limit(&exchange->ctx, size, "bytes of body", settings->max_body, "max-body") &&
-           (!is_json || fw_check_limit(&exchange->ctx, size, "bytes of JSON", settings->limits.json_bytes, "max-json"));
+    if (is_json && settings->limits.json_bytes < settings->max_body)
+        return (body_limit){settings->limits.json_bytes, "bytes of JSON", "max-json"};
+    return (body_limit){settings->max_body, "bytes of body", "max-body"};
+}
+
+bool fw_request_check_size(fw_exchange *exchange, size_t size) {
+    if (!exchange->match.route->body_part && size > 0)
+        return fw_fail(&exchange->ctx, FW_ERROR_INVALID_REQUEST, "this route takes no body");
+    body_limit limit = limit_of(exchange);
+    return fw_check_limit(&exchange->ctx, size, limit.things, limit.size, limit.option);
+}
+
+static bool add_coding(fw_exchange *exchange, fw_bytes name) {
+    fw_coding coding = FW_CODING_IDENTITY;
+    if (name.size > 0 && !fw_find_coding(name, &coding))
+        return fw_fail(&exchange->ctx, FW_ERROR_UNKNOWN_FORMAT,
+                       "Content-Encoding \"%.*s\" is not supported; use gzip or zstd", FW_EXCERPT(name));
+    if (coding == FW_CODING_IDENTITY)
+        return true;
+    if (exchange->body_coding != FW_CODING_IDENTITY)
+        return fw_fail(&exchange->ctx, FW_ERROR_UNKNOWN_FORMAT,
+                       "Content-Encoding names more than one coding; pack the body once, with gzip or zstd");
+    exchange->body_coding = coding;
+    return true;
+}
+
+static enum MHD_Result read_codings(void *argument, enum MHD_ValueKind kind, const char *name, const char *value) {
+    (void)kind;
+    fw_exchange *exchange = argument;
+    if (fw_equals_ignoring_case(fw_bytes_of(name), MHD_HTTP_HEADER_CONTENT_ENCODING))
+        for (fw_bytes rest = fw_bytes_of(value); rest.size > 0 && !exchange->has_unknown_coding;)
+            exchange->has_unknown_coding = !add_coding(exchange, fw_trim(fw_next_piece(&rest, ',')));
+    return MHD_YES;
 }
 
 bool fw_request_admit(fw_exchange *exchange) {
-    const char *encoding = fw_exchange_header(exchange, MHD_HTTP_HEADER_CONTENT_ENCODING);
-    if (encoding && !fw_equals_ignoring_case(fw_bytes_of(encoding), "identity"))
-        return fw_fail(&exchange->ctx, FW_ERROR_UNKNOWN_FORMAT, "Content-Encoding \"%.40s\" is not supported",
-                       encoding);
+    MHD_get_connection_values(exchange->connection, MHD_HEADER_KIND, read_codings, exchange);
     size_t size = declared_size(exchange);
-    if (!check_framing(exchange) || !fw_request_check_size(exchange, size))
+    if (exchange->has_unknown_coding || !check_framing(exchange) || !fw_request_check_size(exchange, size))
         return false;
     if (size > 0)
         fw_buffer_reserve(&exchange->body, size);
@@ -70,6 +102,10 @@ static enum MHD_Result add_parameter(void *parts, enum MHD_ValueKind kind, const
 
 bool fw_request_assemble(fw_exchange *exchange, fw_request *request) {
     fw_context *ctx = &exchange->ctx;
+    body_limit limit = limit_of(exchange);
+    if (exchange->body_coding != FW_CODING_IDENTITY && exchange->body.size > 0 &&
+        !fw_unpack(ctx, exchange->body_coding, limit.size, limit.option, &exchange->body))
+        return false;
     FW_SCOPED_BUFFER(parts, ctx);
     const char *content_type = fw_exchange_header(exchange, MHD_HTTP_HEADER_CONTENT_TYPE);
     fw_part whole = {.name = exchange->match.route->body_part, .content = fw_buffer_bytes(&exchange->body)};

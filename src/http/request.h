@@ -12,7 +12,7 @@ bool fw_request_admit(fw_exchange *exchange);
 /* Fails if a body of this size is too large for the route. */
 bool fw_request_check_size(fw_exchange *exchange, size_t size);
 
-/* Splits the body, so it runs on a worker. */
+/* Unpacks and splits the body, so it runs on a worker. */
 bool fw_request_assemble(fw_exchange *exchange, fw_request *request);
 
 #endif

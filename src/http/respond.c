@@ -77,6 +77,8 @@ static struct MHD_Response *problem_response(fw_exchange *exchange, unsigned sta
     struct MHD_Response *response = borrowing_response(fw_buffer_bytes(body), "application/problem+json");
     if (status == MHD_HTTP_METHOD_NOT_ALLOWED)
         add_header(response, MHD_HTTP_HEADER_ALLOW, exchange->match.allowed);
+    if (exchange->has_unknown_coding)
+        add_header(response, MHD_HTTP_HEADER_ACCEPT_ENCODING, "zstd, gzip");
     if (status == MHD_HTTP_TOO_MANY_REQUESTS || error->code == FW_ERROR_SHUTTING_DOWN)
         add_header(response, MHD_HTTP_HEADER_RETRY_AFTER, "1");
     if (error->code == FW_ERROR_SHUTTING_DOWN)
@@ -93,7 +95,9 @@ static struct MHD_Response *reply_response(fw_exchange *exchange) {
     snprintf(text, sizeof text, "queue;dur=%.3f%s%s", 1e3 * exchange->queue_seconds, reply->timing[0] ? ", " : "",
              reply->timing);
     add_header(response, "Server-Timing", text);
-    add_header(response, MHD_HTTP_HEADER_VARY, MHD_HTTP_HEADER_ACCEPT);
+    add_header(response, MHD_HTTP_HEADER_VARY, "Accept, Accept-Encoding");
+    if (exchange->reply_coding != FW_CODING_IDENTITY)
+        add_header(response, MHD_HTTP_HEADER_CONTENT_ENCODING, fw_coding_name(exchange->reply_coding));
     add_header(response, "Facewarp-Cache", reply->cache);
     fw_buffer_putc(&reply->summary, '\0');
     add_header(response, "Facewarp-Report", reply->summary.refused ? NULL : reply->summary.data);

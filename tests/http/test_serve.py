@@ -3,6 +3,7 @@
 import re
 import select
 from contextlib import ExitStack
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -17,6 +18,11 @@ def endless_request():
     cloud = {"obj": "".join(f"v {i} 0 0\n" for i in range(100000))}
     body = to_json({"mesh": cloud, "weights": {"strokes": [{"points": [0] * 100000, "radius": 1e6}]}})
     return b"POST /v1/weights HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n" % len(body) + body
+
+
+def peak_memory(server):
+    """The most bytes that the server has had resident."""
+    return int(re.search(r"VmHWM:\s*(\d+) kB", Path(f"/proc/{server.process.pid}/status").read_text())[1]) << 10
 
 
 def test_version_and_help(run_facewarp, server):
