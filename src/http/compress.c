@@ -61,7 +61,8 @@ static bool is_loopback(const struct sockaddr *address) {
 
 /* A proxy on this machine speaks for a client that may be far away. */
 static bool is_local(const fw_exchange *exchange) {
-    return is_loopback(MHD_get_connection_info(exchange->connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr) &&
+    return is_loopback(
+               MHD_get_connection_info(exchange->connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr) &&
            !fw_exchange_header(exchange, MHD_HTTP_HEADER_FORWARDED) && !fw_exchange_header(exchange, "X-Forwarded-For");
 }
 
