@@ -99,7 +99,8 @@ def test_zstd_windows_and_skippable_frames(server):
 @each_coding
 def test_limits_apply_to_the_unpacked_size(start_server, coding):
     server = start_server("--max-body", 5000, "--max-json", 1000)
-    for path, body, limit, flag in ("/v1/meshes", TRIANGLE, 5000, "max-body"), ("/v1/deform", REQUEST, 1000, "max-json"):
+    cases = ("/v1/meshes", TRIANGLE, 5000, "max-body"), ("/v1/deform", REQUEST, 1000, "max-json")
+    for path, body, limit, flag in cases:
         send(server, PACK[coding](body.ljust(limit)), coding, path).ok()
         send(server, PACK[coding](body.ljust(limit + 1)), coding, path).problem(413, flag, str(limit), "unpacks")
 
