@@ -7,6 +7,7 @@
 #include "deform/kernel.h"
 #include "deform/lu.h"
 #include "deform/polynomial.h"
+#include "deform/table.h"
 
 #define FW_MAX_LAYERS 24
 
@@ -49,5 +50,18 @@ bool fw_rbf_solve(fw_context *ctx, fw_arena *arena, const fw_rbf *rbf, const fw_
 /* values[i] = f(points[i]), in parallel. */
 bool fw_rbf_evaluate(fw_context *ctx, const fw_rbf *rbf, const fw_vec3 *weights, const fw_vec3 *points, size_t count,
                      fw_vec3 *values);
+
+/* f at these points, as a table. It borrows both. */
+fw_table fw_rbf_table(const fw_rbf *rbf, const fw_vec3 *points, size_t count);
+
+typedef struct fw_rbf_frames {
+    fw_weight_row *blocks; /* lu.order rows for each block, from the one that holds the first frame asked for */
+    double residual;
+} fw_rbf_frames;
+
+/* As fw_rbf_solve, for a range of the `frame_count` sets of displacements. A frame's weights do not depend on the
+ * range. */
+bool fw_rbf_solve_frames(fw_context *ctx, fw_arena *arena, const fw_rbf *rbf, const fw_vec3 *displacements,
+                         size_t frame_count, fw_span range, fw_rbf_frames *solution);
 
 #endif
