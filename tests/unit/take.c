@@ -1,0 +1,79 @@
+#include "formats/lists/take.h"
+
+#include "support.h"
+
+#define TRC_HEAD                                                                                                       \
+    "PathFileType\t4\t(X/Y/Z)\ttake 1.trc\nDataRate\tCameraRate\tNumFrames\tNumMarkers\tUnits\n"                       \
+    "60.00\t120.00\t2\t2\tmm\nFrame#\tTime\tchin\t\t\tnose\t\t\n\t\tX1\tY1\tZ1\tX2\tY2\tZ2\n\n"
+
+/* Each holds the same two frames of two markers, and the nose is missing from the second. */
+static const struct {
+    const char *text;
+    bool has_names;
+    double fps;
+} SAME_TAKE[] = {
+    {TRC_HEAD "1\t0.000\t1.5\t2\t3\t4\t5\t6\t\n2\t0.017\t7\t8\t-9\n", true, 60},
+    {"PathFileType 4 (X/Y/Z) a.trc\nDataRate CameraRate\n60 60\nFrame# Time chin nose\nX1 Y1 Z1 X2 Y2 Z2\n"
+     "1 0 1.5 2 3 4 5 6\n2 0.017 7 8 -9 NaN NaN NaN\n",
+     true, 60},
+    {"1.5,2,3,4,5,6\n7,8,-9,,,\n", false, 0},
+    {"Take 1\n1 1,5 2 3 4 5 6\r2 7 8 -9 nan nan nan # lost\r", false, 0},
+    {"0,0,1.5,2,3,4,5,6\n1,0.033,7,8,-9,,,\n", false, 30},
+    {"frame,chin_x,chin_y,chin_z,nose_x,nose_y,nose_z,quality\n0,1.5,2,3,4,5,6,1\n1,7,8,-9,,,,1", true, 0},
+    {"\xef\xbb\xbfsep=;\r\nSmile;;\r\n;;\r\nTime (ms);chin.Z;chin.Y;chin.X;nose:x;nose:y;nose:z\r\n0;3;2;1,5;4;5;6\r\n"
+     "40;-9;8;7;;;\r\n;;;\r\n",
+     true, 25},
+    {"# chinX chinY chinZ noseX noseY noseZ\n1.5 2 3 4 5 6\n7 8 -9 nan nan nan\n", true, 0},
+    {"x1,y1,z1,x2,y2,z2\n\"1,5\",2,3,4,5,6\n7,8,-9,,,\n", false, 0},
+    {"Trajectories\n100\n,,chin,,,nose,,\nFrame,Sub Frame,X,Y,Z,X,Y,Z\n,,mm,mm,mm,mm,mm,mm\n1,0,1.5,2,3,4,5,6\n"
+     "2,0,7,8,-9,,,\n",
+     true, 100},
+    {"Format Version,1.23,Export Frame Rate,120.0\n\n,Name,head,head,head,head,chin,chin,chin,nose,nose,nose\n"
+     ",ID,1,1,1,1,2,2,2,3,3,3\n,,Rotation,Rotation,Rotation,Rotation,Position,Position,Position,Position,Position,"
+     "Position\nFrame,Time (Seconds),X,Y,Z,W,X,Y,Z,X,Y,Z\n0,0,0,0,0,1,1.5,2,3,4,5,6\n1,0.008,0,0,0,1,7,8,-9,,,\n",
+     true, 120},
+    {"frame,name,x,y,z\n1,chin,1.5,2,3\n1,nose,4,5,6\n2,chin,7,8,-9\n", true, 0},
+    {"Marker;Time;X;Y;Z\nchin;0,02;7;8;-9\nchin;0;1,5;2;3\nnose;0;4;5;6\nnose;0,02;;;\n", true, 50},
+    {"1,chin,1.5,2,3\n1,nose,4,5,6\n2,chin,7,8,-9\n", true, 0},
+};
+
+TEST_EACH(reads_every_layout, FW_LENGTH(SAME_TAKE)) {
+    fw_take take;
+    EXPECT_OK(fw_read_take(ctx, arena, fw_bytes_of(SAME_TAKE[row].text), &take));
+    EXPECT(take.frame_count == 2 && take.marker_count == 2);
+    EXPECT(fw_equal(take.positions[0], fw_vec(1.5, 2, 3)) && fw_equal(take.positions[1], fw_vec(4, 5, 6)));
+    EXPECT(fw_equal(take.positions[2], fw_vec(7, 8, -9)) && isnan(take.positions[3].x));
+    EXPECT_NEAR(take.fps, SAME_TAKE[row].fps, 1e-9);
+    EXPECT((take.names != NULL) == SAME_TAKE[row].has_names);
+    EXPECT(!take.names || (strcmp(take.names[0], "chin") == 0 && strcmp(take.names[1], "nose") == 0));
+}
+
+static const struct {
+    const char *text, *words;
+} REFUSED[] = {
+    {"", "no row"},
+    {TRC_HEAD, "no frame"},
+    {"a_x,a_y,a_z,b_x,b_y\n1,2,3,4,5\n", "line 1: the marker of column 4"},
+    {"a_x,a_y,a_z,a_x\n1,2,3,4\n", "two columns \"a_x\""},
+    {"a_x,a_y,a_z\n1,2,3\n1,5,2,5,3,5\n", "line 3: there are 6 cells"},
+    {"1,2,3,4,5,6\n1,2,3\n", "line 2: there are 3 cells"},
+    {"1,2,3\r\n\r\n1,two,3\r\n", "line 3: column 2 holds \"two\""},
+    {"1.5;2;3\n1,234;2;3\n", "thousands"},
+    {"5,1,2,3\n4,1,2,3\n", "line 2: 4 columns are not triples"},
+    {"frame,name,x,y,z\n1,a,1,2,3\n1,a,1,2,4\n", "line 3: \"a\" has a second position"},
+    {"name,x,y,z\na,1,2,3\n", "needs a frame"},
+};
+
+TEST_EACH(names_the_cause, FW_LENGTH(REFUSED)) {
+    fw_take take;
+    EXPECT_ERROR(fw_read_take(ctx, arena, fw_bytes_of(REFUSED[row].text), &take), FW_ERROR_INVALID_FILE,
+                 REFUSED[row].words);
+}
+
+TEST(refuses_a_sparse_table_that_would_fill_memory) {
+    FW_SCOPED_BUFFER(text, ctx);
+    fw_take take;
+    for (int i = 0; i < 5000; i++)
+        fw_buffer_printf(&text, "%d,m%d,0,0,0\n", i, i);
+    EXPECT_ERROR(fw_read_take(ctx, arena, fw_buffer_bytes(&text), &take), FW_ERROR_LIMIT_EXCEEDED, "20000000");
+}
