@@ -5,7 +5,7 @@ WORKDIR /facewarp
 COPY .ci/install-packages .ci/packages .ci/
 RUN .ci/install-packages build
 COPY . .
-RUN make -j"$(nproc)" && strip build/facewarp
+RUN make -j"$(nproc)" build/facewarp && strip build/facewarp
 
 FROM ${BASE}
 LABEL org.opencontainers.image.title="facewarp" \

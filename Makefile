@@ -1,4 +1,5 @@
-# make          builds build/facewarp
+# make          builds build/facewarp and build/libfacewarp.so.1
+# make install  installs them under PREFIX (/usr/local), staged in DESTDIR; make uninstall removes them
 # make run      installs missing packages, builds and serves; ARGS="--port 9000" passes options
 # make test     installs missing packages, builds and runs all tests
 # make lint     checks layout and style; make format mends the layout
@@ -10,6 +11,16 @@ BUILD ?= $(if $(filter release,$(CONFIG)),build,build/$(CONFIG))
 # Debian's Python packages belong to Debian's Python, which need not be the first on the PATH.
 PYTHON ?= $(firstword $(wildcard /usr/bin/python3) python3)
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+LIBDIR ?= $(PREFIX)/lib
+INCLUDEDIR ?= $(PREFIX)/include
+MANDIR ?= $(PREFIX)/share/man
+
+VERSION = $(shell sed -n 's/.*define FW_VERSION "\(.*\)"/\1/p' include/facewarp/version.h)
+SONAME = libfacewarp.so.1
+HEADERS = $(wildcard include/facewarp/*.h)
 
 FLAGS_release = -O2 -g -fstack-protector-strong -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2
 FLAGS_asan = -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
@@ -28,16 +39,21 @@ X86_SOURCES = src/deform/kernel_avx2.c src/deform/kernel_avx512.c
 SOURCES = $(filter-out $(if $(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null)),,$(X86_SOURCES)), \
 	$(wildcard src/*/*.c src/formats/*/*.c))
 OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o)
+LIBRARY_OBJECTS = $(filter $(addprefix $(BUILD)/src/,base/% mesh/% deform/% formats/% library/% \
+	runtime/pool.o runtime/cpus.o),$(OBJECTS))
 UNIT_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/*.c))
 GENERATED = $(BUILD)/generated
 
-.PHONY: all run test test-unit test-http arm64-kernel lint format clean
+.PHONY: all install uninstall run test test-unit test-http arm64-kernel lint format clean
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/facewarp
+all: $(BUILD)/facewarp $(BUILD)/$(SONAME)
 
-$(BUILD)/facewarp: $(OBJECTS)
+$(BUILD)/facewarp: $(filter-out $(BUILD)/src/library/%,$(OBJECTS))
 	$(LINK) $^ $(LIBRARIES) $(SERVER_LIBRARIES) -o $@
+
+$(BUILD)/$(SONAME): $(LIBRARY_OBJECTS)
+	$(LINK) -shared -Wl,-soname,$(SONAME),-z,defs $^ $(LIBRARIES) -o $@
 
 $(BUILD)/src/%.o: src/%.c Makefile
 	@mkdir -p $(@D)
@@ -59,6 +75,26 @@ $(BUILD)/tests/%.o: tests/%.c Makefile
 
 $(BUILD)/unit-tests: $(UNIT_OBJECTS) $(filter-out $(BUILD)/src/cli/%,$(OBJECTS))
 	$(LINK) $^ $(LIBRARIES) $(SERVER_LIBRARIES) $(shell pkg-config --libs check 2>/dev/null) -o $@
+
+# A program that loads a sanitized library must be linked with the sanitizers too, so the pkg-config file says so.
+install: all
+	install -D -m 755 -t "$(DESTDIR)$(BINDIR)" $(BUILD)/facewarp
+	install -D -m 644 -t "$(DESTDIR)$(MANDIR)/man1" docs/facewarp.1
+	install -D -m 644 -t "$(DESTDIR)$(INCLUDEDIR)/facewarp" $(HEADERS)
+	install -D -m 755 -t "$(DESTDIR)$(LIBDIR)" $(BUILD)/$(SONAME)
+	ln -sf $(SONAME) "$(DESTDIR)$(LIBDIR)/libfacewarp.so"
+	install -D -m 644 /dev/null "$(DESTDIR)$(LIBDIR)/pkgconfig/facewarp.pc"
+	printf '%s\n' 'prefix=$(PREFIX)' 'libdir=$(subst $(PREFIX)/,$${prefix}/,$(LIBDIR))' \
+		'includedir=$(subst $(PREFIX)/,$${prefix}/,$(INCLUDEDIR))' '' \
+		'Name: facewarp' 'Description: Clones facial expressions between 3D meshes' 'Version: $(VERSION)' \
+		'Cflags: -I"$${includedir}"' 'Libs: $(strip -L"$${libdir}" -lfacewarp $(filter -fsanitize=%,$(LINK)))' \
+		> "$(DESTDIR)$(LIBDIR)/pkgconfig/facewarp.pc"
+
+uninstall:
+	rm -f "$(DESTDIR)$(BINDIR)/facewarp" "$(DESTDIR)$(MANDIR)/man1/facewarp.1" \
+		$(patsubst %,"$(DESTDIR)$(LIBDIR)/%",$(SONAME) libfacewarp.so pkgconfig/facewarp.pc) \
+		$(patsubst include/%,"$(DESTDIR)$(INCLUDEDIR)/%",$(HEADERS))
+	[ ! -d "$(DESTDIR)$(INCLUDEDIR)/facewarp" ] || rmdir --ignore-fail-on-non-empty "$(DESTDIR)$(INCLUDEDIR)/facewarp"
 
 run:
 	@.ci/install-packages build

@@ -1,7 +1,8 @@
 # A file may include from its own layer and from lower ones. Layers of one rank do not know each other.
+# The library is for other programs, so no layer includes it.
 
 BEGIN {
-    count = split("facewarp;base;mesh;deform formats runtime;service;http;cli", ranks, ";")
+    count = split("facewarp;base;mesh;deform formats runtime;service library;http;cli", ranks, ";")
     for (i = 1; i <= count; i++) {
         split(ranks[i], names, " ")
         for (j in names)
@@ -24,7 +25,7 @@ function complain(message) {
     else if (!(to in rank)) {
         if ($0 ~ /include[ \t]*"/)
             complain("begin the path with its layer, as in \"base/arena.h\"")
-    } else if (to != from && rank[to] >= rank[from])
+    } else if (to != from && (rank[to] >= rank[from] || to == "library"))
         complain(from " must not include " to)
 }
 

@@ -14,4 +14,11 @@
 #define FW_END_DECLARATIONS
 #endif
 
+FW_BEGIN_DECLARATIONS
+
+/* The version of the library that is loaded, which may be newer than FW_VERSION. */
+FW_API const char *fw_version(void);
+
+FW_END_DECLARATIONS
+
 #endif

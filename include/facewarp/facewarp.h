@@ -1,0 +1,22 @@
+/* libfacewarp: read a mesh, deform it, and write it back. This header brings in all the others.
+ *
+ * Rules for every function:
+ * - Points are x y z doubles, end to end, finite and within ±1e30. Indices start at 0 and follow the file's order.
+ * - A function that takes a session and returns false or NULL has set that session's error, and what it was to fill
+ *   in is unspecified. With a NULL session it just fails.
+ * - Arrays and strings are read during the call only.
+ * - An options struct must come from its fw_*_defaults function, which records its size so that later releases can
+ *   add fields at the end. NULL in its place means the defaults.
+ * - Choices are names as the HTTP API spells them, in any letter case.
+ * - Freeing NULL does nothing, and handles may be freed in any order. */
+#ifndef FACEWARP_FACEWARP_H
+#define FACEWARP_FACEWARP_H
+
+#include "facewarp/blend.h"
+#include "facewarp/error.h"
+#include "facewarp/model.h"
+#include "facewarp/session.h"
+#include "facewarp/version.h"
+#include "facewarp/warp.h"
+
+#endif

@@ -1,0 +1,52 @@
+/* A model is a polygon mesh together with all else that its file holds. It never changes, so threads may share it. */
+#ifndef FACEWARP_MODEL_H
+#define FACEWARP_MODEL_H
+
+#include <stdint.h>
+
+#include "facewarp/session.h"
+
+FW_BEGIN_DECLARATIONS
+
+typedef struct fw_model fw_model;
+
+/* Reads the bytes of a self-contained file, and tells its format from them. */
+FW_API fw_model *fw_model_read(fw_session *session, const void *bytes, size_t size);
+
+/* Face f has the vertices corners[face_starts[f]] up to corners[face_starts[f + 1]]: three or more. `face_starts`
+ * has face_count + 1 entries, from 0, or is NULL if all faces are triangles. A point cloud has a face_count of 0. */
+FW_API fw_model *fw_model_create(fw_session *session, const double *positions, size_t vertex_count,
+                                 const uint32_t *corners, const uint32_t *face_starts, size_t face_count);
+
+FW_API void fw_model_free(fw_model *model);
+
+/* The arrays are laid out as for fw_model_create, and last as long as the model. A NULL model gives 0 or NULL. */
+FW_API size_t fw_model_vertex_count(const fw_model *model);
+FW_API size_t fw_model_face_count(const fw_model *model);
+FW_API const double *fw_model_positions(const fw_model *model);
+FW_API const uint32_t *fw_model_corners(const fw_model *model);
+FW_API const uint32_t *fw_model_face_starts(const fw_model *model);
+
+typedef struct fw_model_write_options {
+    size_t size;
+    const char *format;   /* such as "obj" or "glb"; NULL for the one that was read, or "obj" if none was */
+    const char *normals;  /* "update" (NULL), "keep" or "drop" */
+    const char *as_shape; /* a name: the positions become a morph target, and the mesh stays put */
+    size_t precision;     /* significant digits in text, up to 17; 0 resolves 1e-7 of the mesh's size */
+} fw_model_write_options;
+
+static inline fw_model_write_options fw_model_write_defaults(void) {
+    fw_model_write_options options = {sizeof options, NULL, NULL, NULL, 0};
+    return options;
+}
+
+/* Gives the bytes of a file, for fw_file_free, and sets *size. A NUL that is not counted follows them.
+ * `positions` has one point a vertex, or is NULL if the vertices stay. */
+FW_API void *fw_model_write(fw_session *session, const fw_model *model, const double *positions,
+                            const fw_model_write_options *options, size_t *size);
+
+FW_API void fw_file_free(void *bytes);
+
+FW_END_DECLARATIONS
+
+#endif

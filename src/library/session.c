@@ -1,0 +1,63 @@
+#include "facewarp/session.h"
+
+#include "library/arguments.h"
+#include "library/handles.h"
+#include "runtime/pool.h"
+
+#define MAX_THREADS ((size_t)1024)
+
+const char *fw_version(void) {
+    return FW_VERSION;
+}
+
+static fw_session *create(fw_context *ctx, const fw_session_options *given) {
+    FW_SCOPED_ARENA(arena);
+    fw_session_options options = fw_session_defaults();
+    if (!fw_argument_options(ctx, given, &options, sizeof options) ||
+        !fw_check_limit(ctx, options.threads, "threads", MAX_THREADS, NULL))
+        return NULL;
+    fw_session *session = FW_NEW(ctx, &arena, fw_session, 1);
+    if (!session)
+        return NULL;
+    fw_context_init(&session->ctx);
+    size_t threads = options.threads > 0 ? options.threads : fw_usable_cpus();
+    if (threads > 1) {
+        fw_pool *pool = fw_pool_create(ctx, &arena, threads - 1, 0);
+        if (!pool)
+            return NULL;
+        session->ctx.executor = fw_pool_executor(pool);
+    }
+    session->arena = fw_take_arena(&arena);
+    return session;
+}
+
+fw_session *fw_session_create(const fw_session_options *options, fw_error *error) {
+    fw_context ctx;
+    fw_context_init(&ctx);
+    fw_session *session = create(&ctx, options);
+    if (error)
+        *error = ctx.error;
+    return session;
+}
+
+void fw_session_free(fw_session *session) {
+    if (session)
+        fw_release_own_arena(&session->arena);
+}
+
+fw_context *fw_session_begin(fw_session *session) {
+    if (!session)
+        return NULL;
+    session->ctx.error = (fw_error){FW_OK, ""};
+    session->ctx.warning_count = 0;
+    return &session->ctx;
+}
+
+const fw_error *fw_session_error(const fw_session *session) {
+    static const fw_error NO_SESSION = {FW_ERROR_MISSING_FIELD, "session is NULL"};
+    return session ? &session->ctx.error : &NO_SESSION;
+}
+
+const fw_warning *fw_session_warning(const fw_session *session, size_t index) {
+    return session && index < session->ctx.warning_count ? &session->ctx.warnings[index] : NULL;
+}
