@@ -79,17 +79,28 @@ typedef struct range_loop {
     size_t count, grain;
     fw_range_body *body;
     void *argument;
+    atomic_size_t done;
 } range_loop;
 
+static void observe(range_loop *loop, size_t steps) {
+    const fw_observer *observer = &loop->ctx->observer;
+    if (observer->advance)
+        observer->advance(observer->self, atomic_fetch_add(&loop->done, steps) + steps, loop->count);
+}
+
 static void run_range(void *argument, size_t index) {
-    const range_loop *loop = argument;
+    range_loop *loop = argument;
     size_t begin = index * loop->grain;
-    if (stop_cause(loop->ctx) == FW_OK)
-        loop->body(loop->argument, begin, fw_min_size(begin + loop->grain, loop->count));
+    size_t end = fw_min_size(begin + loop->grain, loop->count);
+    if (stop_cause(loop->ctx) != FW_OK)
+        return;
+    loop->body(loop->argument, begin, end);
+    observe(loop, end - begin);
 }
 
 bool fw_parallel_for(fw_context *ctx, size_t count, size_t grain, fw_range_body *body, void *argument) {
-    range_loop loop = {ctx, count, fw_max_size(grain, 1), body, argument};
+    range_loop loop = {ctx, count, fw_max_size(grain, 1), body, argument, 0};
+    observe(&loop, 0);
     size_t ranges = fw_divide_up(count, loop.grain);
     if (ctx->executor.run && ranges > 1) {
         ctx->executor.run(ctx->executor.self, ranges, run_range, &loop);

@@ -26,6 +26,12 @@ typedef struct fw_executor {
     void *self;
 } fw_executor;
 
+/* Told, from any thread, how many steps of a parallel loop are done. Each loop starts with 0. */
+typedef struct fw_observer {
+    void (*advance)(void *self, size_t done, size_t count);
+    void *self;
+} fw_observer;
+
 typedef struct fw_context {
     fw_error error;
     fw_warning warnings[FW_MAX_WARNINGS];
@@ -33,6 +39,7 @@ typedef struct fw_context {
     fw_limits limits;
     fw_budget *budget;     /* may be NULL */
     fw_executor executor;  /* zero: the calling thread does all the work */
+    fw_observer observer;  /* may be zero */
     double deadline;       /* on fw_now's clock; 0 for none */
     atomic_int stop_cause; /* an fw_error_code, set from any thread */
 } fw_context;

@@ -2,12 +2,14 @@
 #ifndef FW_CLI_COMMANDS_H
 #define FW_CLI_COMMANDS_H
 
-#include "base/context.h"
+#include "service/service.h"
 
 typedef enum fw_exit_code {
     FW_EXIT_OK = 0,
     FW_EXIT_FAILURE = 1, /* of the system: a file, a port, memory */
-    FW_EXIT_USAGE = 2
+    FW_EXIT_USAGE = 2,
+    FW_EXIT_BAD_INPUT = 3,
+    FW_EXIT_UNSOLVABLE = 4
 } fw_exit_code;
 
 /* Prints the context's error, and returns the code. */
@@ -16,5 +18,17 @@ fw_exit_code fw_exit_with_error(const fw_context *ctx, fw_exit_code code);
 bool fw_asks_for_help(char **arguments);
 
 fw_exit_code fw_serve_command(char **arguments);
+
+/* An operation on local files. */
+typedef struct fw_file_command {
+    const char *name;
+    const fw_operation *operation;
+    const char *summary;
+    const char *example; /* the arguments after the name */
+} fw_file_command;
+
+fw_exit_code fw_run_file_command(const fw_file_command *command, char **arguments);
+
+void fw_print_command_help(const fw_file_command *command);
 
 #endif

@@ -1,21 +1,28 @@
 #include <stdio.h>
 
 #include "cli/commands.h"
+#include "cli/terminal.h"
+#include "service/file_operations.h"
 
 /* OpenBLAS's own. Its header clashes with GSL's. */
 void openblas_set_num_threads(int count);
 int blas_thread_shutdown_(void);
 
-static const struct command {
-    const char *name;
-    const char *summary;
-    fw_exit_code (*run)(char **arguments);
-} COMMANDS[] = {
-    {"serve", "Serve the HTTP API", fw_serve_command},
+/* A command's flags are its operation's fields. */
+static const fw_file_command COMMANDS[] = {
+    {"deform", &FW_DEFORM, "Move landmarks; every other vertex follows",
+     "head.obj --landmarks smile.landmarks.json -o smile.obj"},
+    {"blend", &FW_BLEND, "Mix expressions of one topology",
+     "head.obj --sources smile.obj --sources blink.obj -o both.obj"},
+    {"weights", &FW_WEIGHTS, "Turn any form of weights into one number a vertex",
+     "head.obj --weights '{\"half\": \"+x\", \"width\": 2}' -o left.json"},
+    {"convert", &FW_CONVERT, "Write a mesh in another format", "head.obj -o head.glb"},
+    {"info", &FW_DESCRIBE, "Describe a mesh: its counts, bounds, groups and shapes", "head.obj"},
 };
 
 static void print_usage(FILE *out) {
     fputs("Usage: facewarp COMMAND [options]\n\nClones facial expressions between 3D meshes.\n\n", out);
+    fprintf(out, "  %-10s %s\n", "serve", "Serve the HTTP API");
     for (size_t i = 0; i < FW_LENGTH(COMMANDS); i++)
         fprintf(out, "  %-10s %s\n", COMMANDS[i].name, COMMANDS[i].summary);
     fputs("\n\"facewarp COMMAND --help\" lists a command's options, and \"facewarp --version\" gives the version.\n",
@@ -23,7 +30,7 @@ static void print_usage(FILE *out) {
 }
 
 fw_exit_code fw_exit_with_error(const fw_context *ctx, fw_exit_code code) {
-    fprintf(stderr, "facewarp: %s\n", ctx->error.detail);
+    fw_say("%s", ctx->error.detail);
     return code;
 }
 
@@ -43,7 +50,9 @@ int main(int argc, char **argv) {
     const char *name = argc > 1 ? argv[1] : "";
     for (size_t i = 0; i < FW_LENGTH(COMMANDS); i++)
         if (strcmp(name, COMMANDS[i].name) == 0)
-            return (int)COMMANDS[i].run(argv + 2);
+            return (int)fw_run_file_command(&COMMANDS[i], argv + 2);
+    if (strcmp(name, "serve") == 0)
+        return (int)fw_serve_command(argv + 2);
     if (strcmp(name, "--version") == 0) {
         puts("facewarp " FW_VERSION);
         return FW_EXIT_OK;
@@ -53,7 +62,7 @@ int main(int argc, char **argv) {
         return FW_EXIT_OK;
     }
     if (argc > 1)
-        fprintf(stderr, "facewarp: there is no command \"%s\"\n\n", name);
+        fw_say("there is no command \"%s\"", name);
     print_usage(stderr);
     return FW_EXIT_USAGE;
 }

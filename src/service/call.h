@@ -9,8 +9,9 @@
 typedef enum fw_field_kind {
     FW_FIELD_TEXT,
     FW_FIELD_NUMBER,
-    FW_FIELD_MESH, /* a file, or a stored id */
-    FW_FIELD_DATA  /* JSON, or a file */
+    FW_FIELD_MESH,     /* a file, or a stored id */
+    FW_FIELD_DATA,     /* JSON, or a file */
+    FW_FIELD_MESH_LIST /* a JSON array, or repeated parts, which become [{"mesh": part}, ...] */
 } fw_field_kind;
 
 typedef struct fw_field {

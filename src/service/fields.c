@@ -10,7 +10,7 @@ enum {
     MAX_TEXT_FIELD = 4096
 };
 
-static const fw_field *find_field(const fw_field *fields, const char *name) {
+const fw_field *fw_find_field(const fw_field *fields, const char *name) {
     while (fields->name && strcmp(fields->name, name) != 0)
         fields++;
     return fields->name ? fields : NULL;
@@ -70,6 +70,73 @@ static bool add_field(fw_call *call, cJSON *root, const fw_field *field, const f
     return value && cJSON_AddItemToObjectCS(root, field->name, value);
 }
 
+/* An array is the whole list. */
+static bool is_list_item(const fw_field *field, const fw_part *part) {
+    return strcmp(part->name, field->name) == 0 &&
+           !fw_starts_with(fw_trim(fw_skip_byte_order_mark(part->content)), "[");
+}
+
+/* A mesh becomes {"mesh": mesh}. An object that was typed, and says which mesh or shape it means, stands as it is. */
+static cJSON *make_list_item(fw_call *call, const fw_part *part) {
+    if (!part->filename && fw_json_is_container(part->content)) {
+        const cJSON *typed = fw_json_parse(call->ctx, call->arena, part->content);
+        if (!typed) {
+            fw_prefix_error(call->ctx, "part %s", part->name);
+            return NULL;
+        }
+        if (cJSON_HasObjectItem(typed, "mesh") || cJSON_HasObjectItem(typed, "shape"))
+            return check_made(call, cJSON_CreateObjectReference(typed->child));
+    }
+    cJSON *item = check_made(call, cJSON_CreateObject());
+    cJSON *mesh = item ? make_value(call, &(fw_field){"mesh", FW_FIELD_MESH}, part) : NULL;
+    if (cJSON_AddItemToObjectCS(item, "mesh", mesh))
+        return item;
+    cJSON_Delete(item);
+    return NULL;
+}
+
+/* Renames the field's parts "field[0]", "field[1]" and so on, so that each can be referred to. */
+static bool gather_list(fw_call *call, cJSON *root, const fw_field *field, fw_part *parts) {
+    cJSON *list = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < call->request->part_count; i++) {
+        if (!is_list_item(field, &parts[i]))
+            continue;
+        if (!list) {
+            const cJSON *given = cJSON_GetObjectItemCaseSensitive(root, field->name);
+            if (given && !cJSON_IsNull(given) && !refers_to_own_part(given))
+                return fw_fail(call->ctx, FW_ERROR_DUPLICATE_FIELD, "%s is given twice", field->name);
+            cJSON_DeleteItemFromObjectCaseSensitive(root, field->name);
+            list = check_made(call, cJSON_AddArrayToObject(root, field->name));
+        }
+        char name[60];
+        snprintf(name, sizeof name, "%s[%zu]", field->name, count++);
+        parts[i].name = list ? fw_arena_copy(call->ctx, call->arena, fw_bytes_of(name)) : NULL;
+        if (!parts[i].name || !cJSON_AddItemToArray(list, make_list_item(call, &parts[i])))
+            return false;
+        call->part_is_used[i] = true;
+    }
+    return true;
+}
+
+/* The call goes on with a copy of the request, in which the items have their new names. */
+static bool gather_lists(fw_call *call, cJSON *root, const fw_field *fields) {
+    size_t count = call->request->part_count;
+    fw_request *request = FW_NEW(call->ctx, call->arena, fw_request, 1);
+    fw_part *parts = FW_NEW(call->ctx, call->arena, fw_part, count);
+    if (!request || !parts)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        parts[i] = call->request->parts[i];
+    *request = *call->request;
+    request->parts = parts;
+    call->request = request;
+    for (; fields->name; fields++)
+        if (fields->kind == FW_FIELD_MESH_LIST && !gather_list(call, root, fields, parts))
+            return false;
+    return true;
+}
+
 static cJSON *parse_request_object(fw_call *call) {
     fw_bytes text = fw_bytes_of("{}");
     for (size_t i = 0; i < call->request->part_count; i++) {
@@ -95,16 +162,19 @@ bool fw_gather_fields(fw_call *call, const fw_field *fields) {
     size_t part_count = call->request->part_count;
     call->part_is_used = FW_NEW(call->ctx, call->arena, bool, part_count);
     call->mesh_of_part = FW_NEW(call->ctx, call->arena, const struct fw_input_mesh *, part_count);
-    if (!call->part_is_used || !call->mesh_of_part || !check_names_differ(call))
+    if (!call->part_is_used || !call->mesh_of_part)
         return false;
     cJSON *root = parse_request_object(call);
     call->fields = (fw_json){.node = root};
-    if (!root || !(cJSON_IsObject(root) || fw_json_expected(call->ctx, &call->fields, "an object")))
+    if (!root || !(cJSON_IsObject(root) || fw_json_expected(call->ctx, &call->fields, "an object")) ||
+        !gather_lists(call, root, fields) || !check_names_differ(call))
         return false;
     for (size_t i = 0; i < part_count; i++) {
         const fw_part *part = &call->request->parts[i];
-        const fw_field *field = find_field(fields, part->name);
+        const fw_field *field = fw_find_field(fields, part->name);
         call->part_is_used[i] |= field != NULL;
+        if (!field && call->part_is_used[i])
+            continue;
         /* An unknown parameter joins the object, to be refused there with the list of fields. */
         if (field ? !add_field(call, root, field, part)
                   : part->is_text && !check_made(call, cJSON_AddNullToObject(root, part->name)))
@@ -131,6 +201,22 @@ const fw_part *fw_referenced_part(fw_call *call, const fw_json *value) {
     fw_set_error(call->ctx, FW_ERROR_INVALID_FIELD, "%s refers to a part \"%.80s\", which the request does not have",
                  fw_json_path_of(value).text, name);
     return NULL;
+}
+
+bool fw_referenced_file_stem(fw_call *call, const fw_json *value, const char **stem) {
+    *stem = NULL;
+    if (!fw_is_part_reference(value))
+        return true;
+    const fw_part *part = fw_referenced_part(call, value);
+    if (!part || !part->filename || !part->filename[0])
+        return part;
+    const char *name = part->filename;
+    for (const char *c = name; *c; c++)
+        if (*c == '/' || *c == '\\')
+            name = c + 1;
+    const char *dot = strrchr(name, '.');
+    *stem = fw_copy_name(call->ctx, call->arena, dot && dot > name ? fw_bytes_between(name, dot) : fw_bytes_of(name));
+    return *stem;
 }
 
 bool fw_resolve_json(fw_call *call, fw_json *value) {

@@ -4,6 +4,9 @@
 
 #include "service/call.h"
 
+/* NULL if there is no such field. */
+const fw_field *fw_find_field(const fw_field *fields, const char *name);
+
 /* Sets call->fields. Unknown and repeated fields are errors. */
 bool fw_gather_fields(fw_call *call, const fw_field *fields);
 
@@ -12,6 +15,10 @@ bool fw_is_part_reference(const fw_json *value);
 
 /* The part that such a string names. */
 const fw_part *fw_referenced_part(fw_call *call, const fw_json *value);
+
+/* Sets *stem to the name, without folder and extension, of the file that a value refers to, or to NULL if the value is
+ * no part or the part came without a file name. */
+bool fw_referenced_file_stem(fw_call *call, const fw_json *value, const char **stem);
 
 /* If the value names a part, replaces it by the JSON in that part. */
 bool fw_resolve_json(fw_call *call, fw_json *value);

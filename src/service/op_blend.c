@@ -121,8 +121,9 @@ static bool run(fw_call *call) {
 }
 
 static const fw_field FIELDS[] = {
-    {"mesh", FW_FIELD_MESH},   {"sources", FW_FIELD_DATA}, {"combine", FW_FIELD_TEXT},
-    {"fade", FW_FIELD_NUMBER}, FW_OUTPUT_FIELDS,           {0},
+    {"mesh", FW_FIELD_MESH},    {"sources", FW_FIELD_MESH_LIST},
+    {"combine", FW_FIELD_TEXT}, {"fade", FW_FIELD_NUMBER},
+    FW_OUTPUT_FIELDS,           {0},
 };
 
 const fw_operation FW_BLEND = {FIELDS, run};

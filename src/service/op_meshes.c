@@ -1,5 +1,6 @@
 /* The stored meshes: store, list, fetch and delete. */
 #include "formats/json_writer.h"
+#include "service/description.h"
 #include "service/fields.h"
 #include "service/mesh_field.h"
 #include "service/output.h"
@@ -8,36 +9,6 @@ enum {
     DEFAULT_PAGE_SIZE = 100,
     MAX_PAGE_SIZE = 1000
 };
-
-static bool reply_with_description(fw_call *call, const fw_input_mesh *input) {
-    const fw_mesh *mesh = input->mesh;
-    fw_buffer *body = &call->reply->body;
-    size_t group_count = 0;
-    const char **groups = fw_mesh_group_names(call->ctx, call->arena, mesh, &group_count);
-    if (!groups)
-        return false;
-    call->reply->media_type = "application/json";
-    fw_buffer_putc(body, '{');
-    fw_json_put_string(body, "id", fw_digest_format(input->id).hex);
-    fw_json_put_string(body, "format", fw_format_info_of(mesh->file->format)->name);
-    fw_json_put_count(body, "vertex_count", mesh->vertex_count);
-    fw_json_put_count(body, "face_count", mesh->face_count);
-    fw_json_open(body, "bounds", '{');
-    fw_json_put_numbers(body, "min", mesh->bounds.min.axis, 3, FW_EXACT_STYLE);
-    fw_json_put_numbers(body, "max", mesh->bounds.max.axis, 3, FW_EXACT_STYLE);
-    fw_buffer_putc(body, '}');
-    fw_json_open(body, "groups", '[');
-    for (size_t i = 0; i < group_count; i++)
-        fw_json_put_string(body, NULL, groups[i]);
-    fw_buffer_putc(body, ']');
-    fw_json_open(body, "shapes", '[');
-    for (size_t i = 0; i < mesh->shape_count; i++)
-        fw_json_put_string(body, NULL, mesh->shapes[i].name);
-    fw_buffer_putc(body, ']');
-    fw_put_warnings(call->ctx, body);
-    fw_buffer_puts(body, "}\n");
-    return true;
-}
 
 static bool store_mesh(fw_call *call) {
     fw_json value = fw_json_member(&call->fields, "mesh");
@@ -55,7 +26,7 @@ static bool store_mesh(fw_call *call) {
         return false;
     fw_call_end_stage(call, "store");
     call->reply->mesh_id = fw_digest_format(&id);
-    return reply_with_description(call, input);
+    return fw_reply_with_description(call, input->mesh, &id);
 }
 
 static bool list_meshes(fw_call *call) {

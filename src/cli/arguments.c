@@ -1,0 +1,100 @@
+#include "cli/arguments.h"
+
+#include "base/text.h"
+#include "service/fields.h"
+
+static const fw_field REQUEST_FIELD = {FW_REQUEST_PART, FW_FIELD_DATA};
+
+typedef struct flag_name {
+    char text[64];
+} flag_name;
+
+/* Fields are spelt with underscores and options with dashes, and a flag may have either. */
+static flag_name spell(fw_bytes name, char separator) {
+    flag_name spelt = {""};
+    for (size_t i = 0; i < fw_min_size(name.size, sizeof spelt.text - 1); i++)
+        spelt.text[i] = (char)(name.data[i] == '-' || name.data[i] == '_' ? separator : name.data[i]);
+    return spelt;
+}
+
+static bool add_flag(fw_context *ctx, fw_arguments *arguments, const fw_field *field, const char *value) {
+    for (size_t i = 0; i < arguments->flag_count && field->kind != FW_FIELD_MESH_LIST; i++)
+        if (arguments->flags[i].field == field)
+            return fw_fail(ctx, FW_ERROR_DUPLICATE_FIELD, "%s is given twice: %.100s and %.100s", field->name,
+                           arguments->flags[i].value, value);
+    arguments->flags[arguments->flag_count++] = (fw_flag){field, value};
+    return value[0] || fw_fail(ctx, FW_ERROR_MISSING_FIELD, "--%s is empty", field->name);
+}
+
+static bool set_path(fw_context *ctx, const char *flag, const char **path, const char *value) {
+    if (*path)
+        return fw_fail(ctx, FW_ERROR_DUPLICATE_FIELD, "--%s is given twice", flag);
+    *path = value;
+    return (value && value[0]) || fw_fail(ctx, FW_ERROR_MISSING_FIELD, "--%s needs a file's name", flag);
+}
+
+static bool read_flag(fw_context *ctx, const fw_file_command *command, char ***words, fw_arguments *arguments) {
+    const char *word = **words;
+    fw_bytes given = {"", 0};
+    const char *value = NULL;
+    bool has_value = fw_next_flag(ctx, words, &given, &value);
+    flag_name name = spell(given, '_');
+    const fw_option *option = fw_find_option(fw_bytes_of(spell(given, '-').text), false);
+    const fw_field *field =
+        strcmp(name.text, FW_REQUEST_PART) == 0 ? &REQUEST_FIELD : fw_find_field(command->operation->fields, name.text);
+    const char **path = strcmp(name.text, "output") == 0   ? &arguments->output
+                        : strcmp(name.text, "report") == 0 ? &arguments->report
+                                                           : NULL;
+    if (!option && !field && !path)
+        return fw_fail(ctx, FW_ERROR_UNKNOWN_FIELD, "there is no flag %.*s; see facewarp %s --help",
+                       (int)strcspn(word, "="), word, command->name);
+    if (!has_value)
+        return false;
+    if (!strchr(word, '=') && (fw_starts_with(fw_bytes_of(value), "--") || strcmp(value, "-o") == 0))
+        return fw_fail(ctx, FW_ERROR_MISSING_FIELD, "%s needs a value", word);
+    if (field)
+        return add_flag(ctx, arguments, field, value);
+    return option ? fw_set_option(ctx, &arguments->options, option, value) : set_path(ctx, name.text, path, value);
+}
+
+static bool read_mesh(fw_context *ctx, const fw_file_command *command, const char *word, fw_arguments *arguments) {
+    if (add_flag(ctx, arguments, fw_find_field(command->operation->fields, "mesh"), word))
+        return true;
+    return fw_fail(ctx, ctx->error.code, "%s; any other file needs its flag, and the output needs -o",
+                   ctx->error.detail);
+}
+
+bool fw_read_arguments(fw_context *ctx, fw_arena *arena, const fw_file_command *command, char **words,
+                       fw_arguments *arguments) {
+    size_t count = 0;
+    while (words[count])
+        count++;
+    *arguments = (fw_arguments){.flags = FW_NEW(ctx, arena, fw_flag, count)};
+    bool ok = arguments->flags && fw_options_load(ctx, &arguments->options, false);
+    for (bool takes_flags = true; ok && *words;) {
+        const char *word = *words;
+        if (!takes_flags || word[0] != '-' || !word[1]) {
+            ok = read_mesh(ctx, command, *words++, arguments);
+        } else if (strcmp(word, "--") == 0) {
+            takes_flags = false;
+            words++;
+        } else if (strcmp(word, "-q") == 0 || strcmp(word, "--quiet") == 0) {
+            arguments->is_quiet = true;
+            words++;
+        } else if (strcmp(word, "-o") == 0) {
+            ok = set_path(ctx, "output", &arguments->output, words[1]);
+            words += ok ? 2 : 0;
+        } else {
+            ok = read_flag(ctx, command, &words, arguments);
+        }
+    }
+    if (!ok)
+        return false;
+    if (!arguments->output)
+        arguments->output = "-";
+    if (arguments->flag_count == 0)
+        return fw_fail(ctx, FW_ERROR_MISSING_FIELD, "no mesh is given; try facewarp %s %s", command->name,
+                       command->example);
+    return !arguments->report || strcmp(arguments->report, arguments->output) != 0 ||
+           fw_fail(ctx, FW_ERROR_INVALID_FIELD, "the report and the output cannot go to the same place");
+}

@@ -1,0 +1,182 @@
+/* Runs an operation on local files, through the same service as the server's. */
+#include <ctype.h>
+#include <pthread.h>
+
+#include "base/text.h"
+#include "cli/arguments.h"
+#include "cli/destination.h"
+#include "cli/inputs.h"
+#include "cli/terminal.h"
+#include "service/fields.h"
+#include "service/output.h"
+
+typedef struct job {
+    fw_context *ctx;
+    fw_arena *arena;
+    const fw_operation *operation;
+    fw_arguments arguments;
+    fw_inputs inputs;
+    bool format_is_from_extension;
+    fw_reply reply;
+} job;
+
+/* An extension that is no format is refused like any other: out.fbx must not hold an OBJ. */
+static bool take_format_from_extension(job *self) {
+    const fw_field *format = fw_find_field(self->operation->fields, "format");
+    const char *name = basename(self->arguments.output);
+    const char *dot = strrchr(name, '.');
+    if (!format || !dot || dot == name || !dot[1] || fw_inputs_give_field(&self->inputs, format->name))
+        return true;
+    char *extension = fw_arena_copy(self->ctx, self->arena, fw_bytes_of(dot + 1));
+    for (char *c = extension; c && *c; c++)
+        *c = (char)tolower((unsigned char)*c);
+    self->format_is_from_extension = true;
+    return extension && fw_inputs_add_flag(&self->inputs, format, extension);
+}
+
+static bool read_inputs(job *self) {
+    const fw_arguments *arguments = &self->arguments;
+    self->ctx->limits = arguments->options.service.limits;
+    self->inputs = (fw_inputs){.ctx = self->ctx,
+                               .arena = self->arena,
+                               .fields = self->operation->fields,
+                               .max_file_size = arguments->options.service.max_body};
+    if (!fw_inputs_start(&self->inputs))
+        return false;
+    for (size_t i = 0; i < arguments->flag_count; i++)
+        if (!fw_inputs_add_flag(&self->inputs, arguments->flags[i].field, arguments->flags[i].value))
+            return false;
+    return fw_inputs_add_linked_files(&self->inputs) && take_format_from_extension(self);
+}
+
+/* This thread is one of the workers, and the only one that takes the signals. */
+static bool start_workers(job *self) {
+    sigset_t signals;
+    sigset_t before;
+    fw_remove_drafts_on_signals(&signals);
+    pthread_sigmask(SIG_BLOCK, &signals, &before);
+    fw_pool *pool = fw_pool_create(self->ctx, self->arena, self->arguments.options.service.workers - 1, 0);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (pool)
+        self->ctx->executor = fw_pool_executor(pool);
+    return pool;
+}
+
+static bool write_stream(fw_context *ctx, const fw_stream *stream, fw_destination *output) {
+    FW_SCOPED_BUFFER(piece, ctx);
+    ctx->observer = (fw_observer){0}; /* the bar follows the whole stream, not each piece's loops */
+    for (size_t written = 0; written < stream->size; written += piece.size) {
+        fw_progress_advance(NULL, written, stream->size);
+        piece.size = 0;
+        if (!stream->next(ctx, stream->state, &piece) || !fw_buffer_check(ctx, &piece) ||
+            !fw_destination_write(ctx, output, fw_buffer_bytes(&piece)))
+            return false;
+    }
+    return true;
+}
+
+static bool write_reply(fw_context *ctx, const fw_reply *reply, fw_destination *output) {
+    fw_bytes body = fw_buffer_bytes(&reply->body);
+    fw_progress_clear();
+    if (fw_destination_is_terminal(output) && (reply->stream.next || !fw_is_safe_for_terminal(body)))
+        return fw_fail(ctx, FW_ERROR_INVALID_REQUEST,
+                       "the result is not plain text, so it is not written to a terminal; name a file with -o");
+    return reply->stream.next ? write_stream(ctx, &reply->stream, output) : fw_destination_write(ctx, output, body);
+}
+
+/* The summary ends with warnings that were cut to fit a header. A file has room for them all. */
+static bool write_report(fw_context *ctx, const fw_reply *reply, fw_destination *file) {
+    static const char WARNINGS[] = "\"warnings\":[";
+    FW_SCOPED_BUFFER(report, ctx);
+    fw_bytes summary = fw_buffer_bytes(&reply->summary);
+    const char *warnings = memmem(summary.data, summary.size, WARNINGS, strlen(WARNINGS));
+    fw_bytes start = warnings ? fw_bytes_between(summary.data, warnings) : fw_bytes_of("{");
+    fw_buffer_append(&report, start.data, start.size);
+    fw_put_warnings(ctx, &report);
+    fw_buffer_puts(&report, "}\n");
+    return fw_buffer_check(ctx, &report) && fw_destination_write(ctx, file, fw_buffer_bytes(&report));
+}
+
+static bool run(job *self) {
+    fw_context *ctx = self->ctx;
+    const fw_arguments *arguments = &self->arguments;
+    if (!read_inputs(self) || !start_workers(self))
+        return false;
+    /* Opened before the work, so that a misspelt folder does not waste it. */
+    fw_destination *output = fw_destination_open(ctx, self->arena, arguments->output);
+    fw_destination *report =
+        output && arguments->report ? fw_destination_open(ctx, self->arena, arguments->report) : NULL;
+    if (!output || (arguments->report && !report))
+        return false;
+    fw_service *service = fw_service_create(ctx, self->arena, &arguments->options.service);
+    fw_request request = {.parts = self->inputs.parts, .part_count = self->inputs.count};
+    ctx->observer.advance = fw_progress_advance;
+    return service && fw_service_run(ctx, service, self->operation, &request, &self->reply) &&
+           write_reply(ctx, &self->reply, output) && (!report || write_report(ctx, &self->reply, report)) &&
+           fw_destination_finish(ctx, output) && (!report || fw_destination_finish(ctx, report));
+}
+
+/* The field that the error is about as a whole, if any: such a message starts with its name. */
+static const fw_field *blamed_field(const job *self) {
+    fw_bytes detail = fw_bytes_of(self->ctx->error.detail);
+    fw_bytes word = fw_next_word(&detail);
+    for (const fw_field *field = self->operation->fields; field->name; field++)
+        if (fw_equals_ignoring_case(word, field->name))
+            return field;
+    return NULL;
+}
+
+static fw_exit_code exit_code_of(fw_error_code code, const fw_field *blamed) {
+    switch (code) {
+    case FW_ERROR_INVALID_REQUEST:
+        return FW_EXIT_USAGE;
+    case FW_ERROR_MISSING_FIELD:
+    case FW_ERROR_DUPLICATE_FIELD:
+        return blamed ? FW_EXIT_USAGE : FW_EXIT_BAD_INPUT;
+    case FW_ERROR_INVALID_FIELD:
+    case FW_ERROR_UNKNOWN_FORMAT:
+        return blamed && (blamed->kind == FW_FIELD_TEXT || blamed->kind == FW_FIELD_NUMBER) ? FW_EXIT_USAGE
+                                                                                            : FW_EXIT_BAD_INPUT;
+    case FW_ERROR_CONFLICTING_LANDMARKS:
+    case FW_ERROR_ILL_CONDITIONED:
+    case FW_ERROR_UNSOLVABLE:
+        return FW_EXIT_UNSOLVABLE;
+    case FW_ERROR_IO:
+    case FW_ERROR_OUT_OF_MEMORY:
+        return FW_EXIT_FAILURE;
+    default:
+        return FW_EXIT_BAD_INPUT;
+    }
+}
+
+static fw_exit_code explain_failure(const job *self) {
+    const fw_error *error = &self->ctx->error;
+    const fw_field *blamed = blamed_field(self);
+    if (self->format_is_from_extension && blamed && strcmp(blamed->name, "format") == 0)
+        fw_say("%s; it is taken from the extension of %s unless --format is given", error->detail,
+               self->arguments.output);
+    else
+        fw_say("%s", fw_inputs_name_files(&self->inputs, error->detail).text);
+    return exit_code_of(error->code, blamed);
+}
+
+fw_exit_code fw_run_file_command(const fw_file_command *command, char **arguments) {
+    if (fw_asks_for_help(arguments)) {
+        fw_print_command_help(command);
+        return FW_EXIT_OK;
+    }
+    FW_SCOPED_ARENA(arena);
+    fw_context ctx;
+    fw_context_init(&ctx);
+    job self = {.ctx = &ctx, .arena = &arena, .operation = command->operation};
+    if (!fw_read_arguments(&ctx, &arena, command, arguments, &self.arguments))
+        return fw_exit_with_error(&ctx, FW_EXIT_USAGE);
+    if (!self.arguments.is_quiet)
+        fw_progress_enable(command->name);
+    bool ok = run(&self);
+    fw_progress_clear();
+    fw_reply_release(&self.reply);
+    for (size_t i = 0; i < ctx.warning_count && !self.arguments.is_quiet; i++)
+        fw_say("warning: %s", fw_inputs_name_files(&self.inputs, ctx.warnings[i].detail).text);
+    return ok ? FW_EXIT_OK : explain_failure(&self);
+}

@@ -1,0 +1,39 @@
+/* Turns flags' values, and the files that they lead to, into a request's parts. Only the command line opens paths. */
+#ifndef FW_CLI_INPUTS_H
+#define FW_CLI_INPUTS_H
+
+#include "service/call.h"
+
+#define FW_MAX_INPUTS ((size_t)4000)
+
+typedef struct fw_inputs {
+    fw_context *ctx;
+    fw_arena *arena;
+    const fw_field *fields;
+    size_t max_file_size;
+    fw_part *parts;
+    const char **paths; /* for each part; NULL unless it was read from a path */
+    size_t count;
+    size_t flag_count; /* the first parts, which flags gave */
+    bool has_read_standard_input;
+} fw_inputs;
+
+/* Call once the first four members are set. */
+bool fw_inputs_start(fw_inputs *inputs);
+
+/* A value is taken as it stands, or as a path or "-", by the field's kind. */
+bool fw_inputs_add_flag(fw_inputs *inputs, const fw_field *field, const char *value);
+
+/* Adds the files that the flags' JSON names as "@name", and those that a glTF keeps beside it. */
+bool fw_inputs_add_linked_files(fw_inputs *inputs);
+
+/* True if a flag or the request's object gives the field. */
+bool fw_inputs_give_field(fw_inputs *inputs, const char *name);
+
+/* The service speaks of "part mesh", and a person knows it as head.obj. */
+typedef struct fw_message {
+    char text[1024];
+} fw_message;
+fw_message fw_inputs_name_files(const fw_inputs *inputs, const char *detail);
+
+#endif
