@@ -1,42 +1,31 @@
 #include "formats/obj.h"
 
 #include "formats/obj_syntax.h"
-
-/* Copies a chunk lazily: text is flushed only up to the next place that changes. */
-typedef struct patcher {
-    fw_buffer *out;
-    const char *copied_to;
-    const char *end;
-} patcher;
-
-static void cut(patcher *self, const char *from, const char *to) {
-    fw_buffer_append(self->out, self->copied_to, (size_t)(from - self->copied_to));
-    self->copied_to = to;
-}
+#include "formats/patcher.h"
 
 /* A number keeps its text unless the new one would differ at the precision that is asked for. */
-static const char *patch_numbers(patcher *self, const char *at, fw_vec3 before, fw_vec3 after, fw_number_style style,
+static const char *patch_numbers(fw_patcher *self, const char *at, fw_vec3 before, fw_vec3 after, fw_number_style style,
                                  double tolerance) {
     for (size_t k = 0; k < 3; k++) {
         const char *word = obj_skip_blanks(at, self->end);
         at = obj_skip_word(word, self->end);
         if (fabs(after.axis[k] - before.axis[k]) <= tolerance)
             continue;
-        cut(self, word, at);
+        fw_patcher_cut(self, word, at);
         fw_buffer_put_doubles(self->out, &after.axis[k], 1, ' ', style);
     }
     return at;
 }
 
 /* 7/3/5 becomes 7/3, and 7//5 becomes 7. */
-static const char *cut_normal_indices(patcher *self, const char *at) {
+static const char *cut_normal_indices(fw_patcher *self, const char *at) {
     for (at = obj_skip_blanks(at, self->end); !obj_is_word_end(at, self->end); at = obj_skip_blanks(at, self->end)) {
         const char *word = at;
         at = obj_skip_word(word, self->end);
         const char *first = memchr(word, '/', (size_t)(at - word));
         const char *second = first ? memchr(first + 1, '/', (size_t)(at - first - 1)) : NULL;
         if (second)
-            cut(self, second == first + 1 ? first : second, at);
+            fw_patcher_cut(self, second == first + 1 ? first : second, at);
     }
     return at;
 }
@@ -46,7 +35,7 @@ static void rewrite_chunk(const void *argument, size_t index, size_t after, fw_b
     const fw_mesh_output *output = argument;
     const fw_mesh *mesh = output->mesh;
     const obj_chunk *chunk = &((const obj_layout *)mesh->file->layout)->chunks[index];
-    patcher self = {piece, chunk->begin, chunk->end};
+    fw_patcher self = {piece, chunk->begin, chunk->end};
     double position_tolerance = fw_number_style_tolerance(output->position_style);
     double normal_tolerance = fw_number_style_tolerance(output->unit_style);
     bool drops_normals = output->normals_mode == FW_NORMALS_DROP;
@@ -68,9 +57,9 @@ static void rewrite_chunk(const void *argument, size_t index, size_t after, fw_b
         }
         at = obj_skip_statement(keyword, at, self.end);
         if (keyword == OBJ_NORMAL && drops_normals)
-            cut(&self, line, at);
+            fw_patcher_cut(&self, line, at);
     }
-    cut(&self, self.end, self.end);
+    fw_patcher_finish(&self);
 }
 
 bool fw_obj_rewrite(fw_context *ctx, const fw_mesh_output *output, fw_buffer *out) {
