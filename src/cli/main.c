@@ -16,6 +16,8 @@ static const fw_file_command COMMANDS[] = {
      "head.obj --sources smile.obj --sources blink.obj -o both.obj"},
     {"weights", &FW_WEIGHTS, "Turn any form of weights into one number a vertex",
      "head.obj --weights '{\"half\": \"+x\", \"width\": 2}' -o left.json"},
+    {"animate", &FW_ANIMATE, "Deform for many frames, into a point cache or a GLB animation",
+     "head.obj --landmarks head.landmarks.json --frames take.trc --rest 0 -o take.pc2"},
     {"convert", &FW_CONVERT, "Write a mesh in another format", "head.obj -o head.glb"},
     {"info", &FW_DESCRIBE, "Describe a mesh: its counts, bounds, groups and shapes", "head.obj"},
 };
