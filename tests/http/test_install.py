@@ -17,8 +17,8 @@ HEADERS = sorted(path.name for path in (ROOT / "include" / "facewarp").glob("*.h
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Werror"]
 COMPILERS = {"c": ["cc", "-std=c99", "-xc"], "c++": ["g++", "-std=c++11", "-xc++"]}
 SMILE = {
-    "landmarks": [2841, 2865, 854, 344, 1731, 2188],
-    "displacements": [[0.6, 0.6, -0.3], [-0.6, 0.6, -0.3], *[[0, 0, 0]] * 4],
+    "landmarks": [2841, 2865, 854, 344, 1731, 2188, 2661],
+    "displacements": [[0.6, 0.6, -0.3], [-0.6, 0.6, -0.3], *[[0, 0, 0]] * 5],
 }
 
 
