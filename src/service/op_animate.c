@@ -1,7 +1,9 @@
 /* animate: deform for many frames, on one factorization. */
+#include "formats/json_writer.h"
 #include "service/animation.h"
 #include "service/fields.h"
 #include "service/output.h"
+#include "service/take_field.h"
 
 #define DEFAULT_FPS 30
 #define MIN_FPS 0.001
@@ -29,44 +31,48 @@ static bool decode_format(fw_call *call, size_t *choice) {
     return fw_choose_format(call, formats, FW_LENGTH(formats), choice);
 }
 
-static bool decode_moves(fw_call *call, fw_animation *animation) {
-    const fw_location_list *landmarks = &animation->warp.landmarks;
-    fw_json frames = fw_json_member(&call->fields, "frames");
-    if (!fw_resolve_json(call, &frames))
+static bool decode_timing(fw_call *call, const fw_paired_take *take, fw_animation *animation) {
+    animation->frame_count = take->markers.frame_count;
+    animation->fps = take->fps >= MIN_FPS && take->fps <= MAX_FPS ? take->fps : DEFAULT_FPS;
+    return fw_json_get_number(call->ctx, &call->fields, "fps", MIN_FPS, MAX_FPS, &animation->fps) &&
+           decode_range(call, animation);
+}
+
+/* Always from the whole take, so that a range has the same frames as the whole. */
+static bool find_moves(fw_call *call, fw_paired_take *take, fw_animation *animation) {
+    const fw_vec3 *landmarks = fw_list_positions(call, &animation->warp.landmarks);
+    take->settings.removes_head_motion = animation->warp.align != FW_ALIGN_NONE;
+    take->settings.with_scale = animation->warp.align == FW_ALIGN_SIMILARITY;
+    if (!landmarks || !fw_markers_to_moves(call->ctx, &take->markers, landmarks, &take->settings))
         return false;
-    animation->frame_count = fw_json_length(&frames);
-    if (animation->frame_count == 0)
-        return fw_json_expected(call->ctx, &frames, "a list of frames");
-    fw_vec3 *moves = FW_NEW(call->ctx, call->arena, fw_vec3, animation->frame_count * landmarks->count);
-    animation->moves = moves;
-    FW_JSON_EACH (frame, &frames) {
-        if (!moves || !fw_json_points(call->ctx, &frame, landmarks->count, moves))
-            return false;
-        for (size_t i = 0; i < landmarks->count; i++, moves++)
-            *moves = fw_sub(*moves, landmarks->locations[i].position);
-    }
+    animation->moves = take->markers.positions;
+    fw_call_end_stage(call, "markers");
     return true;
 }
 
 static bool run(fw_call *call) {
-    fw_animation animation = {.fps = DEFAULT_FPS};
+    fw_animation animation = {0};
+    fw_paired_take take;
     size_t format = FW_POINT_CACHE_PC2;
     if (!decode_format(call, &format) || !fw_decode_warp(call, false, &animation.warp) ||
-        !decode_moves(call, &animation) || !decode_range(call, &animation) ||
-        !fw_json_get_number(call->ctx, &call->fields, "fps", MIN_FPS, MAX_FPS, &animation.fps) ||
-        !fw_end_decoding(call))
+        !fw_decode_take(call, &animation.warp.landmarks, &take) || !decode_timing(call, &take, &animation) ||
+        !fw_end_decoding(call) || !find_moves(call, &take, &animation))
         return false;
     animation.rbf = fw_factorize_warp(call, &animation.warp);
     if (!animation.rbf)
         return false;
     const fw_mesh *mesh = animation.warp.input->mesh;
     animation.table = fw_rbf_table(animation.rbf, mesh->positions, mesh->vertex_count);
+    fw_json_put_count(&call->report, "first", animation.range.first);
+    fw_json_put_count(&call->report, "count", animation.range.count);
+    fw_json_put_number(&call->report, "fps", animation.fps);
     return fw_stream_point_cache(call, &animation, (fw_point_cache_format)format);
 }
 
 static const fw_field FIELDS[] = {
     FW_WARP_FIELDS,
     {"frames", FW_FIELD_DATA},
+    {"rest", FW_FIELD_DATA},
     {"fps", FW_FIELD_NUMBER},
     {"first", FW_FIELD_NUMBER},
     {"count", FW_FIELD_NUMBER},

@@ -1,0 +1,20 @@
+/* The fields `frames` and `rest`: a take whose markers are paired with the landmarks. */
+#ifndef FW_SERVICE_TAKE_FIELD_H
+#define FW_SERVICE_TAKE_FIELD_H
+
+#include "deform/markers.h"
+#include "service/location_field.h"
+
+/* A float32, which is what the formats count frames and seconds in, tells this many apart with room to spare. */
+#define FW_MAX_FRAMES ((size_t)1000000)
+
+typedef struct fw_paired_take {
+    fw_markers markers; /* one a landmark, in their order */
+    fw_marker_settings settings;
+    double fps; /* 0 if the take does not say */
+} fw_paired_take;
+
+/* Drops from `landmarks` those that are unplaced, or whose marker is never seen or has no rest position. */
+bool fw_decode_take(fw_call *call, fw_location_list *landmarks, fw_paired_take *paired);
+
+#endif
