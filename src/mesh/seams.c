@@ -5,6 +5,8 @@
 
 /* The mean cosine between the normals on both sides, below which a run of edges is a contact and not a seam. */
 #define CONTACT_COSINE (-0.5)
+/* Below this, rounding decides which way a fold goes. */
+#define MIN_VALLEY_SINE 1e-4
 
 /* More open edges than this in one place are paired in file order, which bounds the work. */
 enum {
@@ -16,7 +18,8 @@ enum {
 /* Edge e of the triangle list runs from its corner e to the next corner of the same triangle. */
 typedef struct edge_pair {
     uint32_t a, b;
-    double cosine; /* between the triangles' normals, as if they were wound alike */
+    double cosine;  /* between the triangles' normals, as if they were wound alike */
+    bool is_valley; /* the triangles' fronts lean toward each other */
 } edge_pair;
 
 typedef struct seam_search {
@@ -40,6 +43,12 @@ static bool run_alike(const seam_search *search, size_t a, size_t b) {
 static fw_vec3 normal_beside(const seam_search *search, size_t edge) {
     const uint32_t *v = search->triangles + edge - edge % 3;
     return fw_normalize(fw_area_normal(search->positions[v[0]], search->positions[v[1]], search->positions[v[2]]));
+}
+
+static bool is_in_front(const seam_search *search, size_t edge, size_t other) {
+    fw_vec3 across =
+        fw_sub(search->positions[edge_end(search, other, 2)], search->positions[edge_end(search, edge, 0)]);
+    return fw_dot(normal_beside(search, edge), fw_normalize(across)) > MIN_VALLEY_SINE;
 }
 
 /* For each edge, the first open edge that lies in the same place; FW_NONE if two triangles share it already. */
@@ -83,6 +92,8 @@ static void pair_edges(const seam_search *search, uint32_t *edges, size_t count,
             }
         }
         best.b = edges[partner];
+        best.is_valley =
+            best.cosine < CONTACT_COSINE && is_in_front(search, best.a, best.b) && is_in_front(search, best.b, best.a);
         edges[partner] = edges[i + 1];
         fw_buffer_append(pairs, &best, sizeof best);
     }
@@ -93,7 +104,7 @@ static uint32_t pair_end(const seam_search *search, const edge_pair *pair, size_
 }
 
 /* Removes the long stretches of folded pairs, which a longer seam in the same run would otherwise outvote. Places that
- * a smooth pair touches do not count, so the sharp rim of a mesh that is split everywhere still joins. */
+ * a smooth pair touches count only in a valley: in a mesh that is split everywhere, lips part and a sharp rim joins. */
 static bool drop_contacts(fw_context *ctx, const seam_search *search, size_t vertex_count, edge_pair *pairs,
                           size_t *pair_count) {
     FW_SCOPED_ARENA(scratch);
@@ -101,7 +112,8 @@ static bool drop_contacts(fw_context *ctx, const seam_search *search, size_t ver
     uint32_t *folded_pairs = FW_NEW(ctx, &scratch, uint32_t, vertex_count);
     uint32_t *inner_places = FW_NEW(ctx, &scratch, uint32_t, vertex_count);
     bool *is_on_seam = FW_NEW(ctx, &scratch, bool, vertex_count);
-    if (!folds || !folded_pairs || !inner_places || !is_on_seam)
+    uint32_t *valley_pairs = FW_NEW(ctx, &scratch, uint32_t, vertex_count);
+    if (!folds || !valley_pairs || !folded_pairs || !inner_places || !is_on_seam)
         return false;
     for (const edge_pair *pair = pairs; pair < pairs + *pair_count; pair++) {
         uint32_t from = pair_end(search, pair, 0);
@@ -110,12 +122,14 @@ static bool drop_contacts(fw_context *ctx, const seam_search *search, size_t ver
             fw_sets_join(folds, from, to);
             folded_pairs[from]++;
             folded_pairs[to]++;
+            valley_pairs[from] += pair->is_valley;
+            valley_pairs[to] += pair->is_valley;
         } else {
             is_on_seam[from] = is_on_seam[to] = true;
         }
     }
     for (uint32_t place = 0; place < vertex_count; place++)
-        inner_places[fw_sets_find(folds, place)] += folded_pairs[place] > 1 && !is_on_seam[place];
+        inner_places[fw_sets_find(folds, place)] += (is_on_seam[place] ? valley_pairs : folded_pairs)[place] > 1;
     size_t kept = 0;
     for (const edge_pair *pair = pairs; pair < pairs + *pair_count; pair++)
         if (pair->cosine >= CONTACT_COSINE ||

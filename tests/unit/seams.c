@@ -67,3 +67,29 @@ TEST(lips_stay_apart_where_a_seam_runs_into_them) {
         EXPECT_MSG(x == MOUTH_END || is_joined == (x > MOUTH_END), "at x = %u", x);
     }
 }
+
+/* Gives every corner a vertex of its own, as STL does. */
+static fw_mesh *split_everywhere(fw_context *ctx, fw_arena *arena, const fw_mesh *whole, double z_scale) {
+    fw_mesh *mesh = fw_mesh_allocate(ctx, arena, whole->corner_count, whole->face_count, whole->corner_count);
+    memcpy(mesh->face_starts, whole->face_starts, whole->face_count * sizeof *mesh->face_starts);
+    for (uint32_t c = 0; c < whole->corner_count; c++) {
+        mesh->corners[c] = c;
+        mesh->positions[c] = whole->positions[whole->corners[c]];
+        mesh->positions[c].z *= z_scale;
+    }
+    return mesh;
+}
+
+/* Folded the other way, the sheets stand back to back, as at the rim of an ear. */
+TEST_EACH(lips_stay_apart_and_a_rim_joins_in_a_mesh_split_everywhere, 2) {
+    bool is_rim = row == 1;
+    const fw_mesh *whole = lips_and_seam(ctx, arena);
+    uint32_t *sets = join(ctx, arena, split_everywhere(ctx, arena, whole, is_rim ? -1 : 1));
+    uint32_t set_of[2 * HALF];
+    for (uint32_t c = 0; c < whole->corner_count; c++)
+        set_of[whole->corners[c]] = fw_sets_find(sets, c);
+    for (uint32_t c = 0; c < whole->corner_count; c++)
+        EXPECT(set_of[whole->corners[c]] == fw_sets_find(sets, c));
+    for (uint32_t x = 0; x < SIDE; x++)
+        EXPECT_MSG(x == MOUTH_END || (set_of[x] == set_of[HALF + x]) == (is_rim || x > MOUTH_END), "at x = %u", x);
+}
