@@ -90,6 +90,13 @@ static void write_faces(const void *argument, size_t begin, size_t end, fw_buffe
     }
 }
 
+static bool has_alpha(const fw_mesh *mesh) {
+    for (size_t v = 0; mesh->colors && v < mesh->vertex_count; v++)
+        if (mesh->colors[v].rgba[3] < 1)
+            return true;
+    return false;
+}
+
 bool fw_obj_write(fw_context *ctx, const fw_mesh_output *output, fw_buffer *out) {
     FW_SCOPED_ARENA(scratch);
     const fw_mesh *mesh = output->mesh;
@@ -99,6 +106,8 @@ bool fw_obj_write(fw_context *ctx, const fw_mesh_output *output, fw_buffer *out)
         return false;
     for (size_t i = 0; i < mesh->group_count; i++)
         first_faces[i] = mesh->groups[i].face_count ? (uint32_t)mesh->groups[i].first_face : FW_NONE;
+    if (has_alpha(mesh))
+        fw_warn(ctx, "dropped_data", "obj cannot hold the alpha of the mesh's colours");
     size_t normal_count = output->normals ? mesh->normal_count : 0;
     return fw_lists_by_key(ctx, &scratch, first_faces, mesh->group_count, mesh->face_count, &faces.groups_at_face) &&
            fw_buffer_append_ranges(ctx, out, mesh->vertex_count, LINES_PER_TASK, write_vertices, output) &&
