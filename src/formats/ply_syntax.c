@@ -175,6 +175,10 @@ static bool check_elements(fw_context *ctx, ply_layout *layout) {
         require_together(element, PLY_NX, PLY_NZ, PLY_NZ);
         require_together(element, PLY_U, PLY_V, PLY_V);
         require_together(element, PLY_RED, PLY_BLUE, PLY_ALPHA);
+        if (element->count && (element->kind == PLY_FACES || element->kind == PLY_STRIPS) &&
+            !element->by_role[PLY_CORNERS])
+            return fw_fail(ctx, FW_ERROR_INVALID_FILE, "element %.*s has no list named vertex_indices",
+                           FW_EXCERPT(element->name));
         size_t least = 0;
         for (const ply_property *p = element->properties; p < element->properties + element->property_count; p++)
             least += is_text ? 2 : FW_PLY_TYPES[p->is_list ? p->length_type : p->type].size;
@@ -184,10 +188,6 @@ static bool check_elements(fw_context *ctx, ply_layout *layout) {
             return fw_fail(ctx, FW_ERROR_INVALID_FILE, "the file is too short for \"element %.*s %zu\"",
                            FW_EXCERPT(element->name), element->count);
         room -= element->count * least;
-        if (element->count && (element->kind == PLY_FACES || element->kind == PLY_STRIPS) &&
-            !element->by_role[PLY_CORNERS])
-            return fw_fail(ctx, FW_ERROR_INVALID_FILE, "element %.*s has no list named vertex_indices",
-                           FW_EXCERPT(element->name));
     }
     return true;
 }

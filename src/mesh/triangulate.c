@@ -5,7 +5,7 @@
 /* Ear clipping can take cubic time, so a face gets only this many steps. */
 enum {
     STEPS_PER_CORNER = 4096,
-    MAX_STEPS = 100000000
+    MAX_STEPS = 40000000
 };
 
 /* A corner in the plane of its face, which runs anticlockwise there. */

@@ -7,7 +7,16 @@ import numpy as np
 from meshes import shift
 
 PLY_ORDERS = {"ascii": None, "binary_little_endian": "<", "binary_big_endian": ">"}
-PLY_TYPES = dict(zip("char uchar short ushort int uint float double".split(), "bBhHiIfd"))
+PLY_TYPES = {
+    "char": "b",
+    "uchar": "B",
+    "short": "h",
+    "ushort": "H",
+    "int": "i",
+    "uint": "I",
+    "float": "f",
+    "double": "d",
+}
 STL_FACET = np.dtype([("normal", "<f4", 3), ("vertices", "<f4", (3, 3)), ("attribute", "<u2")])
 
 

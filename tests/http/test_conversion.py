@@ -109,8 +109,8 @@ def test_public_files_agree_with_assimp(server, shared_data, tmp_path):
             send(server, file).problem(400, "vertex 0", "vertex_indices is missing")
             continue
         assert send(server, file).ok().body == file, path
-        # Debian's Assimp misreads binary data next to a line end, and has no use for bare points.
-        if path.stem.endswith(("_nl", "_newline", "points")):
+        # Assimp cannot export these: binary data that starts with a line feed, and bare points.
+        if path.stem.endswith(("_nl", "points")):
             continue
         subprocess.run(["assimp", "export", path, tmp_path / "a.stl", "-fstlb"], check=True, capture_output=True)
         expected = area(read_binary_stl((tmp_path / "a.stl").read_bytes())["vertices"])

@@ -93,6 +93,7 @@ def test_untidy_text(server, old, new):
         (plain().replace(b"float y", b"float w"), "x, y and z"),
         (plain().replace(b"face 1", b"face 4000000000"), "element face 4000000000"),
         (plain().replace(b"3 0 1 2", b"4000000000 0 1 2"), "list vertex_indices"),
+        (plain().replace(b"property list", b"property\xc2\xa0list"), "no list named vertex_indices"),
         (plain().replace(b"ascii", b"binary"), "format line"),
     ],
 )
