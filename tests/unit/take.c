@@ -1,5 +1,6 @@
 #include "formats/lists/take.h"
 
+#include "base/buffer.h"
 #include "support.h"
 
 #define TRC_HEAD                                                                                                       \
