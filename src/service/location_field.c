@@ -1,7 +1,6 @@
 #include "service/location_field.h"
 
-#include "base/classes.h"
-#include "service/fields.h"
+#include "service/location_file.h"
 
 /* As a share of the bounding box's diagonal. */
 #define FAR_FROM_MESH 0.05
@@ -75,81 +74,34 @@ static bool decode_location(fw_context *ctx, const fw_json *value, const fw_list
     return fw_json_expected(ctx, value, "a location: a vertex index, [x, y, z] or an object");
 }
 
+bool fw_allocate_locations(fw_call *call, size_t count, fw_location_list *list) {
+    list->count = count;
+    list->locations = FW_NEW(call->ctx, call->arena, fw_location, count);
+    list->labels = FW_NEW(call->ctx, call->arena, fw_label, count);
+    return list->locations && list->labels;
+}
+
 bool fw_decode_locations(fw_call *call, const fw_json *value, const fw_list_rules *rules, fw_location_list *list) {
     fw_context *ctx = call->ctx;
     fw_json array = *value;
-    if (!fw_resolve_json(call, &array))
+    bool may_be_wrap = false;
+    *list = (fw_location_list){.path = fw_json_path_of(value)};
+    if (!fw_decode_location_file(call, &array, rules, list, &may_be_wrap))
         return false;
-    *list = (fw_location_list){.path = fw_json_path_of(value), .count = fw_json_length(&array)};
-    if (list->count == 0)
+    if (list->count > 0)
+        return fw_drop_unplaced(call, list);
+    size_t count = fw_json_length(&array);
+    if (count == 0)
         return fw_json_expected(ctx, &array, "a list of one or more locations");
-    if (!fw_check_limit(ctx, list->count, list->path.text, rules->limit ? rules->limit : ctx->limits.landmarks,
-                        rules->limit ? NULL : "max-landmarks"))
-        return false;
-    list->locations = FW_NEW(ctx, call->arena, fw_location, list->count);
-    list->labels = FW_NEW(ctx, call->arena, fw_label, list->count);
-    if (!list->locations || !list->labels)
+    if (!fw_check_limit(ctx, count, list->path.text, rules->limit ? rules->limit : ctx->limits.landmarks,
+                        rules->limit ? NULL : "max-landmarks") ||
+        !fw_allocate_locations(call, count, list))
         return false;
     FW_JSON_EACH (item, &array)
         if (!decode_location(ctx, &item, rules, &list->locations[item.index], &list->labels[item.index]))
             return false;
-    return true;
-}
-
-/* For each item of `partners`, the item of `list` with its name. *order stays NULL unless the names match one to one.
- */
-static bool match_names(fw_call *call, const fw_location_list *list, const fw_location_list *partners,
-                        const uint32_t **order) {
-    size_t count = list->count;
-    const char **names = FW_NEW(call->ctx, call->arena, const char *, 2 * count);
-    bool *is_taken = FW_NEW(call->ctx, call->arena, bool, count);
-    if (!names || !is_taken)
-        return false;
-    for (size_t i = 0; i < 2 * count; i++) {
-        names[i] = i < count ? list->labels[i].name : partners->labels[i - count].name;
-        if (!names[i])
-            return true;
-    }
-    const uint32_t *first = fw_first_equal_names(call->ctx, call->arena, names, 2 * count);
-    if (!first)
-        return false;
-    size_t matched = 0;
-    bool is_in_order = true;
-    for (size_t i = 0; i < count; i++) {
-        uint32_t match = first[count + i];
-        if (match >= count || is_taken[match])
-            continue;
-        is_taken[match] = true;
-        is_in_order = is_in_order && match == i;
-        matched++;
-    }
-    if (matched == count)
-        *order = first + count;
-    else if (!is_in_order)
-        fw_warn(call->ctx, "paired_by_order", "%s and %s share only %zu of %zu names, so they are paired by order",
-                list->path.text, partners->path.text, matched, count);
-    return true;
-}
-
-bool fw_pair_locations(fw_call *call, const fw_location_list *list, fw_location_list *partners) {
-    if (partners->count != list->count)
-        return fw_fail(call->ctx, FW_ERROR_COUNT_MISMATCH, "%s has %zu items, but %s has %zu", partners->path.text,
-                       partners->count, list->path.text, list->count);
-    const uint32_t *order = NULL;
-    if (!match_names(call, list, partners, &order))
-        return false;
-    if (!order)
-        return true;
-    fw_location *locations = FW_NEW(call->ctx, call->arena, fw_location, list->count);
-    fw_label *labels = FW_NEW(call->ctx, call->arena, fw_label, list->count);
-    if (!locations || !labels)
-        return false;
-    for (size_t i = 0; i < list->count; i++) {
-        locations[order[i]] = partners->locations[i];
-        labels[order[i]] = partners->labels[i];
-    }
-    partners->locations = locations;
-    partners->labels = labels;
+    if (may_be_wrap && rules->mesh)
+        fw_warn_of_wrap_triples(ctx, list, rules->mesh);
     return true;
 }
 
@@ -168,6 +120,6 @@ void fw_warn_of_far_locations(fw_call *call, const fw_location_list *list, const
     uint32_t far = fw_first_far_location(mesh, list->locations, list->count, distance);
     if (far != FW_NONE)
         fw_warn(call->ctx, "far_landmark",
-                "%s[%u] is more than %.3g from the mesh; check that both have the same units and pose", list->path.text,
-                far, distance);
+                "%s is more than %.3g from the mesh; check that both have the same units and pose",
+                fw_cite_location(list, far).text, distance);
 }

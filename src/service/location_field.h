@@ -2,28 +2,39 @@
 #ifndef FW_SERVICE_LOCATION_FIELD_H
 #define FW_SERVICE_LOCATION_FIELD_H
 
+#include "formats/lists/landmarks.h"
 #include "mesh/location.h"
 #include "service/call.h"
-
-typedef enum fw_goal_kind {
-    FW_GOAL_NONE,
-    FW_GOAL_TARGET,
-    FW_GOAL_DISPLACEMENT
-} fw_goal_kind;
 
 /* What a list says about a location besides where it is. */
 typedef struct fw_label {
     const char *name; /* may be NULL */
     fw_goal_kind goal_kind;
     fw_vec3 goal;
+    bool is_unplaced; /* only in a list as given */
 } fw_label;
 
+/* A decoded list holds only placed points, and at least one. Item i is the user's item fw_given_index(list, i), of
+ * fw_given_count(list); the indices that do not occur were dropped. Messages cite an item with fw_cite_location. */
 typedef struct fw_location_list {
     fw_json_path path;
     size_t count;
     fw_location *locations;
     fw_label *labels;
+    const struct fw_location_list *given; /* with the dropped items, in the user's order; NULL if that is this list */
+    const uint32_t *given_index;          /* NULL along with `given` */
 } fw_location_list;
+
+static inline size_t fw_given_count(const fw_location_list *list) {
+    return list->given ? list->given->count : list->count;
+}
+
+static inline size_t fw_given_index(const fw_location_list *list, size_t item) {
+    return list->given ? list->given_index[item] : item;
+}
+
+/* Such as "landmarks[7] (chin)". */
+fw_json_path fw_cite_location(const fw_location_list *list, size_t item);
 
 typedef struct fw_list_rules {
     const fw_mesh *mesh; /* what indices refer to; NULL allows only [x, y, z] and positions */
@@ -31,10 +42,23 @@ typedef struct fw_list_rules {
     size_t limit; /* 0 for the limit on landmarks */
 } fw_list_rules;
 
+/* Takes a JSON list or a landmark file. */
 bool fw_decode_locations(fw_call *call, const fw_json *value, const fw_list_rules *rules, fw_location_list *list);
 
-/* Puts `partners` in the order of `list`: by name when both carry the same names, else as they stand. */
-bool fw_pair_locations(fw_call *call, const fw_location_list *list, fw_location_list *partners);
+/* Gives a list `count` zeroed items. */
+bool fw_allocate_locations(fw_call *call, size_t count, fw_location_list *list);
+
+/* Takes the unplaced items out of a list as given, with a warning. */
+bool fw_drop_unplaced(fw_call *call, fw_location_list *list);
+
+/* For each item of `list`, the index of its partner among the `count` things of another field, such as a take's
+ * markers: by name when both carry the same names, else by order. `count` must be fw_given_count(list); `names` may be
+ * NULL. */
+uint32_t *fw_find_partners(fw_call *call, const fw_location_list *list, const char *field, const char *const *names,
+                           size_t count);
+
+/* Makes two lists parallel by that rule. An item whose partner is unplaced drops out, so either list may shrink. */
+bool fw_pair_locations(fw_call *call, fw_location_list *list, fw_location_list *partners);
 
 /* A new array of the list's positions. */
 fw_vec3 *fw_list_positions(fw_call *call, const fw_location_list *list);

@@ -33,12 +33,12 @@ static bool check_goals_given_once(fw_call *call, const fw_location_list *landma
         bool has_own = landmarks->labels[i].goal_kind != FW_GOAL_NONE;
         if (has_own && field)
             return fw_fail(call->ctx, FW_ERROR_INVALID_FIELD,
-                           "landmarks[%zu] has its own target or displacement, and %s is given too", i, field);
+                           "%s has its own target or displacement, and %s is given too",
+                           fw_cite_location(landmarks, i).text, field);
         if (!has_own && !field)
             return fw_fail(call->ctx, FW_ERROR_MISSING_FIELD,
-                           "landmarks[%zu] has no target or displacement, and there is no list of targets or "
-                           "displacements",
-                           i);
+                           "%s has no target or displacement, and there is no list of targets or displacements",
+                           fw_cite_location(landmarks, i).text);
     }
     return true;
 }
@@ -118,8 +118,10 @@ static bool run(fw_call *call) {
     const fw_vec3 *moves = landmark_displacements(call, &warp);
     const fw_rbf *rbf = moves ? fw_factorize_warp(call, &warp) : NULL;
     fw_rbf_solution solution;
-    if (!rbf || !fw_rbf_solve(ctx, call->arena, rbf, moves, &solution))
+    if (!rbf)
         return false;
+    if (!fw_rbf_solve(ctx, call->arena, rbf, moves, &solution))
+        return fw_fail_citing_landmarks(ctx, &warp.landmarks, rbf, moves);
     fw_json_put_number(&call->report, "residual", solution.residual);
     fw_call_end_stage(call, "solve");
 

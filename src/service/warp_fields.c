@@ -112,3 +112,20 @@ const fw_rbf *fw_factorize_warp(fw_call *call, const fw_warp_request *warp) {
     report_settings(call, warp, rbf);
     return rbf;
 }
+
+bool fw_fail_citing_landmarks(fw_context *ctx, const fw_location_list *landmarks, const fw_rbf *rbf,
+                              const fw_vec3 *displacements) {
+    if (ctx->error.code != FW_ERROR_CONFLICTING_LANDMARKS || !landmarks->given)
+        return false;
+    double widest = 0;
+    for (size_t i = 0; i < landmarks->count; i++) {
+        uint32_t first = rbf->landmark_of_centre[rbf->centre_of_landmark[i]];
+        double gap = fw_distance(displacements[i], displacements[first]);
+        if (gap > widest)
+            fw_set_error(ctx, FW_ERROR_CONFLICTING_LANDMARKS,
+                         "%s and %s are in the same place but have different targets",
+                         fw_cite_location(landmarks, first).text, fw_cite_location(landmarks, i).text);
+        widest = fw_max(widest, gap);
+    }
+    return false;
+}

@@ -33,4 +33,9 @@ bool fw_decode_warp(fw_call *call, bool allows_goals, fw_warp_request *warp);
 /* Also starts the report, with the settings and the condition. */
 const fw_rbf *fw_factorize_warp(fw_call *call, const fw_warp_request *warp);
 
+/* Follows a failed solve. The solver counts only the landmarks that were kept, so this restates a conflict between two
+ * of them in the user's own indices and names. Returns false. */
+bool fw_fail_citing_landmarks(fw_context *ctx, const fw_location_list *landmarks, const fw_rbf *rbf,
+                              const fw_vec3 *displacements);
+
 #endif

@@ -1,6 +1,9 @@
 #include "service/weights_field.h"
 
+#include "base/number.h"
+#include "base/text.h"
 #include "deform/spray.h"
+#include "formats/lists/weight_table.h"
 #include "service/fields.h"
 #include "service/location_field.h"
 
@@ -117,11 +120,27 @@ static bool decode_strokes(fw_call *call, const fw_json *object, const fw_input_
     return surface && fw_spray(ctx, surface, strokes, count, values);
 }
 
+static bool decode_table(fw_context *ctx, fw_arena *arena, const fw_part *part, size_t count, fw_weights *weights) {
+    /* A lone number is the same weight everywhere, in whichever part it comes. */
+    if (fw_parse_whole_double(fw_trim(fw_skip_byte_order_mark(part->content)), &weights->uniform) &&
+        fabs(weights->uniform) <= FW_MAX_COORDINATE)
+        return true;
+    double *values = FW_NEW_UNSET(ctx, arena, double, count);
+    weights->values = values;
+    return values &&
+           (fw_read_weight_table(ctx, part->content, count, values) || fw_fail_within(ctx, "part %s", part->name));
+}
+
 bool fw_decode_weights(fw_call *call, fw_arena *arena, const fw_json *value, const fw_mesh *base,
                        const fw_input_mesh *canvas, fw_weights *weights) {
     fw_context *ctx = call->ctx;
     fw_json form = *value;
     *weights = (fw_weights){.uniform = 1};
+    if (fw_is_part_reference(value)) {
+        const fw_part *part = fw_referenced_part(call, value);
+        if (!part || !fw_json_is_container(part->content))
+            return part && decode_table(ctx, arena, part, base->vertex_count, weights);
+    }
     if (!fw_resolve_json(call, &form))
         return false;
     /* The reply of /v1/weights can be sent back as it is. */

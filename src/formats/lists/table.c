@@ -108,10 +108,15 @@ fw_bytes fw_table_cell(const fw_table *table, size_t column) {
     return column < table->count ? ((const fw_bytes *)(const void *)table->cells.data)[column] : fw_bytes_of("");
 }
 
+fw_bytes fw_table_row_text(const fw_table *table) {
+    fw_bytes last = fw_table_cell(table, table->count - 1);
+    return fw_bytes_between(fw_table_cell(table, 0).data, last.data + last.size);
+}
+
 /* What a separator makes of the first rows. */
 typedef struct trial {
     char separator;
-    size_t numbers;
+    size_t numbers, cells;
     bool leaves_numbers_joined;
 } trial;
 
@@ -121,6 +126,7 @@ static trial try_separator(fw_table *table, char separator) {
     table->separator = separator;
     size_t sample_end = start.rest.size - fw_min_size(start.rest.size, SAMPLE_BYTES);
     for (size_t row = 0; row < SAMPLE_ROWS && table->next.rest.size > sample_end && fw_table_next(table); row++) {
+        result.cells += table->width;
         for (size_t k = 0; k < table->count; k++) {
             fw_bytes cell = fw_table_cell(table, k);
             result.numbers += (table->width > 1 || separator == FW_SEPARATOR_NONE) && fw_cell_is_number(cell);
@@ -137,7 +143,8 @@ static char find_separator(fw_table *table) {
     trial best = try_separator(table, FW_SEPARATOR_NONE);
     for (const char *separator = "\t;,"; *separator; separator++) {
         trial other = try_separator(table, *separator);
-        best = other.numbers > best.numbers ? other : best;
+        if (other.numbers > best.numbers || (best.numbers == 0 && other.cells > best.cells))
+            best = other;
     }
     trial blanks = try_separator(table, FW_SEPARATOR_BLANKS);
     bool is_doubtful = best.separator == FW_SEPARATOR_NONE || best.leaves_numbers_joined;

@@ -13,6 +13,10 @@
 #define FW_SEPARATOR_BLANKS ' '
 #define FW_SEPARATOR_NONE '\n'
 
+/* Headers of a column of vertex indices. An "index" counts only where there is no "vertex". */
+#define FW_VERTEX_WORDS FW_WORDS("vertex", "vertices", "vertexindex", "vertexid", "vert", "vtx", "vid")
+#define FW_INDEX_WORDS FW_WORDS("index", "indices", "idx")
+
 /* Where the next row starts. Assign an earlier one to a table's `next` to read from there again. */
 typedef struct fw_table_place {
     fw_bytes rest;
@@ -48,6 +52,9 @@ bool fw_table_finish(const fw_table *table);
 /* Trimmed and without its quotes. Empty past the row's end, and so for FW_NONE. */
 fw_bytes fw_table_cell(const fw_table *table, size_t column);
 
+/* From the row's first cell to its last, for a message. */
+fw_bytes fw_table_row_text(const fw_table *table);
+
 /* How many of the row's cells are numbers, or words for a missing one. */
 size_t fw_table_count_values(const fw_table *table);
 
@@ -58,6 +65,8 @@ bool fw_cell_is_missing(fw_bytes cell);
 fw_bytes fw_cell_without_unit(fw_bytes cell);
 /* Compares a header's letters and digits with lower-case words, so "Target X (mm)" is "targetx". */
 bool fw_cell_is_one_of(fw_bytes cell, const char *const *words);
+/* The first cell of the row that is, or FW_NONE. */
+uint32_t fw_table_find_column(const fw_table *table, const char *const *words);
 char *fw_cell_copy_name(fw_context *ctx, fw_arena *arena, fw_bytes cell);
 
 /* These read cells of the current row. Their errors name the line. */

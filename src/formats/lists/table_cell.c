@@ -89,6 +89,13 @@ bool fw_cell_is_one_of(fw_bytes cell, const char *const *words) {
     return size > 0 && fw_find_word(words, (fw_bytes){word, size}) >= 0;
 }
 
+uint32_t fw_table_find_column(const fw_table *table, const char *const *words) {
+    for (uint32_t k = 0; k < table->count; k++)
+        if (fw_cell_is_one_of(fw_table_cell(table, k), words))
+            return k;
+    return FW_NONE;
+}
+
 char *fw_cell_copy_name(fw_context *ctx, fw_arena *arena, fw_bytes cell) {
     char *name = fw_copy_name(ctx, arena, cell);
     if (!name)

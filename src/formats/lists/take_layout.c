@@ -21,13 +21,6 @@ static void revisit(fw_table *table, fw_table_place place) {
     fw_table_next_heading(table);
 }
 
-static uint32_t find_column(const fw_table *table, const char *const *words) {
-    for (uint32_t k = 0; k < table->count; k++)
-        if (fw_cell_is_one_of(fw_table_cell(table, k), words))
-            return k;
-    return FW_NONE;
-}
-
 typedef struct axis_label {
     int axis;        /* -1 for another kind of column */
     fw_bytes marker; /* empty for "X" and "X1" */
@@ -123,10 +116,10 @@ static bool group_columns(fw_table *table, fw_arena *arena, const bool *is_skipp
 
 static void find_clock_columns(const fw_table *table, fw_take_layout *layout) {
     if (layout->frame == FW_NONE)
-        layout->frame = find_column(table, FRAME_WORDS);
+        layout->frame = fw_table_find_column(table, FRAME_WORDS);
     if (layout->time != FW_NONE)
         return;
-    layout->time = find_column(table, TIME_WORDS);
+    layout->time = fw_table_find_column(table, TIME_WORDS);
     fw_bytes header = fw_table_cell(table, layout->time);
     layout->ticks_per_second = memmem(header.data, header.size, "ms", 2) ? 1000 : 1;
 }
@@ -170,7 +163,7 @@ static bool take_names(fw_table *table, fw_arena *arena, fw_take_layout *layout)
 static bool find_names(fw_table *table, fw_arena *arena, const heading *above, fw_take_layout *layout) {
     for (size_t row = 0; row < above->count; row++) {
         revisit(table, above->rows[row]);
-        if (find_column(table, FW_WORDS("name")) < layout->markers[0].axis[0] || row + 1 == above->count)
+        if (fw_table_find_column(table, FW_WORDS("name")) < layout->markers[0].axis[0] || row + 1 == above->count)
             return table->is_comment || take_names(table, arena, layout);
     }
     return true;
@@ -180,7 +173,7 @@ static bool find_names(fw_table *table, fw_arena *arena, const heading *above, f
 static bool find_rate(fw_table *table, const heading *above, double *fps) {
     for (size_t row = 0; row < above->count && *fps == 0; row++) {
         revisit(table, above->rows[row]);
-        size_t column = find_column(table, RATE_WORDS);
+        size_t column = fw_table_find_column(table, RATE_WORDS);
         if (column == FW_NONE && fw_cell_is_one_of(fw_table_cell(table, 0), FW_WORDS("trajectories")))
             column = 0;
         if (column == FW_NONE)
@@ -215,7 +208,7 @@ static bool read_header(fw_table *table, fw_arena *arena, const heading *above, 
     if (!group_columns(table, arena, is_rotation, layout))
         return false;
     find_clock_columns(table, layout);
-    layout->name = layout->marker_count == 1 ? find_column(table, NAME_WORDS) : FW_NONE;
+    layout->name = layout->marker_count == 1 ? fw_table_find_column(table, NAME_WORDS) : FW_NONE;
     if (layout->name != FW_NONE && layout->frame == FW_NONE && layout->time == FW_NONE)
         return fw_table_fail(table, "a table with a row for each marker needs a frame or a time column");
     return true;

@@ -1,0 +1,158 @@
+#include "service/location_file.h"
+
+#include "base/text.h"
+#include "service/fields.h"
+
+typedef enum format {
+    FORMAT_UNSTATED = -1,
+    FORMAT_JSON,
+    FORMAT_CSV,
+    FORMAT_MESHLAB,
+    FORMAT_SLICER,
+    FORMAT_WRAP
+} format;
+
+static const char *const FORMAT_NAMES[] = {"json", "csv", "meshlab", "slicer", "wrap", NULL};
+
+static bool check_index(fw_context *ctx, uint32_t index, size_t count, const char *thing, const char *things) {
+    return index < count || fw_fail(ctx, FW_ERROR_OUT_OF_RANGE, "the %s is %u, but there are %zu %s, numbered from 0",
+                                    thing, index, count, things);
+}
+
+static bool locate(fw_context *ctx, const fw_landmark *landmark, const fw_list_rules *rules, fw_location *location) {
+    const fw_mesh *mesh = rules->mesh;
+    if (landmark->goal_kind != FW_GOAL_NONE && !rules->allows_goals)
+        return fw_fail(ctx, FW_ERROR_INVALID_FILE,
+                       "this list takes no target or displacement columns beside its points");
+    if (landmark->kind == FW_LANDMARK_UNPLACED)
+        return true;
+    if (landmark->kind == FW_LANDMARK_POSITION) {
+        location->position = landmark->point;
+        return true;
+    }
+    if (!mesh)
+        return fw_fail(ctx, FW_ERROR_INVALID_FILE, "this list takes x, y and z, not a place on a mesh");
+    fw_anchor anchor = fw_vertex_anchor(landmark->index);
+    if (landmark->kind == FW_LANDMARK_TRIANGLE) {
+        if (!check_index(ctx, landmark->index, fw_mesh_triangle_count(mesh), "triangle", "triangles"))
+            return false;
+        fw_mesh_triangle(mesh, landmark->index, anchor.vertices);
+        memcpy(anchor.weights, landmark->point.axis, sizeof anchor.weights);
+    } else if (!check_index(ctx, landmark->index, mesh->vertex_count, "vertex", "vertices")) {
+        return false;
+    }
+    *location = fw_anchored_location(mesh->positions, anchor);
+    return true;
+}
+
+static bool make_list(fw_call *call, const fw_buffer *read, const fw_list_rules *rules, fw_location_list *list) {
+    const fw_landmark *landmarks = (const fw_landmark *)(const void *)read->data;
+    size_t count = read->size / sizeof *landmarks;
+    if (count == 0)
+        return fw_fail(call->ctx, FW_ERROR_INVALID_FILE,
+                       "%s has no points; it must be JSON, a table of x y z or of vertex indices, or a MeshLab, Slicer "
+                       "or Wrap file",
+                       list->path.text);
+    if (!fw_allocate_locations(call, count, list))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        const fw_landmark *landmark = &landmarks[i];
+        list->labels[i] =
+            (fw_label){landmark->name, landmark->goal_kind, landmark->goal, landmark->kind == FW_LANDMARK_UNPLACED};
+        if (locate(call->ctx, landmark, rules, &list->locations[i]))
+            continue;
+        if (landmark->line > 0)
+            fw_prefix_error(call->ctx, "line %zu", landmark->line);
+        return fw_fail_within(call->ctx, "%s", fw_cite_location(list, i).text);
+    }
+    return true;
+}
+
+static bool is_file_object(const fw_json *value) {
+    return cJSON_IsObject(value->node) && cJSON_IsString(fw_json_member(value, "file").node);
+}
+
+/* Replaces {"file", "format"} by the reference that it holds. */
+static bool unwrap(fw_context *ctx, fw_json *value, int *stated) {
+    fw_json reference = fw_json_member(value, "file");
+    if (!fw_json_check_object(ctx, value, FW_WORDS("file", "format")) ||
+        !fw_json_get_choice(ctx, value, "format", FORMAT_NAMES, stated))
+        return false;
+    if (!fw_is_part_reference(&reference))
+        return fw_json_expected(ctx, &reference, "the name of a part, such as \"@points\"");
+    value->node = reference.node;
+    return true;
+}
+
+/* Parses the part that the value names. *text_part is that part if it is not JSON. */
+static bool follow(fw_call *call, fw_json *value, int stated, const fw_part **text_part) {
+    if (!fw_is_part_reference(value))
+        return true;
+    const fw_part *part = fw_referenced_part(call, value);
+    if (!part)
+        return false;
+    bool is_json = stated == FORMAT_UNSTATED || stated == FORMAT_SLICER
+                       ? fw_json_is_container(part->content)
+                       : stated == FORMAT_JSON || stated == FORMAT_WRAP;
+    *text_part = is_json ? NULL : part;
+    return !is_json || fw_resolve_json(call, value);
+}
+
+static bool read_text(const fw_landmark_file *file, const fw_part *part, int stated) {
+    bool is_xml = stated == FORMAT_UNSTATED ? fw_starts_with(fw_trim(fw_skip_byte_order_mark(part->content)), "<")
+                                            : stated == FORMAT_MESHLAB;
+    return (is_xml ? fw_read_picked_points : fw_read_landmark_table)(file, part->content) ||
+           fw_fail_within(file->ctx, "part %s", part->name);
+}
+
+bool fw_decode_location_file(fw_call *call, fw_json *value, const fw_list_rules *rules, fw_location_list *list,
+                             bool *may_be_wrap) {
+    FW_SCOPED_BUFFER(landmarks, call->ctx);
+    fw_landmark_file file = {call->ctx,
+                             call->arena,
+                             rules->limit ? rules->limit : call->ctx->limits.landmarks,
+                             rules->limit ? NULL : "max-landmarks",
+                             !rules->allows_goals,
+                             &landmarks};
+    const fw_part *text_part = NULL;
+    int stated = FORMAT_UNSTATED;
+    bool is_file = fw_is_part_reference(value) || is_file_object(value);
+    /* A part with nothing but one index in it has become a number. */
+    for (size_t i = 0; cJSON_IsNumber(value->node) && value->parent == &call->fields && i < call->request->part_count;
+         i++)
+        if (strcmp(call->request->parts[i].name, value->key) == 0)
+            text_part = &call->request->parts[i];
+    if (!follow(call, value, stated, &text_part) ||
+        (is_file_object(value) && (!unwrap(call->ctx, value, &stated) || !follow(call, value, stated, &text_part))))
+        return false;
+    *may_be_wrap = is_file && stated == FORMAT_UNSTATED && !text_part;
+    bool is_read = false;
+    if (text_part)
+        is_read = read_text(&file, text_part, stated);
+    else if (stated == FORMAT_SLICER || (stated == FORMAT_UNSTATED && fw_is_slicer_markups(value)))
+        is_read = fw_read_slicer_markups(&file, value);
+    else if (stated == FORMAT_WRAP || (stated == FORMAT_UNSTATED && fw_is_wrap_points(value)))
+        is_read = fw_read_wrap_points(&file, value);
+    else
+        return true;
+    return is_read && make_list(call, &landmarks, rules, list);
+}
+
+void fw_warn_of_wrap_triples(fw_context *ctx, const fw_location_list *list, const fw_mesh *mesh) {
+    double triangles = (double)fw_mesh_triangle_count(mesh);
+    bool leaves_mesh = false;
+    bool has_fraction = false;
+    for (size_t i = 0; i < list->count; i++) {
+        fw_vec3 triple = list->locations[i].position;
+        if (list->locations[i].is_anchored || list->labels[i].name || !fw_could_be_wrap_triple(triple) ||
+            triple.x >= triangles)
+            return;
+        leaves_mesh |= triple.x > mesh->bounds.max.x;
+        has_fraction |= triple.y != floor(triple.y) || triple.z != floor(triple.z);
+    }
+    if (leaves_mesh || (has_fraction && list->count > 2))
+        fw_warn(ctx, "ambiguous_landmarks",
+                "%s was read as positions, but looks like Wrap's [triangle, u, v]; say which with "
+                "{\"file\": \"@part\", \"format\": \"wrap\"} or \"json\"",
+                list->path.text);
+}
