@@ -7,6 +7,9 @@
 
 /* Straying by less than this share of the markers' radius counts as none. */
 #define NEGLIGIBLE_STRAY 1e-5
+/* Within a frame, only a marker that strays this many times as far as the rest loses weight. Less makes poses jitter.
+ */
+#define GLITCH_FACTOR 4
 
 enum {
     MAX_SAMPLES = 48,
@@ -51,7 +54,7 @@ fw_pose fw_fit_head(const fw_head *head, const fw_vec3 *frame, double *weights) 
     double least = least_stray2(head);
     fw_pose pose = fit_seen(head, frame, weights);
     for (size_t round = 0; round < FRAME_ROUNDS; round++) {
-        double usual = 4 * mean_stray2(head, &pose, frame, weights) + least;
+        double usual = GLITCH_FACTOR * GLITCH_FACTOR * mean_stray2(head, &pose, frame, weights) + least;
         for (size_t i = 0; i < head->count; i++)
             if (fw_is_seen(frame[i]))
                 weights[i] = head->steadiness[i] * trust(stray2(head, &pose, frame, i), usual);

@@ -4,6 +4,9 @@
 #define WORRYING_MISFIT 0.4
 #define WORRYING_DISTANCE 1.0
 
+/* A frame holds the head firmly if it shows this share of the steadiness that the best frame shows. */
+#define FIRM_SHARE 0.6
+
 enum {
     MARKERS_FOR_A_POSE = 3,
     FRAMES_PER_TASK = 256
@@ -58,6 +61,8 @@ typedef struct tracker {
     fw_head head;
     bool *is_missing; /* parallels the positions, and stays as it was when they are filled in */
     bool *has_pose;   /* for each frame: it shows enough markers */
+    bool *is_firm;    /* for each frame: it shows most of the steady ones too */
+    fw_vec3 *shape;   /* room for one frame */
     fw_pose *poses;   /* for each frame, into the head's frame */
     double *weights;  /* room for each task */
 } tracker;
@@ -94,14 +99,38 @@ static void fit_poses(void *argument, size_t begin, size_t end) {
     const tracker *self = argument;
     double *weights = self->weights + begin / FRAMES_PER_TASK * self->head.count;
     for (size_t f = begin; f < end; f++)
-        if (self->has_pose[f])
+        if (self->is_firm[f])
             self->poses[f] = fw_fit_head(&self->head, fw_markers_in(&self->markers, f), weights);
+}
+
+static fw_vec3 in_head(const tracker *self, size_t frame, size_t marker) {
+    return fw_pose_point(&self->poses[frame], fw_markers_in(&self->markers, frame)[marker]);
+}
+
+/* With the steady markers hidden, the head must be told from the others. They are held to the expression on either
+ * side of the stretch, since holding them to the rest pose would jerk the head. */
+static void fit_loose_poses(const tracker *self, size_t begin, size_t end) {
+    size_t before = begin > 0 ? begin - 1 : end;
+    size_t after = end < self->markers.frame_count ? end : before;
+    fw_head head = self->head;
+    head.shape = self->shape;
+    for (size_t f = begin; f < end; f++) {
+        double t = (double)(f - begin + 1) / (double)(end - begin + 1);
+        for (size_t i = 0; i < head.count; i++) {
+            fw_vec3 blend = fw_add_scaled(fw_scale(in_head(self, before, i), 1 - t), in_head(self, after, i), t);
+            self->shape[i] = fw_is_seen(blend) ? blend : self->head.shape[i];
+        }
+        if (self->has_pose[f])
+            self->poses[f] = fw_fit_head(&head, fw_markers_in(&self->markers, f), self->weights);
+    }
 }
 
 static bool track_head(fw_context *ctx, tracker *self) {
     size_t count = self->markers.frame_count;
     if (!fw_parallel_for(ctx, count, FRAMES_PER_TASK, fit_poses, self))
         return false;
+    for (size_t begin = 0, end = 0; next_run(self->is_firm, false, 1, count, &begin, &end); begin = end)
+        fit_loose_poses(self, begin, end);
     for (size_t begin = 0, end = 0; next_run(self->has_pose, false, 1, count, &begin, &end); begin = end) {
         const fw_pose *before = &self->poses[begin > 0 ? begin - 1 : end];
         const fw_pose *after = end < count ? &self->poses[end] : before;
@@ -109,10 +138,6 @@ static bool track_head(fw_context *ctx, tracker *self) {
             self->poses[f] = pose_between(before, after, (double)(f - begin + 1) / (double)(end - begin + 1));
     }
     return true;
-}
-
-static fw_vec3 in_head(const tracker *self, size_t frame, size_t marker) {
-    return fw_pose_point(&self->poses[frame], fw_markers_in(&self->markers, frame)[marker]);
 }
 
 /* How a marker would cross a gap of `steps` at its speed from `frame` to the next. That is bounded by the way that it
@@ -152,14 +177,31 @@ static void bridge_gaps(void *argument, size_t first_marker, size_t end_marker) 
             bridge_gap(self, i, begin, end);
 }
 
+static double steadiness_seen(const tracker *self, size_t frame) {
+    double sum = 0;
+    for (size_t i = 0; self->has_pose[frame] && i < self->head.count; i++)
+        sum += self->is_missing[frame * self->head.count + i] ? 0 : self->head.steadiness[i];
+    return sum;
+}
+
+static void find_firm_frames(const tracker *self) {
+    double most = 0;
+    for (size_t f = 0; f < self->markers.frame_count; f++)
+        most = fw_max(most, steadiness_seen(self, f));
+    for (size_t f = 0; f < self->markers.frame_count; f++)
+        self->is_firm[f] = self->has_pose[f] && steadiness_seen(self, f) >= FIRM_SHARE * most;
+}
+
 static bool start_tracker(fw_context *ctx, fw_arena *arena, tracker *self) {
     size_t count = self->markers.count;
     size_t frame_count = self->markers.frame_count;
     self->is_missing = FW_NEW_UNSET(ctx, arena, bool, (frame_count * count));
     self->has_pose = FW_NEW_UNSET(ctx, arena, bool, frame_count);
+    self->is_firm = FW_NEW_UNSET(ctx, arena, bool, frame_count);
+    self->shape = FW_NEW_UNSET(ctx, arena, fw_vec3, count);
     self->poses = FW_NEW(ctx, arena, fw_pose, frame_count);
     self->weights = FW_NEW_UNSET(ctx, arena, double, fw_divide_up(frame_count, FRAMES_PER_TASK) * count);
-    if (!self->is_missing || !self->has_pose || !self->poses || !self->weights)
+    if (!self->is_missing || !self->has_pose || !self->is_firm || !self->shape || !self->poses || !self->weights)
         return false;
     for (size_t i = 0; i < frame_count * count; i++)
         self->is_missing[i] = !fw_is_seen(self->markers.positions[i]);
@@ -169,7 +211,10 @@ static bool start_tracker(fw_context *ctx, fw_arena *arena, tracker *self) {
     for (size_t f = 0; f < frame_count; f++)
         self->has_pose[f] =
             count_seen(fw_markers_in(&self->markers, f), count) >= fw_min_size(most_seen, MARKERS_FOR_A_POSE);
-    return fw_find_steady_markers(ctx, arena, &self->markers, &self->head);
+    if (!fw_find_steady_markers(ctx, arena, &self->markers, &self->head))
+        return false;
+    find_firm_frames(self);
+    return true;
 }
 
 /* Fills every gap, and then carries the markers into the head's frame if that is asked for. */

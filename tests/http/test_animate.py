@@ -206,6 +206,22 @@ def test_gaps_are_bridged_in_the_frame_of_the_head(animate, align):
     assert warnings(reply)["missing_markers"].startswith("35 ")
 
 
+def test_the_head_does_not_jump_when_its_steady_markers_are_hidden(follow):
+    points = VERTICES[::2]
+    is_jaw = points[:, 1] < -0.1
+    truth = opening_jaw(points, is_jaw, np.minimum(0.3, np.linspace(0, 0.9, 40)))
+    frames = nodding(truth)
+    frames[20:30, ~is_jaw] = np.nan
+    assert_close(follow(points, frames=with_nulls(frames), align="rigid"), truth, 1e-4)
+
+
+def test_a_glitch_in_one_marker_does_not_move_the_others(follow):
+    points = VERTICES[::2]
+    truth = np.tile(points, (400, 1, 1))
+    truth[np.arange(400), np.arange(400) % len(points)] += 0.5
+    assert_close(follow(points, frames=nodding(truth), align="rigid"), truth, 1e-3)
+
+
 def test_a_bridge_keeps_a_markers_speed(follow):
     truth = np.tile(CENTRES, (60, 1, 1))
     truth[:, 6, 2] += 0.1 * (1 - np.cos(np.linspace(0, np.pi, 60)))
