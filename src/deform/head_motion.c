@@ -125,13 +125,13 @@ static void measure_variances(const search *self, const fw_head *head, struct at
             }
         }
     }
-    /* A marker that was rarely seen has not shown that it is steady, so each absence counts as the markers' mean. */
+    /* A marker that was rarely seen has not shown that it is steady. The markers' mean makes up half of the samples. */
     double mean = 0;
     for (size_t i = 0; i < head->count; i++)
         mean += attempt->variances[i] / fw_max(attempt->seen_counts[i], 1) / (double)head->count;
     for (size_t i = 0; i < head->count; i++) {
-        double absences = (double)self->sample_count - attempt->seen_counts[i];
-        attempt->variances[i] = (attempt->variances[i] + absences * mean) / (double)self->sample_count;
+        double lacking = fw_max(0, (double)self->sample_count / 2 - attempt->seen_counts[i]);
+        attempt->variances[i] = (attempt->variances[i] + lacking * mean) / (attempt->seen_counts[i] + lacking);
     }
 }
 

@@ -22,4 +22,7 @@ const fw_weight_row *fw_solve_animation(fw_call *call, fw_animation *animation, 
 
 bool fw_stream_point_cache(fw_call *call, fw_animation *animation, fw_point_cache_format format);
 
+/* Replies with the mesh, new morph targets and their weights over time. */
+bool fw_reply_with_animated_mesh(fw_call *call, fw_animation *animation, fw_write_options options);
+
 #endif
