@@ -153,24 +153,22 @@ static void make_attempt(void *argument, size_t patch, size_t end) {
         attempt->cost += sqrt(attempt->work[i]);
 }
 
-bool fw_find_steady_markers(fw_context *ctx, fw_arena *arena, const fw_markers *markers, fw_head *head) {
+double *fw_find_steadiness(fw_context *ctx, fw_arena *arena, const fw_markers *markers, const fw_head *head) {
     FW_SCOPED_ARENA(scratch);
     size_t count = head->count;
-    head->steadiness = NULL;
     search self = {.markers = markers, .head = head, .sample_count = fw_min_size(markers->frame_count, MAX_SAMPLES)};
     self.sample_weights = FW_NEW_UNSET(ctx, &scratch, double, count *self.sample_count);
     double *room = FW_NEW_UNSET(ctx, &scratch, double, 4 * FW_LENGTH(self.attempts) * count);
     double *steadiness = FW_NEW_UNSET(ctx, arena, double, count);
     if (!self.sample_weights || !room || !steadiness)
-        return false;
+        return NULL;
     for (size_t k = 0; k < FW_LENGTH(self.attempts); k++, room += 4 * count)
         self.attempts[k] = (struct attempt){room, room + count, room + 2 * count, room + 3 * count, 0};
     if (!fw_parallel_for(ctx, self.sample_count, 1, pick_sample, &self) ||
         !fw_parallel_for(ctx, FW_LENGTH(self.attempts), 1, make_attempt, &self))
-        return false;
+        return NULL;
     size_t best = 0;
     for (size_t k = 1; k < FW_LENGTH(self.attempts); k++)
         best = self.attempts[k].cost < self.attempts[best].cost ? k : best;
-    head->steadiness = memcpy(steadiness, self.attempts[best].steadiness, count * sizeof *steadiness);
-    return true;
+    return memcpy(steadiness, self.attempts[best].steadiness, count * sizeof *steadiness);
 }

@@ -25,8 +25,9 @@ typedef struct fw_head {
     double *steadiness; /* from 1 for a marker that rides on the skull, toward 0 */
 } fw_head;
 
-/* Sets head->steadiness from the whole take, so that the same markers hold the head in every frame. */
-bool fw_find_steady_markers(fw_context *ctx, fw_arena *arena, const fw_markers *markers, fw_head *head);
+/* The steadiness for a head that has none yet, from the whole take, so that the same markers hold the head in every
+ * frame. */
+double *fw_find_steadiness(fw_context *ctx, fw_arena *arena, const fw_markers *markers, const fw_head *head);
 
 /* The pose that carries one frame's markers into the head's frame. `weights` is room for a number a marker. */
 fw_pose fw_fit_head(const fw_head *head, const fw_vec3 *frame, double *weights);

@@ -211,7 +211,8 @@ static bool start_tracker(fw_context *ctx, fw_arena *arena, tracker *self) {
     for (size_t f = 0; f < frame_count; f++)
         self->has_pose[f] =
             count_seen(fw_markers_in(&self->markers, f), count) >= fw_min_size(most_seen, MARKERS_FOR_A_POSE);
-    if (!fw_find_steady_markers(ctx, arena, &self->markers, &self->head))
+    self->head.steadiness = fw_find_steadiness(ctx, arena, &self->markers, &self->head);
+    if (!self->head.steadiness)
         return false;
     find_firm_frames(self);
     return true;

@@ -303,8 +303,10 @@ bool fw_rbf_solve_frames(fw_context *ctx, fw_arena *arena, const fw_rbf *rbf, co
         size_t end = fw_min_size(blocks * FW_BLOCK_FRAMES, range.first + range.count - start);
         memset(right, 0, batch_rows * sizeof *right);
         for (size_t f = begin; f < end; f++) {
-            if (!gather(ctx, rbf, displacements + (start + f) * rbf->landmark_count, tolerance, frame))
-                return fw_fail_within(ctx, "frame %zu", start + f);
+            if (!gather(ctx, rbf, displacements + (start + f) * rbf->landmark_count, tolerance, frame)) {
+                solution->conflict_frame = start + f;
+                return false;
+            }
             for (size_t j = 0; j < rbf->basis.count; j++)
                 right[f / FW_BLOCK_FRAMES * order + j].frames[f % FW_BLOCK_FRAMES] = frame[j];
         }

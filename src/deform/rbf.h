@@ -57,6 +57,7 @@ fw_table fw_rbf_table(const fw_rbf *rbf, const fw_vec3 *points, size_t count);
 typedef struct fw_rbf_frames {
     fw_weight_row *blocks; /* lu.order rows for each block, from the one that holds the first frame asked for */
     double residual;
+    size_t conflict_frame; /* where landmarks in one place disagree, if that is the error */
 } fw_rbf_frames;
 
 /* As fw_rbf_solve, for a range of the `frame_count` sets of displacements. A frame's weights do not depend on the

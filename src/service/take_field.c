@@ -9,7 +9,12 @@
 #include "service/fields.h"
 
 static bool is_placed(const fw_location_list *list, size_t i) {
-    return list->locations && i < list->count;
+    return !list->labels[i].is_unplaced;
+}
+
+/* Pairing by order counts the unplaced points too. */
+static fw_location_list as_given(const fw_location_list *list) {
+    return list->given ? *list->given : *list;
 }
 
 /* null, or the [null, null, null] that serializers make of NaNs. */
@@ -67,11 +72,10 @@ typedef struct name_list {
     size_t count;
 } name_list;
 
-/* Unplaced locations are left nameless if `skips_unplaced`. */
-static name_list names_of(fw_call *call, const fw_location_list *list, bool skips_unplaced) {
+static name_list names_of(fw_call *call, const fw_location_list *list) {
     name_list found = {FW_NEW(call->ctx, call->arena, const char *, list->count), list->count};
     for (size_t i = 0; found.names && i < list->count; i++)
-        found.names[i] = skips_unplaced && !is_placed(list, i) ? NULL : list->labels[i].name;
+        found.names[i] = list->labels[i].name;
     return found;
 }
 
@@ -171,7 +175,7 @@ typedef struct casting {
 static bool pair_markers(fw_call *call, const fw_location_list *landmarks, casting *self) {
     const fw_take *take = &self->take;
     pairing by_name;
-    self->names = names_of(call, landmarks, true);
+    self->names = names_of(call, landmarks);
     if (!self->names.names ||
         !pair_by_name(call, landmarks, self->names, (name_list){take->names, take->marker_count}, &by_name))
         return false;
@@ -187,7 +191,8 @@ static bool decode_rest_points(fw_call *call, const fw_json *value, const fw_loc
     fw_location_list points;
     if (!fw_decode_locations(call, value, &(fw_list_rules){0}, &points))
         return false;
-    name_list offered = names_of(call, &points, false);
+    points = as_given(&points);
+    name_list offered = names_of(call, &points);
     pairing by_name;
     self->rest = FW_NEW(call->ctx, call->arena, fw_vec3, landmarks->count);
     if (!offered.names || !self->rest || !pair_by_name(call, landmarks, self->names, offered, &by_name))
@@ -218,57 +223,69 @@ static void list_landmark(char *list, size_t size, const casting *self, size_t i
     fw_list_append(list, size, item);
 }
 
-/* Keeps the landmarks that can take part, with their markers and rest positions, and says what is missing. */
-static size_t keep_usable(fw_context *ctx, casting *self, fw_location_list *landmarks) {
+/* Lists the landmarks that can take part, and says what is missing. */
+static size_t find_usable(fw_context *ctx, const casting *self, const fw_location_list *landmarks, uint32_t *kept) {
     const fw_take *take = &self->take;
     char dropped[200] = "";
     char bridged[200] = "";
     size_t gap_total = 0;
-    size_t kept = 0;
-    for (size_t i = 0; i < landmarks->count; i++) {
+    size_t count = 0;
+    for (uint32_t i = 0; i < landmarks->count; i++) {
+        if (!is_placed(landmarks, i) || (self->rest && !fw_is_seen(self->rest[i])))
+            continue; /* decoding the list has warned of these */
         size_t gaps = 0;
-        for (size_t f = 0; is_placed(landmarks, i) && f < take->frame_count; f++)
+        for (size_t f = 0; f < take->frame_count; f++)
             gaps += !fw_is_seen(take->positions[f * take->marker_count + self->marker_of[i]]);
-        if (!is_placed(landmarks, i) || gaps == take->frame_count || (self->rest && !fw_is_seen(self->rest[i]))) {
+        if (gaps == take->frame_count) {
             list_landmark(dropped, sizeof dropped, self, i);
             continue;
         }
         if (gaps > 0)
             list_landmark(bridged, sizeof bridged, self, i);
         gap_total += gaps;
-        landmarks->locations[kept] = landmarks->locations[i];
-        landmarks->labels[kept] = landmarks->labels[i];
-        if (self->rest)
-            self->rest[kept] = self->rest[i];
-        self->marker_of[kept++] = self->marker_of[i];
+        kept[count++] = i;
     }
     if (dropped[0])
-        fw_warn(ctx, "dropped_markers", "landmarks that are unplaced, or whose markers are never seen, drop out: %s",
-                dropped);
+        fw_warn(ctx, "dropped_markers", "landmarks whose markers are never seen drop out: %s", dropped);
     if (bridged[0])
         fw_warn(ctx, "missing_markers", "%zu missing positions were filled in from the frames around them, for: %s",
                 gap_total, bridged);
-    return kept;
+    return count;
 }
 
 bool fw_decode_take(fw_call *call, fw_location_list *landmarks, fw_paired_take *paired) {
     casting self = {0};
     const fw_take *take = &self.take;
-    *paired = (fw_paired_take){.settings.rest_frame = FW_NONE};
-    if (!decode_frames(call, landmarks->count, &self.take) ||
-        !fw_check_limit(call->ctx, take->frame_count, "frames", FW_MAX_FRAMES, NULL) ||
-        !pair_markers(call, landmarks, &self) || !decode_rest(call, landmarks, &self, &paired->settings.rest_frame))
+    fw_location_list *given = FW_NEW(call->ctx, call->arena, fw_location_list, 1);
+    if (!given)
         return false;
-    size_t count = landmarks->count = keep_usable(call->ctx, &self, landmarks);
+    *given = as_given(landmarks);
+    *paired = (fw_paired_take){.settings.rest_frame = FW_NONE};
+    if (!decode_frames(call, given->count, &self.take) ||
+        !fw_check_limit(call->ctx, take->frame_count, "frames", FW_MAX_FRAMES, NULL) ||
+        !pair_markers(call, given, &self) || !decode_rest(call, given, &self, &paired->settings.rest_frame))
+        return false;
+    uint32_t *kept = FW_NEW_UNSET(call->ctx, call->arena, uint32_t, given->count);
+    if (!kept)
+        return false;
+    size_t count = find_usable(call->ctx, &self, given, kept);
     if (count == 0)
         return fw_fail(call->ctx, FW_ERROR_UNSOLVABLE, "no landmark has a marker that is seen in any frame");
     fw_vec3 *frame = FW_NEW_UNSET(call->ctx, call->arena, fw_vec3, count);
-    if (!frame)
+    if (!frame || !fw_allocate_locations(call, count, landmarks))
         return false;
+    landmarks->given = given;
+    landmarks->given_index = kept;
+    for (size_t i = 0; i < count; i++) {
+        landmarks->locations[i] = given->locations[kept[i]];
+        landmarks->labels[i] = given->labels[kept[i]];
+        if (self.rest)
+            self.rest[i] = self.rest[kept[i]];
+    }
     /* In place: a paired frame is never longer than the take's own. */
     for (size_t f = 0; f < take->frame_count; f++) {
         for (size_t i = 0; i < count; i++)
-            frame[i] = take->positions[f * take->marker_count + self.marker_of[i]];
+            frame[i] = take->positions[f * take->marker_count + self.marker_of[kept[i]]];
         memcpy(take->positions + f * count, frame, count * sizeof *frame);
     }
     paired->markers = (fw_markers){take->frame_count, count, take->positions};

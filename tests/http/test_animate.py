@@ -172,6 +172,7 @@ def test_an_actor_of_another_shape_rests_on_the_mesh(animate):
 def test_likely_mistakes_get_warnings(animate):
     assert "rest" in warnings(animate(frames=in_studio(FRAMES)))["far_markers"]
     assert "order" in warnings(animate(frames=np.roll(FRAMES, 5, axis=1), rest=0))["rest_mismatch"]
+    assert "overshoot" in warnings(animate(landmarks=[[0, 0, 0.8], [0.01, 0, 0.8]], frames=FRAMES[:, :2] - CENTRES[:2]))
 
 
 @pytest.mark.parametrize("angles", [0.3 * np.sin(np.linspace(0, 3, 40)), 0.3 * (np.arange(500) == 333)])
@@ -249,6 +250,17 @@ def test_a_marker_that_is_never_seen_drops_out(animate):
     assert '"m0"' in warnings(reply)["dropped_markers"]
 
 
+def test_unplaced_points_drop_out_with_their_markers(animate):
+    def picked(points, unplaced):
+        tags = (f'<point x="{x}" y="{y}" z="{z}" active="{int(i != unplaced)}"/>' for i, (x, y, z) in enumerate(points))
+        return f"<PickedPoints>{''.join(tags)}</PickedPoints>"
+
+    parts = {"landmarks": picked(CENTRES, 2), "rest": picked(in_studio(CENTRES), 7)}
+    reply = animate(parts, frames=in_studio(FRAMES))
+    assert_close(pc2_frames(reply), warped(np.delete(MOVES, [2, 7], 1), np.delete(CENTRES, [2, 7], 0)))
+    assert list(warnings(reply)) == ["unplaced_landmark"]
+
+
 @pytest.mark.parametrize("spelling", [str, lambda name: "Anna:" + name.upper()])
 def test_markers_pair_by_name_and_extras_are_ignored(animate, spelling):
     names = [spelling(name) for name in ["headband", *NAMES[::-1]]]
@@ -292,6 +304,7 @@ def test_names_that_do_not_all_match(animate):
         ({"rest": CENTRES[1:]}, "count_mismatch", "rest"),
         ({"format": "obj"}, "unknown_format", "pc2"),
         ({"landmarks": [4, *LANDMARKS[1:]], "first": 2}, "conflicting_landmarks", "frame 2"),
+        ({"landmarks": [0, 4, 4], "frames": [[None, *CENTRES[:2]]]}, "conflicting_landmarks", "[1] and landmarks[2]"),
         ({"kernel": "gaussian", "c": 1e4}, "ill_conditioned", "smaller c"),
         ({"strength": 1e30, "weights": 1e30}, "unsolvable", "strength"),
     ],
