@@ -38,7 +38,8 @@ static bool starts_remark(const char *row, const char *at, const char *end) {
     if (*at != '#' || at == row || !fw_is_space(at[-1]) || (at + 1 < end && isalnum((unsigned char)at[1])))
         return false;
     fw_bytes before = fw_trim(fw_bytes_between(row, at));
-    return before.size > 0 && isdigit((unsigned char)before.data[before.size - 1]);
+    return (before.size > 0 && isdigit((unsigned char)before.data[before.size - 1])) ||
+           (before.size >= 3 && fw_equals_ignoring_case(fw_bytes_from(before, before.size - 3), "nan"));
 }
 
 /* Takes the cell at `at`, and returns its end. */

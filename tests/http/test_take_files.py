@@ -1,0 +1,43 @@
+"""Takes as files. tests/unit/take.c covers the layouts; this follows them through /v1/animate."""
+
+import numpy as np
+import pytest
+from meshes import TRIANGLE, assert_close
+
+# Each vertex is a landmark, so the frames come back as they were sent.
+FRAMES = [[[0, 0, 0], [1, 0, 0], [0, 1, 0]], [[0, 0, 0.5], [1.25, 0, 0], [0, 1, -0.25]]]
+FILES = {
+    "TRC": "PathFileType\t4\t(X/Y/Z)\ta.trc\r\nDataRate\tCameraRate\tNumFrames\r\n50\t50\t2\r\n"
+    "Frame#\tTime\tc\t\t\ta\t\t\tb\t\t\r\n\t\tX1\tY1\tZ1\tX2\tY2\tZ2\tX3\tY3\tZ3\r\n\r\n"
+    "1\t0\t0\t1\t0\t0\t0\t0\t1\t0\t0\r\n2\t0.02\t0\t1\t-0.25\t0\t0\t0.5\t1.25\t0\t0\r\n",
+    "a row for each frame": "Smile;;\ntime;b.x;b.y;b.z;a.x;a.y;a.z;c.x;c.y;c.z\n"
+    "0;1;0;0;0;0;0;0;1;0\n0,02;1,25;0;0;0;0;0,5;0;1;-0,25\n",
+    "a row for each marker": "frame,time,name,x,y,z\n1,0,b,1,0,0\n2,0.02,b,1.25,0,0\n1,0,a,0,0,0\n2,0.02,a,0,0,0.5\n"
+    "1,0,c,0,1,0\n2,0.02,c,0,1,-0.25\n",
+    "no header": "1 0 0 0 0 1 0 0 0 1 0\n2 0.02 0 0 0.5 1.25 0 0 0 1 -0.25\n",
+}
+
+
+@pytest.fixture
+def animate(server):
+    def run(frames, landmarks="a 0\nb 1\nc 2\n"):
+        parts = {"mesh": TRIANGLE, "landmarks": landmarks, "frames": frames, "kernel": "gaussian", "format": "mdd"}
+        return server.multipart("/v1/animate", parts)
+
+    return run
+
+
+@pytest.mark.parametrize("text", FILES.values(), ids=FILES)
+def test_positions_and_rate(animate, text):
+    numbers = np.frombuffer(animate(text).ok().body, ">f4", offset=8)
+    assert_close(numbers[:2], [0, 0.02])
+    assert_close(numbers[2:].reshape(2, 3, 3), FRAMES)
+
+
+def test_unplaced_landmark_drops_out_with_its_marker(animate):
+    numbers = np.frombuffer(animate(FILES["no header"], "a 0\nb NaN\nc 2\n").ok().body, ">f4", offset=16)
+    assert_close(numbers.reshape(2, 3, 3)[:, ::2], np.array(FRAMES)[:, ::2])
+
+
+def test_errors_name_the_part_and_line(animate):
+    animate(FILES["TRC"].replace("1.25", "1.2.5")).problem(400, "part frames", "line 8", "1.2.5", code="invalid_file")
