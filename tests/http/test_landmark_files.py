@@ -31,6 +31,7 @@ NAMED_FILES = {
     "x y z name": rows("{x}\t{y}\t{z}\t{n}\r"),
     "header in another order": "Z (mm),Label,X (mm),Y (mm),note\r\n" + rows('{z},"{n}",{x},{y},"a,\nb"\r\n'),
     "European": "\ufeffTake 1;;;\n;;;\nName;X;Y;Z\n" + rows("{n};{x};{y};{z}\n").replace(".", ",") + ";;;\n",
+    "units row": "name,x,y,z\n,mm,mm,mm\n" + rows("{n},{x},{y},{z}\n"),
     "stated separator": "sep=|\nname|x|y|z\n" + rows("{n}|{x}|{y}|{z}\n"),
     "index beside coordinates": "index,name,x,y,z\n" + rows("{i},{n},{x},{y},{z}\n"),
     "MeshLab": picked_points(rows('<point z="{z}" name="{n}" x="{x}" active="1" y="{y}"/>\n')),
@@ -132,7 +133,9 @@ def test_unplaced_landmark_drops_out_with_its_partner(deform, text):
 
 
 def test_unplaced_points_in_both_lists(deform):
-    reply = deform(landmarks="name,vertex\na,\nb,4\nc,40\nd,72", displacements="name,x,y,z\nd,0,0,1\nc,,,\nb,1,0,0\na,9,9,9")
+    reply = deform(
+        landmarks="name,vertex\na,\nb,4\nc,40\nd,72", displacements="name,x,y,z\nd,0,0,1\nc,,,\nb,1,0,0\na,9,9,9"
+    )
     assert_close(reply.vertices(), gaussian(VERTICES[[4, 72]], [[1, 0, 0], [0, 0, 1]]))
     deform(landmarks="name,vertex\na,\nb,4", displacements="1 1 1\nNaN NaN NaN").problem(400, "placed in both")
 

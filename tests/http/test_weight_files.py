@@ -22,6 +22,7 @@ def weigh(server):
         "weight\n0,0\n0,5\n1,25\n0,0\n",
         "\ufeffSmile mask 2\r\n\r\nWeight\r\n0%\r\n50%\r\n125 %\r\n0%\r\n",
         "# vertex weights\n0\n0.5\n1.25\n0\n",
+        "vertex,weight\n-,-\n2,1.25\n1,0.5\n",
         "2 1.25\n1 0.5\n",
         "Weights\n2,1.25\n1,0.5\n",
         "1 0,5\n2 1,25\n",

@@ -17,6 +17,7 @@ static const struct {
     {"PathFileType 4 (X/Y/Z) a.trc\nDataRate CameraRate\n60 60\nFrame# Time chin nose\nX1 Y1 Z1 X2 Y2 Z2\n"
      "1 0 1.5 2 3 4 5 6\n2 0.017 7 8 -9 NaN NaN NaN\n",
      true, 60},
+    {"```csv\nt,x1,y1,z1,x2,y2,z2\ns,-,-,-,-,-,-\n0,1.5,2,3,4,5,6\n0.1,7,8,-9,,,\n```\n", false, 10},
     {"1.5,2,3,4,5,6\n7,8,-9,,,\n", false, 0},
     {"Take 1\n1 1,5 2 3 4 5 6\r2 7 8 -9 nan nan nan # lost\r", false, 0},
     {"0,0,1.5,2,3,4,5,6\n1,0.033,7,8,-9,,,\n", false, 30},
@@ -53,6 +54,8 @@ static const struct {
     const char *text, *words;
 } REFUSED[] = {
     {"", "no row"},
+    {"frame,time,a_x,a_y\n1,0,2,3\n", "each of x, y and z"},
+    {"time,x,y,z\nsoon,1,2,3\n", "line 2: column 1"},
     {TRC_HEAD, "no frame"},
     {"a_x,a_y,a_z,b_x,b_y\n1,2,3,4,5\n", "line 1: the marker of column 4"},
     {"a_x,a_y,a_z,a_x\n1,2,3,4\n", "two columns \"a_x\""},
@@ -77,4 +80,10 @@ TEST(refuses_a_sparse_table_that_would_fill_memory) {
     for (int i = 0; i < 5000; i++)
         fw_buffer_printf(&text, "%d,m%d,0,0,0\n", i, i);
     EXPECT_ERROR(fw_read_take(ctx, arena, fw_buffer_bytes(&text), &take), FW_ERROR_LIMIT_EXCEEDED, "20000000");
+}
+
+TEST(finds_the_rate_although_some_times_are_missing) {
+    fw_take take;
+    EXPECT_OK(fw_read_take(ctx, arena, fw_bytes_of("time,x,y,z\n,0,0,0\n1,0,0,0\n,0,0,0\n1.5,0,0,0\n,0,0,0\n"), &take));
+    EXPECT(take.frame_count == 5 && take.fps == 4);
 }

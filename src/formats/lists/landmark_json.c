@@ -61,8 +61,10 @@ static bool has_coordinates(const cJSON *node) {
 
 bool fw_is_wrap_points(const fw_json *root) {
     const cJSON *first = root->node ? root->node->child : NULL;
-    while (cJSON_IsNull(first))
+    while (first && cJSON_IsNull(first))
         first = first->next;
+    if (!first)
+        return false;
     return has_coordinates(first) || (cJSON_IsObject(root->node) && cJSON_IsArray(first) &&
                                       cJSON_IsNumber(first->child) && cJSON_GetArraySize(first) == 3);
 }

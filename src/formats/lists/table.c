@@ -56,11 +56,19 @@ static const char *take_cell(fw_table *table, const char *at, const char *end, f
     return stop;
 }
 
+static size_t comment_mark_size(fw_bytes row) {
+    static const char *const MARKS[] = {"#", "%", "//", "```"};
+    for (size_t i = 0; i < FW_LENGTH(MARKS); i++)
+        if (fw_starts_with(row, MARKS[i]))
+            return strlen(MARKS[i]);
+    return 0;
+}
+
 static void split_row(fw_table *table) {
     fw_bytes rest = table->next.rest;
     const char *end = rest.data + rest.size;
     const char *at = skip_padding(rest.data, end, table->separator);
-    size_t mark = fw_starts_with(fw_bytes_between(at, end), "//") ? 2 : at < end && (*at == '#' || *at == '%');
+    size_t mark = comment_mark_size(fw_bytes_between(at, end));
     table->is_comment = mark > 0;
     table->line = table->next.line++;
     table->count = table->width = table->cells.size = 0;
@@ -131,8 +139,8 @@ static trial try_separator(fw_table *table, char separator) {
         for (size_t k = 0; k < table->count; k++) {
             fw_bytes cell = fw_table_cell(table, k);
             result.numbers += (table->width > 1 || separator == FW_SEPARATOR_NONE) && fw_cell_is_number(cell);
-            result.leaves_numbers_joined |=
-                fw_cell_is_number(fw_next_word(&cell)) && fw_cell_is_number(fw_next_word(&cell));
+            fw_bytes first_word = fw_next_word(&cell);
+            result.leaves_numbers_joined |= fw_cell_is_number(first_word) && fw_cell_is_number(fw_next_word(&cell));
         }
     }
     table->next = start;

@@ -48,6 +48,8 @@ bool fw_table_next(fw_table *table);
 /* The same, but a comment counts as a row, without its mark, because scripts put headers there. */
 bool fw_table_next_heading(fw_table *table);
 bool fw_table_finish(const fw_table *table);
+/* Passes a row of units under the header, such as ",-,mm,mm". A row with a name in `name_column` is data. */
+void fw_table_skip_units(fw_table *table, size_t name_column);
 
 /* Trimmed and without its quotes. Empty past the row's end, and so for FW_NONE. */
 fw_bytes fw_table_cell(const fw_table *table, size_t column);

@@ -70,6 +70,19 @@ size_t fw_table_count_values(const fw_table *table) {
     return values;
 }
 
+void fw_table_skip_units(fw_table *table, size_t name_column) {
+    fw_table_place start = table->next;
+    bool is_units = fw_table_next(table) && table->count > 1;
+    for (size_t k = 0; is_units && k < table->count; k++) {
+        fw_bytes cell = fw_table_cell(table, k);
+        if (cell.size > 0 && !fw_equals_ignoring_case(cell, "-"))
+            is_units = k == name_column ? fw_cell_is_one_of(cell, FW_WORDS("unit", "units"))
+                                        : !fw_cell_is_number(cell) && !fw_cell_is_missing(cell);
+    }
+    if (!is_units)
+        table->next = start;
+}
+
 fw_bytes fw_cell_without_unit(fw_bytes cell) {
     if (cell.size == 0 || (cell.data[cell.size - 1] != ')' && cell.data[cell.size - 1] != ']'))
         return cell;

@@ -32,8 +32,10 @@ static bool read_marker(fw_table *table, const fw_marker_columns *columns, fw_ve
 
 /* NaN where there is no time, or it is a time code. */
 static bool read_seconds(fw_table *table, const fw_take_layout *layout, double *seconds) {
+    fw_bytes cell = fw_table_cell(table, layout->time);
     *seconds = NAN;
-    if (fw_cell_is_number(fw_table_cell(table, layout->time)) && !fw_table_number(table, layout->time, seconds))
+    if (!fw_cell_is_missing(cell) && !memchr(cell.data, ':', cell.size) &&
+        !fw_table_number(table, layout->time, seconds))
         return false;
     *seconds /= layout->ticks_per_second;
     return true;
@@ -71,15 +73,18 @@ static bool read_row_per_frame(fw_table *table, fw_arena *arena, const fw_take_l
     fw_context *ctx = table->ctx;
     FW_SCOPED_BUFFER(positions, ctx);
     double start = NAN;
-    double now = NAN;
+    size_t timed_frames = 0; /* from the first that has a time */
     double frame = -INFINITY;
     take->marker_count = layout->marker_count;
     take->names = layout->names;
     while (fw_table_next(table)) {
+        double now = NAN;
         if (!check_size(ctx, ++take->frame_count * take->marker_count) || !check_row(table, layout) ||
             !check_first_column_rises(table, layout, &frame) || !read_seconds(table, layout, &now))
             return false;
-        start = take->frame_count == 1 ? now : start;
+        start = isnan(start) ? now : start;
+        timed_frames += isnan(start) ? 0 : 1;
+        take->fps = isnan(now) ? take->fps : rate_from_times(timed_frames, now - start);
         fw_vec3 *row = fw_buffer_extend(&positions, take->marker_count * sizeof *row);
         if (!row)
             return fw_buffer_check(ctx, &positions);
@@ -89,7 +94,6 @@ static bool read_row_per_frame(fw_table *table, fw_arena *arena, const fw_take_l
         if (take->frame_count % 1024 == 0 && !fw_check_running(ctx))
             return false;
     }
-    take->fps = rate_from_times(take->frame_count, now - start);
     return fw_table_finish(table) && (take->positions = fw_buffer_keep(ctx, &positions, arena));
 }
 

@@ -55,13 +55,17 @@ static axis_label parse_axis_label(fw_bytes cell) {
     return (axis_label){last, {text.data, text.size - 1}, false};
 }
 
+/* A header with only two of the axes counts, so that it is refused and not passed over as a title. */
 static bool is_axis_row(const fw_table *table) {
     unsigned seen = 0;
+    unsigned certain = 0;
     for (size_t k = 0; k < table->count; k++) {
         axis_label label = parse_axis_label(fw_table_cell(table, k));
-        seen |= label.axis >= 0 ? 1U << label.axis : 0;
+        unsigned bit = label.axis >= 0 ? 1U << label.axis : 0;
+        seen |= bit;
+        certain |= label.is_certain ? bit : 0;
     }
-    return seen == 7 && fw_table_count_values(table) == 0;
+    return (seen == 7 || __builtin_popcount(certain) == 2) && fw_table_count_values(table) == 0;
 }
 
 /* Columns with one marker's name belong together, and so do the nth bare X, Y and Z. */
@@ -232,13 +236,6 @@ static bool infer_columns(fw_table *table, fw_arena *arena, fw_take_layout *layo
     return layout->markers != NULL;
 }
 
-/* Such as ",,mm,mm,mm". */
-static void skip_row_of_units(fw_table *table) {
-    fw_table_place start = table->next;
-    if (!fw_table_next(table) || fw_table_count_values(table) > 0)
-        table->next = start;
-}
-
 bool fw_read_take_layout(fw_table *table, fw_arena *arena, fw_take_layout *layout) {
     *layout = (fw_take_layout){.frame = FW_NONE, .time = FW_NONE, .name = FW_NONE, .ticks_per_second = 1};
     heading above = {0};
@@ -266,7 +263,7 @@ bool fw_read_take_layout(fw_table *table, fw_arena *arena, fw_take_layout *layou
     if (header == SIZE_MAX ? !infer_columns(table, arena, layout) : !read_header(table, arena, &above, data, layout))
         return false;
     if (layout->has_header) {
-        skip_row_of_units(table);
+        fw_table_skip_units(table, layout->name);
         data = table->next;
     }
     bool lacks_names = !layout->names && layout->name == FW_NONE;

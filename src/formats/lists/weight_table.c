@@ -120,6 +120,8 @@ bool fw_read_weight_table(fw_context *ctx, fw_bytes text, size_t vertex_count, d
     layout columns;
     if (!fw_table_open(ctx, text, &table) || !find_layout(&table, &columns))
         return false;
+    if (columns.has_header)
+        fw_table_skip_units(&table, FW_NONE);
     if (table.separator == ',' &&
         (columns.has_header ? columns.width == 1 : is_column_with_decimal_commas(&table, vertex_count))) {
         table.separator = FW_SEPARATOR_NONE;
