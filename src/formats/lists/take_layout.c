@@ -140,7 +140,8 @@ static bool take_names(fw_table *table, fw_arena *arena, fw_take_layout *layout)
         filled += fw_table_cell(table, k).size > 0;
     for (size_t m = 0; m < layout->marker_count; m++)
         aligned += fw_table_cell(table, layout->markers[m].axis[0]).size > 0;
-    bool is_run = filled == layout->marker_count && (lead > 0 || filled > 1);
+    bool may_be_title = filled == 1 || (table->separator == FW_SEPARATOR_BLANKS && !layout->has_header);
+    bool is_run = filled == layout->marker_count && (lead > 0 || !may_be_title);
     if (!is_run && (!layout->has_header || aligned < layout->marker_count))
         return true;
     layout->names = FW_NEW(table->ctx, arena, const char *, layout->marker_count);
