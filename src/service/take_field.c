@@ -39,7 +39,26 @@ static bool decode_frame(fw_context *ctx, const fw_json *frame, size_t count, fw
     return true;
 }
 
+static bool decode_json_frames(fw_call *call, const fw_json *frames, size_t landmark_count, fw_take *take) {
+    fw_context *ctx = call->ctx;
+    *take = (fw_take){.frame_count = fw_json_length(frames), .marker_count = landmark_count};
+    if (take->frame_count == 0)
+        return fw_json_expected(ctx, frames, "a list of one or more frames, or a CSV or TRC part");
+    size_t total = take->frame_count * landmark_count;
+    if (!fw_check_limit(ctx, total, "marker positions", FW_MAX_TAKE_POSITIONS, NULL))
+        return false;
+    take->positions = FW_NEW_UNSET(ctx, call->arena, fw_vec3, total);
+    if (!take->positions)
+        return false;
+    FW_JSON_EACH (frame, frames)
+        if (!decode_frame(ctx, &frame, landmark_count, take->positions + frame.index * landmark_count))
+            return false;
+    return true;
+}
+
+/* The frames' JSON tree is thirteen times their size, so it is freed here and not with the stream. */
 static bool decode_frames(fw_call *call, size_t landmark_count, fw_take *take) {
+    FW_SCOPED_ARENA(scratch);
     fw_context *ctx = call->ctx;
     fw_json frames = fw_json_member(&call->fields, "frames");
     if (fw_is_part_reference(&frames)) {
@@ -48,21 +67,13 @@ static bool decode_frames(fw_call *call, size_t landmark_count, fw_take *take) {
             return false;
         if (!fw_json_is_container(part->content))
             return fw_read_take(ctx, call->arena, part->content, take) || fw_fail_within(ctx, "part %s", part->name);
+        frames.node = fw_json_parse(ctx, &scratch, part->content);
+        if (!frames.node)
+            return fw_fail_within(ctx, "part %s", part->name);
     }
-    if (!fw_resolve_json(call, &frames))
+    if (!decode_json_frames(call, &frames, landmark_count, take))
         return false;
-    *take = (fw_take){.frame_count = fw_json_length(&frames), .marker_count = landmark_count};
-    if (take->frame_count == 0)
-        return fw_json_expected(ctx, &frames, "a list of one or more frames, or a CSV or TRC part");
-    size_t total = take->frame_count * landmark_count;
-    if (!fw_check_limit(ctx, total, "marker positions", FW_MAX_TAKE_POSITIONS, NULL))
-        return false;
-    take->positions = FW_NEW_UNSET(ctx, call->arena, fw_vec3, total);
-    if (!take->positions)
-        return false;
-    FW_JSON_EACH (frame, &frames)
-        if (!decode_frame(ctx, &frame, landmark_count, take->positions + frame.index * landmark_count))
-            return false;
+    cJSON_DeleteItemFromObjectCaseSensitive((cJSON *)call->fields.node, "frames");
     return true;
 }
 
