@@ -1,5 +1,6 @@
 #include "formats/json_reader.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <unistr.h>
 
@@ -8,7 +9,8 @@
 /* What cJSON and malloc take for a value, and for a string beyond its characters. */
 enum {
     BYTES_PER_VALUE = 80,
-    BYTES_PER_STRING = 32
+    BYTES_PER_STRING = 32,
+    EXACT_DIGITS = 15
 };
 
 static bool fail_at(fw_context *ctx, fw_bytes text, const char *at, const char *what) {
@@ -65,10 +67,10 @@ static void delete_tree(void *tree) {
     cJSON_Delete(tree);
 }
 
-cJSON *fw_json_parse(fw_context *ctx, fw_arena *arena, fw_bytes text) {
+static cJSON *parse(fw_context *ctx, fw_arena *arena, fw_bytes text, size_t exempt) {
     size_t memory = 0;
     text = fw_skip_byte_order_mark(text);
-    if (!fw_check_limit(ctx, text.size, "bytes of JSON", ctx->limits.json_bytes, "max-json") ||
+    if (!fw_check_limit(ctx, text.size - exempt, "bytes of JSON", ctx->limits.json_bytes, "max-json") ||
         !fw_check_not_wide_text(ctx, text) || !survey(ctx, text, &memory) || !fw_arena_account(ctx, arena, memory))
         return NULL;
     const char *end = text.data;
@@ -79,6 +81,76 @@ cJSON *fw_json_parse(fw_context *ctx, fw_arena *arena, fw_bytes text) {
         return tree;
     fail_at(ctx, text, end, tree ? "is followed by more text" : "is malformed");
     return NULL;
+}
+
+cJSON *fw_json_parse(fw_context *ctx, fw_arena *arena, fw_bytes text) {
+    return parse(ctx, arena, text, 0);
+}
+
+/* Takes a string with its quotes, a number, or else one character off the front of text that is not empty. */
+static fw_bytes next_token(fw_bytes *rest) {
+    const char *text = rest->data;
+    size_t size = 1;
+    if (text[0] == '"') {
+        while (size < rest->size && text[size] != '"')
+            size += text[size] == '\\' ? 2 : 1;
+        size = fw_min_size(size + 1, rest->size);
+    } else if (text[0] == '-' || isdigit((uint8_t)text[0])) {
+        while (size < rest->size && (isdigit((uint8_t)text[size]) || (text[size] && strchr("+-.eE", text[size]))))
+            size++;
+    }
+    *rest = fw_bytes_from(*rest, size);
+    return (fw_bytes){text, size};
+}
+
+/* The tree has its numbers in the order of the text. */
+static bool keep_number_texts(fw_context *ctx, cJSON *value, fw_bytes *rest) {
+    for (cJSON *child = value->child; child; child = child->next)
+        if (!keep_number_texts(ctx, child, rest))
+            return false;
+    while (cJSON_IsNumber(value) && rest->size > 0) {
+        fw_bytes token = next_token(rest);
+        if (token.data[0] != '-' && !isdigit((uint8_t)token.data[0]))
+            continue;
+        if (isfinite(value->valuedouble) && (token.size <= EXACT_DIGITS || value->valuedouble == value->valueint))
+            break;
+        value->valuestring = cJSON_malloc(token.size + 1);
+        if (!value->valuestring) {
+            fw_set_memory_error(ctx, token.size);
+            return false;
+        }
+        *(char *)mempcpy(value->valuestring, token.data, token.size) = '\0';
+        break;
+    }
+    return true;
+}
+
+cJSON *fw_json_parse_document(fw_context *ctx, fw_arena *arena, fw_bytes text) {
+    size_t exempt = 0;
+    for (fw_bytes rest = text; text.size > ctx->limits.json_bytes && rest.size > 0;) {
+        fw_bytes token = next_token(&rest);
+        exempt += fw_starts_with(token, "\"data:") ? token.size - strlen("\"data:") : 0;
+    }
+    cJSON *tree = parse(ctx, arena, text, exempt);
+    return tree && keep_number_texts(ctx, tree, &text) ? tree : NULL;
+}
+
+int fw_json_first_key_among(fw_bytes text, const char *const *keys) {
+    size_t depth = 0;
+    for (fw_bytes rest = text; rest.size > 0;) {
+        fw_bytes token = next_token(&rest);
+        char c = token.data[0];
+        if (c == '{' || c == '[')
+            depth++;
+        else if (c == '}' || c == ']')
+            depth--;
+        if (c != '"' || depth != 1 || token.size < 2)
+            continue;
+        int found = fw_find_word(keys, (fw_bytes){token.data + 1, token.size - 2});
+        if (found >= 0 && fw_starts_with(fw_trim(rest), ":"))
+            return found;
+    }
+    return -1;
 }
 
 bool fw_json_is_container(fw_bytes text) {

@@ -18,6 +18,14 @@ typedef struct fw_json {
 /* Checks the limits and the encoding first. The arena owns the tree. */
 cJSON *fw_json_parse(fw_context *ctx, fw_arena *arena, fw_bytes text);
 
+/* For a file that is to be written back. Data URIs do not count against the limit on JSON, and a number that a double
+ * may not hold keeps its text in `valuestring`. */
+cJSON *fw_json_parse_document(fw_context *ctx, fw_arena *arena, fw_bytes text);
+
+/* The position, in a NULL-terminated list, of the first of an object's own keys that is there; or -1. Does not parse.
+ */
+int fw_json_first_key_among(fw_bytes text, const char *const *keys);
+
 /* True if the text begins as an object or an array does. */
 bool fw_json_is_container(fw_bytes text);
 

@@ -68,6 +68,26 @@ void fw_json_put_raw(fw_buffer *out, const char *key, fw_bytes json) {
     fw_buffer_append(out, json.data, json.size);
 }
 
+void fw_json_put_tree(fw_buffer *out, const char *key, const cJSON *value) {
+    bool is_object = cJSON_IsObject(value);
+    if (is_object || cJSON_IsArray(value)) {
+        fw_json_open(out, key, is_object ? '{' : '[');
+        for (const cJSON *child = value->child; child; child = child->next)
+            fw_json_put_tree(out, is_object ? child->string : NULL, child);
+        fw_buffer_putc(out, is_object ? '}' : ']');
+    } else if (cJSON_IsString(value)) {
+        fw_json_put_string(out, key, value->valuestring);
+    } else if (!cJSON_IsNumber(value)) {
+        fw_json_put_raw(out, key, fw_bytes_of(cJSON_IsNull(value) ? "null" : cJSON_IsTrue(value) ? "true" : "false"));
+    } else if (value->valuestring) {
+        fw_json_put_raw(out, key, fw_bytes_of(value->valuestring));
+    } else if (value->valueint >= 0 && value->valuedouble == value->valueint) {
+        fw_json_put_count(out, key, (size_t)value->valueint);
+    } else {
+        fw_json_put_number(out, key, value->valuedouble);
+    }
+}
+
 typedef struct rows {
     const double *values;
     size_t width;

@@ -3,6 +3,8 @@
 #ifndef FW_FORMATS_JSON_WRITER_H
 #define FW_FORMATS_JSON_WRITER_H
 
+#include <cjson/cJSON.h>
+
 #include "base/number.h"
 #include "base/vec3.h"
 
@@ -19,6 +21,9 @@ void fw_json_put_string(fw_buffer *out, const char *key, const char *text);
 void fw_json_put_number(fw_buffer *out, const char *key, double value);
 void fw_json_put_count(fw_buffer *out, const char *key, size_t value);
 void fw_json_put_numbers(fw_buffer *out, const char *key, const double *values, size_t count, fw_number_style style);
+
+/* A number that has kept its text in `valuestring` is written as that. */
+void fw_json_put_tree(fw_buffer *out, const char *key, const cJSON *value);
 
 /* Adds text that is JSON already: a value, or with no key a run of members. Empty text adds nothing. */
 void fw_json_put_raw(fw_buffer *out, const char *key, fw_bytes json);

@@ -2,12 +2,17 @@
 
 #include "base/binary.h"
 #include "base/text.h"
+#include "formats/gltf/gltf.h"
 #include "formats/json_mesh.h"
 #include "formats/obj.h"
+#include "formats/ply.h"
+#include "formats/stl.h"
 #include "mesh/normals.h"
+#include "mesh/stretch.h"
 
 typedef struct codec {
     fw_format_info info;
+    /* NULL for glTF, whose reader also takes companions, and for what is only written. */
     fw_mesh *(*read)(fw_context *ctx, fw_arena *arena, fw_bytes bytes);
     /* Patches the file that the mesh came from. NULL if `write` loses nothing. */
     bool (*rewrite)(fw_context *ctx, const fw_mesh_output *output, fw_buffer *out);
@@ -24,6 +29,10 @@ static bool write_f32(fw_context *ctx, const fw_mesh_output *output, fw_buffer *
 static const codec CODECS[FW_FORMAT_COUNT] = {
     [FW_FORMAT_OBJ] = {{"obj", "model/obj", false}, fw_obj_read, fw_obj_rewrite, fw_obj_write},
     [FW_FORMAT_JSON] = {{"json", "application/json", true}, fw_json_mesh_read, NULL, fw_json_mesh_write},
+    [FW_FORMAT_GLB] = {{"glb", "model/gltf-binary", true}, NULL, fw_gltf_rewrite, fw_gltf_write},
+    [FW_FORMAT_GLTF] = {{"gltf", "model/gltf+json", true}, NULL, fw_gltf_rewrite, fw_gltf_write},
+    [FW_FORMAT_PLY] = {{"ply", "model/ply", false}, fw_ply_read, fw_ply_rewrite, fw_ply_write},
+    [FW_FORMAT_STL] = {{"stl", "model/stl", false}, fw_stl_read, fw_stl_rewrite, fw_stl_write},
     [FW_FORMAT_F32] = {{"f32", "application/octet-stream", false}, NULL, NULL, write_f32},
 };
 
@@ -32,16 +41,33 @@ const fw_format_info *fw_format_info_of(fw_format format) {
 }
 
 fw_format fw_detect_format(fw_bytes bytes) {
+    if (fw_is_glb(bytes))
+        return FW_FORMAT_GLB;
+    if (fw_is_ply(bytes))
+        return FW_FORMAT_PLY;
+    if (fw_is_stl(bytes))
+        return FW_FORMAT_STL;
+    if (fw_starts_with(fw_trim(fw_skip_byte_order_mark(bytes)), "{"))
+        return fw_is_gltf_text(bytes) ? FW_FORMAT_GLTF : FW_FORMAT_JSON;
     /* OBJ has no signature, so it is what remains. */
-    return fw_starts_with(fw_trim(fw_skip_byte_order_mark(bytes)), "{") ? FW_FORMAT_JSON : FW_FORMAT_OBJ;
+    return FW_FORMAT_OBJ;
+}
+
+static bool is_gltf(fw_format format) {
+    return format == FW_FORMAT_GLB || format == FW_FORMAT_GLTF;
 }
 
 fw_mesh *fw_read_mesh(fw_context *ctx, fw_arena *arena, fw_bytes bytes) {
+    return fw_read_mesh_with(ctx, arena, bytes, NULL);
+}
+
+fw_mesh *fw_read_mesh_with(fw_context *ctx, fw_arena *arena, fw_bytes bytes, const fw_companions *companions) {
     if (bytes.size == 0) {
         fw_set_error(ctx, FW_ERROR_INVALID_FILE, "the file is empty");
         return NULL;
     }
-    return CODECS[fw_detect_format(bytes)].read(ctx, arena, bytes);
+    fw_format format = fw_detect_format(bytes);
+    return is_gltf(format) ? fw_gltf_read(ctx, arena, bytes, companions) : CODECS[format].read(ctx, arena, bytes);
 }
 
 fw_mesh_file *fw_attach_file(fw_context *ctx, fw_arena *arena, fw_mesh *mesh, fw_format format, fw_bytes bytes) {
@@ -85,6 +111,7 @@ bool fw_write_mesh(fw_context *ctx, const fw_mesh *mesh, const fw_write_options 
         .normals_mode = options->normals,
         .added_shapes = options->shapes,
         .added_shape_count = options->shape_count,
+        .animation = options->animation,
         .unit_style = fw_number_style_for(1, options->precision),
     };
     if (options->format == FW_FORMAT_F32)
@@ -96,8 +123,15 @@ bool fw_write_mesh(fw_context *ctx, const fw_mesh *mesh, const fw_write_options 
         if (!output.normals)
             return false;
     }
-    if (mesh->file && mesh->file->format == options->format && format->rewrite)
+    if (mesh->file && format->rewrite && CODECS[mesh->file->format].rewrite == format->rewrite)
         return format->rewrite(ctx, &output, out) && fw_buffer_check(ctx, out);
     warn_of_losses(ctx, mesh, &format->info);
+    fw_mesh followed = *mesh;
+    if (options->positions && mesh->shape_count > 0 && format->info.holds_shapes) {
+        followed.shapes = fw_follow_shapes(ctx, &scratch, mesh, options->positions);
+        if (!followed.shapes)
+            return false;
+        output.mesh = &followed;
+    }
     return format->write(ctx, &output, out) && fw_buffer_check(ctx, out);
 }

@@ -8,6 +8,10 @@
 typedef enum fw_format {
     FW_FORMAT_OBJ,
     FW_FORMAT_JSON,
+    FW_FORMAT_GLB,
+    FW_FORMAT_GLTF,
+    FW_FORMAT_PLY,
+    FW_FORMAT_STL,
     FW_FORMAT_F32,
     FW_FORMAT_COUNT
 } fw_format;
@@ -27,6 +31,15 @@ typedef struct fw_mesh_file {
 
 /* Tells the format from the content. The mesh borrows the bytes. */
 fw_mesh *fw_read_mesh(fw_context *ctx, fw_arena *arena, fw_bytes bytes);
+
+/* Files that came with a mesh's own, such as a glTF's .bin. `find` looks among them for one that the mesh names. */
+typedef struct fw_companions {
+    bool (*find)(void *self, fw_bytes name, fw_bytes *content);
+    void *self;
+} fw_companions;
+
+/* The mesh borrows its companions too. They may be NULL. */
+fw_mesh *fw_read_mesh_with(fw_context *ctx, fw_arena *arena, fw_bytes bytes, const fw_companions *companions);
 
 /* The format that fw_read_mesh takes the bytes for. */
 fw_format fw_detect_format(fw_bytes bytes);
@@ -68,6 +81,8 @@ typedef struct fw_mesh_output {
     fw_normals normals_mode;
     const fw_shape *added_shapes;
     size_t added_shape_count;
+    const fw_shape_animation *animation; /* may be NULL */
+    size_t still_shape_count;            /* the first added shapes, which the animation leaves out */
     fw_number_style position_style;
     fw_number_style unit_style; /* for normals, UVs and colours */
 } fw_mesh_output;

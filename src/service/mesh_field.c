@@ -91,6 +91,37 @@ static bool holds_inline_obj(const fw_part *part) {
     return fw_starts_with(text, "{") && fw_starts_with(fw_trim(fw_bytes_from(text, 1)), "\"obj\"");
 }
 
+static fw_bytes last_path_piece(fw_bytes path) {
+    size_t start = path.size;
+    while (start > 0 && path.data[start - 1] != '/' && path.data[start - 1] != '\\')
+        start--;
+    return fw_bytes_from(path, start);
+}
+
+static bool is_named(const char *own, fw_bytes name, bool is_exact) {
+    if (!own)
+        return false;
+    if (is_exact)
+        return strlen(own) == name.size && memcmp(own, name.data, name.size) == 0;
+    return fw_equals_ignoring_case(last_path_piece(name), last_path_piece(fw_bytes_of(own)).data);
+}
+
+/* Clients drop a file's folders, and Windows its letter case, so a near match counts when there is no exact one. */
+static bool find_companion(void *self, fw_bytes name, fw_bytes *content) {
+    fw_call *call = self;
+    for (int is_exact = 1; is_exact >= 0; is_exact--) {
+        for (size_t i = 0; i < call->request->part_count; i++) {
+            const fw_part *part = &call->request->parts[i];
+            if (!part->is_text && (is_named(part->name, name, is_exact) || is_named(part->filename, name, is_exact))) {
+                call->part_is_used[i] = true;
+                *content = part->content;
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 static const fw_input_mesh *decode_part(fw_call *call, const fw_json *value) {
     const fw_part *part = fw_referenced_part(call, value);
     if (!part)
@@ -106,7 +137,8 @@ static const fw_input_mesh *decode_part(fw_call *call, const fw_json *value) {
     char name[100];
     snprintf(name, sizeof name, "part %s", part->name);
     size_t first_warning = call->ctx->warning_count;
-    *parsed = wrap(call->ctx, call->arena, fw_read_mesh(call->ctx, call->arena, part->content), NULL);
+    fw_companions companions = {find_companion, call};
+    *parsed = wrap(call->ctx, call->arena, fw_read_mesh_with(call->ctx, call->arena, part->content, &companions), NULL);
     if (!*parsed)
         fw_explain_bare_file_name(call->ctx, part);
     return label(call->ctx, *parsed, name, first_warning);

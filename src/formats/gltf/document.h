@@ -1,0 +1,51 @@
+/* A glTF file's JSON and the bytes that it refers to, with every index and byte range checked. */
+#ifndef FW_FORMATS_GLTF_DOCUMENT_H
+#define FW_FORMATS_GLTF_DOCUMENT_H
+
+#include "formats/json_reader.h"
+#include "formats/mesh_file.h"
+
+enum {
+    FW_GLB_MAGIC = 0x46546C67,
+    FW_GLB_JSON_CHUNK = 0x4E4F534A,
+    FW_GLB_BINARY_CHUNK = 0x004E4942
+};
+
+/* An array with constant-time access. */
+typedef struct fw_gltf_list {
+    size_t count;
+    const fw_json *items;
+} fw_gltf_list;
+
+typedef struct fw_gltf_view {
+    fw_bytes bytes;
+    uint32_t buffer;
+    size_t offset;
+    size_t stride; /* 0 if elements are packed */
+} fw_gltf_view;
+
+typedef struct fw_gltf_document {
+    fw_json root;
+    size_t data_size; /* of all buffers */
+    fw_gltf_list accessors, meshes, nodes, skins, materials;
+    size_t view_count, image_count;
+    fw_gltf_view *views;
+    fw_bytes *images; /* the content of those that came as a data URI or a companion; empty for the others */
+} fw_gltf_document;
+
+const fw_gltf_document *fw_gltf_open(fw_context *ctx, fw_arena *arena, fw_bytes bytes, const fw_companions *companions);
+
+/* An absent member is an empty list. */
+bool fw_gltf_list_of(fw_context *ctx, fw_arena *arena, const fw_json *object, const char *key, fw_gltf_list *list);
+
+static inline cJSON *fw_gltf_get(const cJSON *object, const char *key) {
+    return cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, key) : NULL;
+}
+
+/* A member that fw_gltf_check_references has passed, or FW_NONE if it is absent. */
+static inline uint32_t fw_gltf_index(const cJSON *object, const char *key) {
+    const cJSON *member = fw_gltf_get(object, key);
+    return cJSON_IsNumber(member) ? (uint32_t)member->valueint : FW_NONE;
+}
+
+#endif

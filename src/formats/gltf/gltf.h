@@ -1,0 +1,16 @@
+/* glTF 2.0, as GLB or as JSON text. All primitives are one mesh in world space: by node, then by primitive. */
+#ifndef FW_FORMATS_GLTF_GLTF_H
+#define FW_FORMATS_GLTF_GLTF_H
+
+#include "formats/mesh_file.h"
+
+bool fw_is_glb(fw_bytes bytes);
+
+/* Tells glTF's JSON from any other. */
+bool fw_is_gltf_text(fw_bytes bytes);
+
+fw_mesh *fw_gltf_read(fw_context *ctx, fw_arena *arena, fw_bytes bytes, const fw_companions *companions);
+bool fw_gltf_rewrite(fw_context *ctx, const fw_mesh_output *output, fw_buffer *out);
+bool fw_gltf_write(fw_context *ctx, const fw_mesh_output *output, fw_buffer *out);
+
+#endif

@@ -1,0 +1,150 @@
+#include <stdio.h>
+
+#include "base/classes.h"
+#include "base/text.h"
+#include "formats/gltf/scene.h"
+
+static size_t count_of(const cJSON *container) {
+    return (size_t)cJSON_GetArraySize(container);
+}
+
+static const cJSON *target_names_of(const cJSON *owner) {
+    const cJSON *names = fw_gltf_get(fw_gltf_get(owner, "extras"), "targetNames");
+    return cJSON_IsArray(names) ? names : NULL;
+}
+
+static const char *numbered(fw_context *ctx, fw_arena *arena, const char *name, size_t number) {
+    char text[320];
+    snprintf(text, sizeof text, "%.255s_%zu", name, number);
+    return fw_copy_name(ctx, arena, fw_bytes_of(text));
+}
+
+static bool name_targets(fw_context *ctx, fw_arena *arena, const cJSON *mesh, fw_gltf_instance *instance) {
+    if (instance->target_count == 0)
+        return true;
+    const char **names = instance->target_names = FW_NEW(ctx, arena, const char *, instance->target_count);
+    /* Older VRM exporters put the names on the primitives. */
+    const cJSON *list =
+        target_names_of(mesh) ? target_names_of(mesh) : target_names_of(instance->primitives[0].json->node);
+    const cJSON *given = list ? list->child : NULL;
+    for (size_t t = 0; names && t < instance->target_count; t++, given = given ? given->next : NULL) {
+        const char *name = cJSON_GetStringValue(given);
+        names[t] = name && name[0] ? name : numbered(ctx, arena, "target", t);
+        if (!names[t])
+            return false;
+    }
+    FW_SCOPED_ARENA(scratch);
+    const uint32_t *first = names ? fw_first_equal_names(ctx, &scratch, names, instance->target_count) : NULL;
+    for (size_t t = 0; first && t < instance->target_count; t++) {
+        names[t] = first[t] == t ? names[t] : numbered(ctx, arena, names[t], t);
+        if (!names[t])
+            return false;
+    }
+    return first != NULL;
+}
+
+static bool count_faces(fw_gltf_decoder *decoder, fw_gltf_primitive *primitive) {
+    uint32_t indices = fw_gltf_index(primitive->json->node, "indices");
+    primitive->mode = FW_GLTF_TRIANGLES;
+    primitive->index_count = primitive->block->count;
+    if (!fw_json_get_integer(decoder->ctx, primitive->json, "mode", 0, FW_GLTF_TRIANGLE_FAN, &primitive->mode) ||
+        (indices != FW_NONE && !fw_gltf_count(decoder, indices, &primitive->index_count)))
+        return false;
+    if (primitive->mode == FW_GLTF_TRIANGLES)
+        primitive->face_count = primitive->index_count / 3;
+    else if (primitive->mode > FW_GLTF_TRIANGLES && primitive->index_count > 2)
+        primitive->face_count = primitive->index_count - 2;
+    return true;
+}
+
+/* An extension that holds the geometry leaves the accessor without data, whether or not it is listed as required. */
+static bool check_not_compressed(fw_gltf_decoder *decoder, const fw_json *primitive, uint32_t position) {
+    const char *name = "KHR_draco_mesh_compression";
+    if (fw_gltf_get(fw_gltf_get(primitive->node, "extensions"), name) &&
+        fw_gltf_index(decoder->document->accessors.items[position].node, "bufferView") == FW_NONE)
+        return fw_fail(decoder->ctx, FW_ERROR_UNKNOWN_FORMAT, "%s needs the extension %s, which cannot be decoded",
+                       fw_json_path_of(primitive).text, name);
+    return true;
+}
+
+/* `block_of` has, for each accessor, the last block that was made of it. */
+static bool survey_primitive(fw_gltf_decoder *decoder, fw_gltf_scene *scene, fw_gltf_instance *instance,
+                             fw_gltf_primitive *primitive, fw_gltf_block **block_of) {
+    const cJSON *json = primitive->json->node;
+    size_t targets = count_of(fw_gltf_get(json, "targets"));
+    scene->piece_count += 1 + count_of(fw_gltf_get(json, "attributes")) + targets +
+                          count_of(fw_gltf_get(fw_gltf_get(json, "extras"), "groups"));
+    instance->target_count = fw_max_size(instance->target_count, targets);
+    primitive->first_face = scene->face_count;
+    uint32_t position = fw_gltf_attribute(json, "POSITION");
+    if (position == FW_NONE)
+        return true;
+    if (!check_not_compressed(decoder, primitive->json, position))
+        return false;
+    fw_gltf_block *block = block_of[position];
+    if (!block || block->first < instance->first_vertex) {
+        block = block_of[position] = &instance->blocks[instance->block_count++];
+        *block = (fw_gltf_block){.accessor = position, .primitive = json, .first = scene->vertex_count};
+        if (!fw_gltf_count(decoder, position, &block->count))
+            return false;
+        scene->vertex_count += block->count;
+    }
+    primitive->block = block;
+    if (!count_faces(decoder, primitive))
+        return false;
+    scene->face_count += primitive->face_count;
+    return true;
+}
+
+static bool survey_instance(fw_gltf_decoder *decoder, fw_arena *arena, fw_gltf_scene *scene, fw_gltf_instance *instance,
+                            fw_gltf_block **block_of) {
+    fw_context *ctx = decoder->ctx;
+    const fw_json *mesh = &scene->document->meshes.items[instance->mesh];
+    fw_gltf_list list;
+    if (!fw_gltf_list_of(ctx, arena, mesh, "primitives", &list))
+        return false;
+    instance->first_vertex = scene->vertex_count;
+    instance->primitive_count = list.count;
+    instance->primitives = FW_NEW(ctx, arena, fw_gltf_primitive, list.count);
+    instance->blocks = FW_NEW(ctx, arena, fw_gltf_block, list.count);
+    if (!instance->primitives || !instance->blocks)
+        return false;
+    for (size_t p = 0; p < list.count; p++) {
+        instance->primitives[p].json = &list.items[p];
+        if (!survey_primitive(decoder, scene, instance, &instance->primitives[p], block_of))
+            return false;
+    }
+    instance->vertex_count = scene->vertex_count - instance->first_vertex;
+    return fw_check_limit(ctx, scene->piece_count, "primitives, attributes and morph targets", FW_GLTF_MAX_PIECES,
+                          NULL) &&
+           fw_mesh_check_size(ctx, scene->vertex_count, 3 * scene->face_count) && fw_check_running(ctx) &&
+           name_targets(ctx, arena, mesh->node, instance);
+}
+
+fw_gltf_scene *fw_gltf_survey(fw_gltf_decoder *decoder, fw_arena *arena) {
+    FW_SCOPED_ARENA(scratch);
+    const fw_gltf_document *document = decoder->document;
+    fw_gltf_scene *scene = FW_NEW(decoder->ctx, arena, fw_gltf_scene, 1);
+    fw_gltf_instance *instances =
+        FW_NEW(decoder->ctx, arena, fw_gltf_instance, fw_max_size(document->nodes.count, document->meshes.count));
+    fw_gltf_block **block_of = FW_NEW(decoder->ctx, &scratch, fw_gltf_block *, document->accessors.count);
+    if (!scene || !instances || !block_of)
+        return NULL;
+    size_t count = 0;
+    for (uint32_t node = 0; node < document->nodes.count; node++) {
+        uint32_t mesh = fw_gltf_index(document->nodes.items[node].node, "mesh");
+        if (mesh != FW_NONE)
+            instances[count++] = (fw_gltf_instance){.node = node, .mesh = mesh};
+    }
+    if (count == 0)
+        for (; count < document->meshes.count; count++)
+            instances[count] = (fw_gltf_instance){.node = FW_NONE, .mesh = (uint32_t)count};
+    *scene = (fw_gltf_scene){.document = document, .instance_count = count, .instances = instances};
+    for (size_t i = 0; i < count; i++)
+        if (!survey_instance(decoder, arena, scene, &instances[i], block_of))
+            return NULL;
+    if (scene->vertex_count > 0)
+        return scene;
+    fw_set_error(decoder->ctx, FW_ERROR_INVALID_FILE, "the glTF has no vertices");
+    return NULL;
+}
