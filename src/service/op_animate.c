@@ -9,6 +9,9 @@
 #define MIN_FPS 0.001
 #define MAX_FPS 100000
 
+/* In the list of formats, after the point caches. */
+#define GLB_CHOICE FW_POINT_CACHE_FORMAT_COUNT
+
 static bool decode_range(fw_call *call, fw_animation *animation) {
     fw_context *ctx = call->ctx;
     fw_span *range = &animation->range;
@@ -25,7 +28,7 @@ static bool decode_range(fw_call *call, fw_animation *animation) {
 }
 
 static bool decode_format(fw_call *call, size_t *choice) {
-    const fw_format_info *formats[FW_POINT_CACHE_FORMAT_COUNT];
+    const fw_format_info *formats[] = {[GLB_CHOICE] = fw_format_info_of(FW_FORMAT_GLB)};
     for (size_t i = 0; i < FW_POINT_CACHE_FORMAT_COUNT; i++)
         formats[i] = fw_point_cache_info((fw_point_cache_format)i);
     return fw_choose_format(call, formats, FW_LENGTH(formats), choice);
@@ -54,9 +57,10 @@ static bool run(fw_call *call) {
     fw_animation animation = {0};
     fw_paired_take take;
     size_t format = FW_POINT_CACHE_PC2;
-    if (!decode_format(call, &format) || !fw_decode_warp(call, false, &animation.warp) ||
-        !fw_decode_take(call, &animation.warp.landmarks, &take) || !decode_timing(call, &take, &animation) ||
-        !fw_end_decoding(call) || !find_moves(call, &take, &animation))
+    fw_write_options glb = {.format = FW_FORMAT_GLB};
+    if (!decode_format(call, &format) || !fw_decode_write_options(call, &glb) ||
+        !fw_decode_warp(call, false, &animation.warp) || !fw_decode_take(call, &animation.warp.landmarks, &take) ||
+        !decode_timing(call, &take, &animation) || !fw_end_decoding(call) || !find_moves(call, &take, &animation))
         return false;
     animation.rbf = fw_factorize_warp(call, &animation.warp);
     if (!animation.rbf)
@@ -66,7 +70,8 @@ static bool run(fw_call *call) {
     fw_json_put_count(&call->report, "first", animation.range.first);
     fw_json_put_count(&call->report, "count", animation.range.count);
     fw_json_put_number(&call->report, "fps", animation.fps);
-    return fw_stream_point_cache(call, &animation, (fw_point_cache_format)format);
+    return format == GLB_CHOICE ? fw_reply_with_animated_mesh(call, &animation, glb)
+                                : fw_stream_point_cache(call, &animation, (fw_point_cache_format)format);
 }
 
 static const fw_field FIELDS[] = {
@@ -77,6 +82,7 @@ static const fw_field FIELDS[] = {
     {"first", FW_FIELD_NUMBER},
     {"count", FW_FIELD_NUMBER},
     {"format", FW_FIELD_TEXT},
+    {"normals", FW_FIELD_TEXT},
     {0},
 };
 

@@ -313,3 +313,57 @@ def test_errors_come_before_the_first_byte(animate, fields, code, words):
     reply = animate(**fields)
     assert 400 <= reply.status < 500
     reply.problem(reply.status, words, code=code)
+
+
+def glb_playback(reply):
+    """The document, the key times and each key's vertices, of a GLB with one primitive and no transforms."""
+    body = reply.ok().body
+    size = struct.unpack_from("<I", body, 12)[0]
+    document = json.loads(body[20 : 20 + size])
+
+    def numbers(place, component, count, width):
+        view = document["bufferViews"][place["bufferView"]]
+        offset = 28 + size + view.get("byteOffset", 0) + place.get("byteOffset", 0)
+        kind = {5121: "u1", 5123: "<u2", 5125: "<u4", 5126: "<f4"}[component]
+        return np.frombuffer(body, kind, count * width, offset).reshape(count, width)
+
+    def read(index):
+        accessor = document["accessors"][index]
+        values = np.zeros((accessor["count"], {"SCALAR": 1, "VEC3": 3}[accessor["type"]]))
+        if "bufferView" in accessor:
+            values[:] = numbers(accessor, 5126, *values.shape)
+        if sparse := accessor.get("sparse"):
+            at = numbers(sparse["indices"], sparse["indices"]["componentType"], sparse["count"], 1).ravel()
+            values[at] = numbers(sparse["values"], 5126, sparse["count"], values.shape[1])
+        return values
+
+    (primitive,) = document["meshes"][0]["primitives"]
+    (sampler,) = document["animations"][-1]["samplers"]
+    times = read(sampler["input"]).ravel()
+    targets = [read(target["POSITION"]) for target in primitive["targets"]]
+    motion = np.tensordot(read(sampler["output"]).reshape(len(times), -1), targets, 1)
+    return document, times, read(primitive["attributes"]["POSITION"]) + motion
+
+
+@pytest.mark.parametrize("rank", [0, 3, 20])
+def test_a_glb_plays_the_take_with_few_targets(animate, rank):
+    moves = np.tensordot(np.random.default_rng(5).uniform(-1, 1, (50, rank)), MOVES[:rank], 1)
+    reply = animate(frames=CENTRES + moves, format="glb", first=10, fps=25, strength=0.5)
+    document, times, frames = glb_playback(reply)
+    assert_close(times, np.arange(10, 50) / 25)
+    assert_close(frames, warped(0.5 * moves[10:]), 1e-5)
+    assert document["meshes"][0]["extras"]["targetNames"] == [f"take1_{k:02}" for k in range(rank + 1)]
+
+
+def test_a_second_take_joins_the_first(animate):
+    reply = animate({"mesh": animate(format="glb").ok().body}, frames=FRAMES[:3], format="glb")
+    document, _, frames = glb_playback(reply)
+    assert [animation["name"] for animation in document["animations"]] == ["take1", "take2"]
+    assert_close(frames, warped(MOVES[:3]), 1e-5)
+
+
+def test_a_take_too_rich_for_a_glb_gets_a_warning(animate):
+    frames = VERTICES + np.random.default_rng(6).normal(0, 0.01, (100, *VERTICES.shape))
+    reply = animate(landmarks=list(range(len(VERTICES))), frames=frames, format="glb")
+    assert report(reply)["shape_count"] == 64 and "approximate_animation" in warnings(reply)
+    assert_close(np.linalg.norm(glb_playback(reply)[2] - frames, axis=2).max(), report(reply)["shape_error"])
