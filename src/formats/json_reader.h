@@ -35,8 +35,12 @@ fw_json fw_json_member(const fw_json *object, const char *key);
 /* The number of an array's items, in linear time. */
 size_t fw_json_length(const fw_json *array);
 
+static inline const cJSON *fw_json_first_item(const fw_json *array) {
+    return array->node && cJSON_IsArray(array->node) ? array->node->child : NULL;
+}
+
 #define FW_JSON_EACH(item, array)                                                                                      \
-    for (fw_json item = {cJSON_IsArray((array)->node) ? (array)->node->child : NULL, (array), NULL, 0}; (item).node;   \
+    for (fw_json item = {fw_json_first_item(array), (array), NULL, 0}; (item).node;                                    \
          (item).node = (item).node->next, (item).index++)
 
 typedef struct fw_json_path {
