@@ -32,12 +32,12 @@ LINK = $(CC) $(FLAGS_$(CONFIG)) -pthread -Wl,-z,relro,-z,now $(LDFLAGS)
 
 # GSL takes the first BLAS that is linked, and its own is twenty times slower than OpenBLAS.
 BLAS = -lgsl -Wl,--push-state,--no-as-needed -lopenblas -Wl,--pop-state
-LIBRARIES = $(BLAS) -lcjson -lexpat -lnettle -lunistring -lm
+LIBRARIES = $(BLAS) -lcholmod -lcjson -lexpat -lzip -lnettle -lunistring -lm
 SERVER_LIBRARIES = -lmicrohttpd -lz -lzstd
 
 X86_SOURCES = src/deform/kernel_avx2.c src/deform/kernel_avx512.c
 SOURCES = $(filter-out $(if $(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null)),,$(X86_SOURCES)), \
-	$(wildcard src/*/*.c src/formats/*/*.c))
+	$(wildcard src/*/*.c src/*/*/*.c))
 OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o)
 LIBRARY_OBJECTS = $(filter $(addprefix $(BUILD)/src/,base/% mesh/% deform/% formats/% library/% \
 	runtime/pool.o runtime/cpus.o),$(OBJECTS))

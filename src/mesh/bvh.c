@@ -120,3 +120,55 @@ fw_match fw_bvh_search(const fw_bvh *bvh, const fw_query *query) {
     }
     return best;
 }
+
+typedef struct ray {
+    fw_vec3 origin, direction;
+    double reach;
+    fw_hit hit;
+} ray;
+
+static bool enters_box(const ray *self, const fw_box *box) {
+    double enter = 0;
+    double leave = self->reach;
+    for (size_t k = 0; k < 3; k++) {
+        double low = (box->min.axis[k] - self->origin.axis[k]) / self->direction.axis[k];
+        double high = (box->max.axis[k] - self->origin.axis[k]) / self->direction.axis[k];
+        enter = fw_max(enter, fw_min(low, high));
+        leave = fw_min(leave, fw_max(low, high));
+    }
+    return enter <= leave;
+}
+
+/* Möller and Trumbore, "Fast, minimum storage ray/triangle intersection" (1997). */
+static void try_to_hit(ray *self, fw_vec3 a, fw_vec3 b, fw_vec3 c) {
+    fw_vec3 normal = fw_area_normal(a, b, c);
+    double facing = -fw_dot(self->direction, normal);
+    if (facing == 0)
+        return;
+    fw_vec3 offset = fw_sub(self->origin, a);
+    fw_vec3 swept = fw_cross(offset, self->direction);
+    double u = fw_dot(fw_sub(c, a), swept) / facing;
+    double v = -fw_dot(fw_sub(b, a), swept) / facing;
+    double distance = fw_dot(offset, normal) / facing;
+    if (u >= 0 && v >= 0 && u + v <= 1 && distance > 0 && distance < self->reach) {
+        self->reach = distance;
+        self->hit = facing > 0 ? FW_HIT_FRONT : FW_HIT_BACK;
+    }
+}
+
+fw_hit fw_bvh_cast(const fw_bvh *bvh, fw_vec3 origin, fw_vec3 direction) {
+    ray self = {origin, direction, INFINITY, FW_HIT_NOTHING};
+    uint32_t stack[STACK_SIZE] = {0};
+    for (size_t depth = bvh->node_count > 0; depth > 0;) {
+        const node *next = &bvh->nodes[stack[--depth]];
+        if (!enters_box(&self, &next->box))
+            continue;
+        for (size_t i = next->first; i < next->first + next->count; i++) {
+            const uint32_t *v = bvh->triangles + 3 * (size_t)bvh->order[i];
+            try_to_hit(&self, bvh->positions[v[0]], bvh->positions[v[1]], bvh->positions[v[2]]);
+        }
+        for (uint32_t child = 0; next->count == 0 && child < 2; child++)
+            stack[depth++] = next->first + child;
+    }
+    return self.hit;
+}

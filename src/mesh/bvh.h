@@ -26,6 +26,23 @@ typedef struct fw_query {
 
 fw_match fw_bvh_search(const fw_bvh *bvh, const fw_query *query);
 
+typedef enum fw_hit {
+    FW_HIT_NOTHING,
+    FW_HIT_FRONT,
+    FW_HIT_BACK
+} fw_hit;
+
+/* The side of the first triangle that a ray meets. No component of the direction may be 0. */
+fw_hit fw_bvh_cast(const fw_bvh *bvh, fw_vec3 origin, fw_vec3 direction);
+
+/* Direction i of an even count, on a spiral that covers the sphere evenly. */
+static inline fw_vec3 fw_spiral_direction(size_t i, size_t count) {
+    double height = 1 - (2 * (double)i + 1) / (double)count;
+    double angle = 1 + (double)i * M_PI * (3 - sqrt(5));
+    double radius = sqrt(1 - height * height);
+    return fw_vec(radius * cos(angle), radius * sin(angle), height);
+}
+
 static inline fw_match fw_bvh_closest(const fw_bvh *bvh, fw_vec3 point) {
     return fw_bvh_search(bvh, &(fw_query){.point = point, .max_cost = INFINITY});
 }

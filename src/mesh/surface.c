@@ -29,19 +29,26 @@ static void renumber_triangles(fw_surface *surface, size_t count) {
     }
 }
 
-static fw_vec3 *node_normals(fw_context *ctx, fw_arena *arena, const fw_surface *surface) {
-    fw_vec3 *normals = FW_NEW(ctx, arena, fw_vec3, surface->node_count);
-    if (!normals)
-        return NULL;
+/* Works out all that follows from the positions and triangles. */
+static bool complete(fw_context *ctx, fw_arena *arena, fw_surface *surface) {
+    fw_vec3 *normals = surface->normals = FW_NEW(ctx, arena, fw_vec3, surface->node_count);
+    surface->areas = FW_NEW(ctx, arena, double, surface->node_count);
+    if (!normals || !surface->areas)
+        return false;
     for (size_t t = 0; t < surface->triangle_count; t++) {
         const uint32_t *v = surface->triangles + 3 * t;
         fw_vec3 normal = fw_area_normal(surface->positions[v[0]], surface->positions[v[1]], surface->positions[v[2]]);
-        for (size_t k = 0; k < 3; k++)
+        double share = fw_length(normal) / 6;
+        for (size_t k = 0; k < 3; k++) {
             normals[v[k]] = fw_add(normals[v[k]], normal);
+            surface->areas[v[k]] += share;
+        }
     }
     for (size_t n = 0; n < surface->node_count; n++)
         normals[n] = fw_normalize(normals[n]);
-    return normals;
+    surface->bvh = fw_bvh_build(ctx, arena, surface->positions, surface->triangles, surface->triangle_count);
+    return surface->bvh && fw_lists_by_key(ctx, arena, surface->triangles, 3 * surface->triangle_count,
+                                           surface->node_count, &surface->corners);
 }
 
 fw_surface *fw_surface_build(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh) {
@@ -53,12 +60,32 @@ fw_surface *fw_surface_build(fw_context *ctx, fw_arena *arena, const fw_mesh *me
     if (!surface->triangles || !number_nodes(ctx, arena, mesh, surface))
         return NULL;
     renumber_triangles(surface, fw_mesh_triangle_count(mesh));
-    surface->normals = node_normals(ctx, arena, surface);
-    surface->bvh = fw_bvh_build(ctx, arena, surface->positions, surface->triangles, surface->triangle_count);
-    bool ok = surface->normals && surface->bvh &&
-              fw_lists_by_key(ctx, arena, surface->triangles, 3 * surface->triangle_count, surface->node_count,
-                              &surface->corners);
-    return ok ? surface : NULL;
+    return complete(ctx, arena, surface) ? surface : NULL;
+}
+
+fw_surface *fw_surface_select(fw_context *ctx, fw_arena *arena, const fw_surface *surface, const bool *is_kept,
+                              fw_vec3 *positions) {
+    fw_surface *selection = FW_NEW(ctx, arena, fw_surface, 1);
+    uint32_t *triangles = FW_NEW_UNSET(ctx, arena, uint32_t, 3 * surface->triangle_count);
+    if (!selection || !triangles)
+        return NULL;
+    *selection = *surface;
+    selection->positions = positions;
+    selection->triangles = triangles;
+    selection->triangle_count = 0;
+    for (size_t t = 0; t < surface->triangle_count; t++)
+        if (!is_kept || is_kept[surface->triangles[3 * t]])
+            memcpy(triangles + 3 * selection->triangle_count++, surface->triangles + 3 * t, 3 * sizeof *triangles);
+    return complete(ctx, arena, selection) ? selection : NULL;
+}
+
+bool fw_surface_is_border(const fw_surface *surface, size_t node) {
+    /* In a closed fan each neighbour comes up twice, and cancels. */
+    uint32_t unpaired = 0;
+    for (size_t i = surface->corners.starts[node]; i < surface->corners.starts[node + 1]; i++)
+        unpaired ^= fw_surface_next_node(surface, surface->corners.items[i], 1) ^
+                    fw_surface_next_node(surface, surface->corners.items[i], 2);
+    return unpaired != 0;
 }
 
 fw_anchor fw_surface_anchor(const fw_surface *surface, const fw_location *location) {

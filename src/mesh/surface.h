@@ -13,6 +13,7 @@ typedef struct fw_surface {
     size_t node_count;
     fw_vec3 *positions;
     fw_vec3 *normals; /* unit, or zero for a node on no triangle */
+    double *areas;    /* a third of the triangles around each node */
 
     size_t triangle_count;
     uint32_t *triangles; /* three different nodes each */
@@ -21,6 +22,18 @@ typedef struct fw_surface {
 } fw_surface;
 
 fw_surface *fw_surface_build(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh);
+
+/* Some of a surface's triangles, with the nodes at other positions. Nodes keep their numbers. It borrows the surface
+ * and the positions. `is_kept` has one flag a node, the same for all nodes of a triangle; NULL keeps all. */
+fw_surface *fw_surface_select(fw_context *ctx, fw_arena *arena, const fw_surface *surface, const bool *is_kept,
+                              fw_vec3 *positions);
+
+static inline bool fw_surface_has_node(const fw_surface *surface, size_t node) {
+    return surface->corners.starts[node] < surface->corners.starts[node + 1];
+}
+
+/* True for a node on an open edge. */
+bool fw_surface_is_border(const fw_surface *surface, size_t node);
 
 /* The node `step` corners on from a corner, within its triangle. */
 static inline uint32_t fw_surface_next_node(const fw_surface *surface, size_t corner, size_t step) {
