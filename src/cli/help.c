@@ -35,9 +35,17 @@ static const flag_help FLAGS[] = {
     {"sources", NULL, "smile.obj --sources '{\"mesh\": \"@blink.obj\", \"strength\": 0.5}'",
      "An expression to mix in; repeat the flag for each. A mesh, an object with mesh, shape, neutral,\n"
      "      strength and weights, or one JSON array of such objects"},
+    {"source", NULL, "head.obj", "The neutral head that has the expressions"},
+    {"source_landmarks", NULL, "head.landmarks.json",
+     "The same places on the source; give neither list if the heads overlap"},
+    {"shapes", NULL, "smile.obj --shapes '{\"name\": \"wink\", \"mesh\": \"@blink.obj\"}'",
+     "An expression of the source, named after its file; repeat the flag for each (default: the\n"
+     "      source's morph targets)"},
+    {"adapt", NULL, "0", "1 (default) fits each motion to the mesh's proportions; 0 only turns and scales it"},
     {"combine", NULL, "add", "average (default) over the sources that move a vertex, or add"},
     {"fade", NULL, "0", "Share of the strongest motion below which a source counts less (default: 0.25)"},
     {"format", "animate", "mdd", "pc2, mdd, f32 or glb (default: the output's extension, else pc2)"},
+    {"format", "transfer", "zip", "glb, gltf, json or zip (default: the output's extension, else glb)"},
     {"format", NULL, "glb", "obj, json, glb, gltf, ply, stl or f32 (default: the output's extension, else the mesh's)"},
     {"precision", NULL, "6", "Significant digits in text formats, 1 to 17"},
     {"normals", NULL, "drop", "update (default), keep or drop the normals that the file has"},

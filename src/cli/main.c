@@ -14,6 +14,9 @@ static const fw_file_command COMMANDS[] = {
      "head.obj --landmarks smile.landmarks.json -o smile.obj"},
     {"blend", &FW_BLEND, "Mix expressions of one topology",
      "head.obj --sources smile.obj --sources blink.obj -o both.obj"},
+    {"transfer", &FW_TRANSFER, "Clone expressions onto a head of another topology",
+     "other_head.obj --landmarks other_head.landmarks.json --source head.obj \\\n"
+     "    --source_landmarks head.landmarks.json --shapes smile.obj --shapes blink.obj -o other_head.glb"},
     {"weights", &FW_WEIGHTS, "Turn any form of weights into one number a vertex",
      "head.obj --weights '{\"half\": \"+x\", \"width\": 2}' -o left.json"},
     {"animate", &FW_ANIMATE, "Deform for many frames, into a point cache or a GLB animation",

@@ -10,8 +10,7 @@
 #define MAX_SUMMARY_SIZE 2000
 
 enum {
-    MAX_FORMAT_CHOICES = 16,
-    MAX_SHAPE_NAME = 255
+    MAX_FORMAT_CHOICES = 16
 };
 
 static double quality_of(fw_bytes parameters) {
@@ -81,8 +80,9 @@ bool fw_decode_write_options(fw_call *call, fw_write_options *options) {
 }
 
 static bool check_shape_name(fw_call *call, const char *name, const fw_format_info *const *formats, size_t choice) {
-    if (!name[0] || strlen(name) > MAX_SHAPE_NAME)
-        return fw_fail(call->ctx, FW_ERROR_INVALID_FIELD, "as_shape must be a name of 1 to %d bytes", MAX_SHAPE_NAME);
+    if (!name[0] || strlen(name) > FW_MAX_SHAPE_NAME)
+        return fw_fail(call->ctx, FW_ERROR_INVALID_FIELD, "as_shape must be a name of 1 to %d bytes",
+                       FW_MAX_SHAPE_NAME);
     if (formats[choice]->holds_shapes)
         return true;
     char list[64] = "";

@@ -14,6 +14,8 @@
         "as_shape", FW_FIELD_TEXT                                                                                      \
     }
 
+#define FW_MAX_SHAPE_NAME 255
+
 typedef struct fw_output {
     fw_write_options options;
     const char *as_shape; /* may be NULL */
