@@ -1,0 +1,36 @@
+#include "deform/attachments.h"
+
+#include "deform/binding.h"
+#include "deform/skeleton.h"
+
+struct fw_attachments {
+    const fw_binding *coverings;
+    const fw_skeleton *solids;
+};
+
+static const bool *attached_nodes(fw_context *ctx, fw_arena *arena, const fw_pieces *pieces, const bool *is_attached,
+                                  fw_piece_kind kind) {
+    bool *flags = fw_nodes_of_kind(ctx, arena, pieces, kind);
+    for (size_t n = 0; flags && is_attached && n < pieces->skin->node_count; n++)
+        flags[n] = flags[n] && is_attached[pieces->piece_of_node[n]];
+    return flags;
+}
+
+fw_attachments *fw_attach_pieces(fw_context *ctx, fw_arena *arena, const fw_surface *surface, const fw_pieces *pieces,
+                                 const bool *is_attached) {
+    FW_SCOPED_ARENA(scratch);
+    fw_attachments *self = FW_NEW(ctx, arena, fw_attachments, 1);
+    const bool *is_covering = attached_nodes(ctx, &scratch, pieces, is_attached, FW_PIECE_COVERING);
+    const bool *is_solid = attached_nodes(ctx, &scratch, pieces, is_attached, FW_PIECE_SOLID);
+    if (!self || !is_covering || !is_solid)
+        return NULL;
+    self->coverings = fw_bind(ctx, arena, surface, pieces->skin,
+                              &(fw_binding_options){.is_bound = is_covering, .growth_size = INFINITY});
+    self->solids = self->coverings ? fw_skeleton_build(ctx, arena, surface, pieces, is_solid) : NULL;
+    return self->solids ? self : NULL;
+}
+
+void fw_move_attachments(const fw_attachments *attachments, fw_vec3 *motions) {
+    fw_skeleton_move(attachments->solids, motions);
+    fw_binding_follow(attachments->coverings, motions, motions);
+}
