@@ -9,6 +9,8 @@ info:
     `"@name"`. Top-level numbers, words and mesh ids also work as query parameters. An unknown field, a repeated field
     and a part that nothing cites are errors.
 
+    A body may have `Content-Encoding: gzip` or `zstd`. Replies that gain from it follow `Accept-Encoding`.
+
     Indices count from 0 in the file's order, and lengths are in the mesh's units. Every `GET` route answers `HEAD`.
   license: {name: GNU General Public License v3.0 or later, identifier: GPL-3.0-or-later}
 servers: [{url: /}]
@@ -80,9 +82,75 @@ paths:
             example:
               mesh: {vertices: [[0, 0, 0], [1, 0, 0], [0, 1, 0]], faces: [[0, 1, 2]]}
               sources: [{mesh: {vertices: [[0, 0, 0], [1, 0, 1], [0, 1, 0]]}, strength: 0.5}]
-          multipart/form-data: {schema: {$ref: '#/components/schemas/Form'}}
+          multipart/form-data:
+            schema:
+              type: object
+              properties:
+                request: {$ref: '#/components/schemas/RequestPart'}
+                mesh: {$ref: '#/components/schemas/MeshFile'}
+                sources: {$ref: '#/components/schemas/RepeatedPart'}
+              additionalProperties: {$ref: '#/components/schemas/Part'}
       responses:
         '200': {$ref: '#/components/responses/Mesh'}
+        '406': {$ref: '#/components/responses/NotAcceptable'}
+        <<: *mesh-errors
+  /v1/transfer:
+    post:
+      operationId: transfer
+      tags: [Operations]
+      summary: Clone expressions onto a head of another topology
+      description: Fits `source` to `mesh`, starting from the paired landmarks, and carries each shape across.
+      parameters:
+        - {name: format, in: query, schema: {$ref: '#/components/schemas/TransferFormat'}}
+        - $ref: '#/components/parameters/Precision'
+        - $ref: '#/components/parameters/Normals'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/TransferRequest'}
+            example:
+              mesh: {vertices: [[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]], faces: [[0, 1, 2], [0, 2, 3]]}
+              source:
+                vertices: [[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]]
+                faces: [[0, 1, 3], [1, 2, 3]]
+                shapes: [{name: lift, deltas: [[0, 0, 0], [0, 0, 0], [0, 0, 0.1], [0, 0, 0.1]]}]
+          multipart/form-data:
+            schema:
+              type: object
+              properties:
+                request: {$ref: '#/components/schemas/RequestPart'}
+                mesh: {$ref: '#/components/schemas/MeshFile'}
+                source: {$ref: '#/components/schemas/MeshFile'}
+                shapes: {$ref: '#/components/schemas/RepeatedPart'}
+              additionalProperties: {$ref: '#/components/schemas/Part'}
+      responses:
+        '200': {$ref: '#/components/responses/Shapes'}
+        '406': {$ref: '#/components/responses/NotAcceptable'}
+        <<: *mesh-errors
+  /v1/animate:
+    post:
+      operationId: animate
+      tags: [Operations]
+      summary: Deform a mesh for every frame of a take
+      description: >-
+        All frames share one factorization. Point caches are streamed, so an error after the first bytes closes the
+        connection short of `Content-Length`.
+      parameters:
+        - {name: format, in: query, schema: {$ref: '#/components/schemas/AnimationFormat'}}
+        - $ref: '#/components/parameters/Normals'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/AnimateRequest'}
+            example:
+              mesh: {vertices: [[0, 0, 0], [1, 0, 0], [0, 1, 0], [1, 1, 0]], faces: [[0, 1, 3, 2]]}
+              landmarks: [0, 1, 2]
+              frames: [[[0, 0, 0], [1, 0, 0], [0, 1, 0]], [[0, 0, 0], [1, 0, 0], [0, 1, 0.5]]]
+          multipart/form-data: {schema: {$ref: '#/components/schemas/Form'}}
+      responses:
+        '200': {$ref: '#/components/responses/Animation'}
         '406': {$ref: '#/components/responses/NotAcceptable'}
         <<: *mesh-errors
   /v1/weights:
@@ -101,7 +169,9 @@ paths:
       responses:
         '200':
           description: The weights, with 12 decimals unless `precision` is given.
-          headers: &timing {Server-Timing: {$ref: '#/components/headers/ServerTiming'}}
+          headers: &timing
+            Server-Timing: {$ref: '#/components/headers/ServerTiming'}
+            Content-Encoding: {$ref: '#/components/headers/ContentEncoding'}
           content: {application/json: {schema: {$ref: '#/components/schemas/EvaluatedWeights'}}}
         <<: *mesh-errors
   /v1/meshes:
@@ -204,15 +274,16 @@ components:
 
   headers:
     ServerTiming: {description: 'Milliseconds spent in each stage, starting with `queue`.', schema: {type: string}}
+    ContentEncoding: {description: Present if the body is compressed., schema: {type: string, enum: [zstd, gzip]}}
     RetryAfter: {description: Seconds to wait before trying again., schema: {type: string, pattern: '^[0-9]+$'}}
 
   responses:
     Mesh:
       description: The mesh.
-      headers:
+      headers: &result-headers
         <<: *timing
         Facewarp-Cache:
-          description: Whether `deform` found its landmarks' factorization in the cache.
+          description: Whether the cache had the landmarks' factorization or, for `transfer`, the correspondence.
           schema: {type: string, enum: [hit, miss]}
         Facewarp-Report:
           description: >-
@@ -222,9 +293,29 @@ components:
       content:
         model/obj:
           schema: {type: string, description: 'Format `obj`. Of an OBJ input, only moved vertices and their normals are rewritten.'}
+        model/gltf-binary: &glb {schema: {description: 'Format `glb`.'}}
+        model/gltf+json: &gltf {schema: {description: 'Format `gltf`, with one embedded buffer.', type: object}}
+        model/ply: {schema: {description: 'Format `ply`: encoded as the input PLY was, or else binary little-endian.'}}
+        model/stl: {schema: {description: 'Format `stl`: encoded as the input STL was, or else binary.'}}
         application/json: {schema: {$ref: '#/components/schemas/JsonMesh'}}
         application/octet-stream:
           schema: {description: 'Format `f32`: x, y and z of each vertex as little-endian 32-bit floats.'}
+    Shapes:
+      description: The mesh with the cloned expressions.
+      headers: *result-headers
+      content:
+        model/gltf-binary: *glb
+        model/gltf+json: *gltf
+        application/json: {schema: {$ref: '#/components/schemas/JsonMesh'}}
+        application/zip: {schema: {description: 'Format `zip`: one OBJ for each shape.'}}
+    Animation:
+      description: The frames.
+      headers: *result-headers
+      content:
+        application/x-pc2: {schema: {description: 'Format `pc2`. Its start frame is `first`.'}}
+        application/x-mdd: {schema: {description: 'Format `mdd`. Its times start at `first` / `fps`.'}}
+        application/octet-stream: {schema: {description: 'Format `f32`: frames × vertices × 3 little-endian 32-bit floats.'}}
+        model/gltf-binary: {schema: {description: 'Format `glb`: the mesh, up to 64 new morph targets and their animation.'}}
     StoredMesh:
       description: 201 for a new mesh, 200 for one that the store already held.
       headers:
@@ -244,7 +335,10 @@ components:
       content: *problem
     NotAcceptable: {description: '`Accept` rules out every format.', content: *problem}
     TooLarge: {description: A limit is exceeded. The detail names it., content: *problem}
-    UnknownFormat: {description: A format or encoding is not supported., content: *problem}
+    UnknownFormat:
+      description: A format, an encoding or a required glTF extension is not supported.
+      headers: {Accept-Encoding: {description: The codings that a body may have., schema: {type: string}}}
+      content: *problem
     Unprocessable: {description: The request is well-formed but has no answer., content: *problem}
     Busy:
       description: There is no room for the request now.
@@ -266,7 +360,7 @@ components:
           description: Locations on `mesh`. One that is repeated counts once, and must have the same motion each time.
           oneOf:
             - {type: array, minItems: 1, items: {$ref: '#/components/schemas/Landmark'}}
-            - $ref: '#/components/schemas/PartReference'
+            - $ref: '#/components/schemas/LandmarkFile'
         targets:
           $ref: '#/components/schemas/Locations'
           description: >-
@@ -284,7 +378,7 @@ components:
                     required: [position]
                     additionalProperties: false
                     properties: {position: {$ref: '#/components/schemas/Point'}, name: {type: string}}
-            - $ref: '#/components/schemas/PartReference'
+            - $ref: '#/components/schemas/LandmarkFile'
         reference:
           $ref: '#/components/schemas/Mesh'
           description: >-
@@ -349,6 +443,75 @@ components:
           description: >-
             In `average`, a source that moves a vertex less than this share of the largest motion there counts as less
             than one, along a smoothstep. At 0 any motion counts as one, rounding noise included.
+    TransferRequest:
+      type: object
+      required: [mesh, source]
+      additionalProperties: false
+      properties:
+        mesh: {$ref: '#/components/schemas/Mesh', description: 'The head that gets the expressions, in any pose and scale.'}
+        source: {$ref: '#/components/schemas/Mesh', description: The neutral head that has them.}
+        landmarks: {$ref: '#/components/schemas/Locations', description: 'On `mesh`. Without landmarks, the heads must overlap already.'}
+        source_landmarks: {$ref: '#/components/schemas/Locations', description: The same places on `source`.}
+        shapes:
+          description: Expressions in the topology of `source`. By default, its morph targets.
+          oneOf:
+            - type: array
+              minItems: 1
+              maxItems: 1000
+              items:
+                type: object
+                additionalProperties: false
+                properties:
+                  name: {type: string, description: 'By default `shape`, or else the name of the file without its extension.'}
+                  mesh: {$ref: '#/components/schemas/Mesh'}
+                  shape: {type: string, description: 'A morph target of this `mesh`, or else of `source`.'}
+            - $ref: '#/components/schemas/PartReference'
+        adapt: &adapt
+          type: number
+          minimum: 0
+          maximum: 1
+          default: 1
+          description: How far motions follow the local proportions of `mesh`. At 0 they are only rotated and scaled.
+        weights: {$ref: '#/components/schemas/Weights', description: On `mesh`.}
+        format: {$ref: '#/components/schemas/TransferFormat'}
+        precision: {$ref: '#/components/schemas/Precision'}
+        normals: {$ref: '#/components/schemas/Normals'}
+    AnimateRequest:
+      type: object
+      required: [mesh, landmarks, frames]
+      additionalProperties: false
+      properties:
+        <<: *warp-fields
+        mesh: {$ref: '#/components/schemas/Mesh'}
+        landmarks: {$ref: '#/components/schemas/Locations', description: Where the markers sit on `mesh`.}
+        frames:
+          description: >-
+            Each frame's marker positions, or a part with JSON, CSV or TRC. Markers pair with landmarks by name if the take
+            has every landmark's name, and otherwise by order. Missing markers and frames are null, and get filled in.
+          oneOf:
+            - type: array
+              minItems: 1
+              maxItems: 1000000
+              items:
+                type: [array, 'null']
+                items: {type: [array, 'null'], minItems: 3, maxItems: 3, items: {type: [number, 'null']}}
+            - $ref: '#/components/schemas/PartReference'
+        rest:
+          description: >-
+            The markers' neutral pose: a frame, counted from 0, or a list of points. Motions are measured from it and
+            brought to the mesh's pose and scale. Without it, frames are positions in the mesh's space.
+          oneOf: [{type: integer, minimum: 0}, {$ref: '#/components/schemas/Locations'}]
+        align:
+          type: string
+          enum: [none, rigid, similarity]
+          default: none
+          description: Removes each frame's head motion, as shown by the steadiest markers, and for `similarity` its change of size.
+        fps: {type: number, minimum: 0.001, maximum: 100000, description: 'For `mdd` and `glb`. By default the take''s rate, or else 30.'}
+        first: {type: integer, minimum: 0, default: 0, description: The first frame to give. Send the whole take with each range.}
+        count: {type: integer, minimum: 1, description: 'How many frames to give. By default, all that remain.'}
+        weights: {$ref: '#/components/schemas/Weights'}
+        format: {$ref: '#/components/schemas/AnimationFormat'}
+        normals: {$ref: '#/components/schemas/Normals', description: For `glb`.}
     WeightsRequest:
       type: object
       required: [mesh, weights]
@@ -385,8 +548,10 @@ components:
     # Output fields
     Format:
       type: string
-      enum: [obj, json, f32]
+      enum: [obj, json, glb, gltf, ply, stl, f32]
       description: The reply's format. If absent, `Accept` chooses; if that is absent or has `*/*`, the format of the mesh.
+    TransferFormat: {type: string, enum: [glb, gltf, json, zip], default: glb}
+    AnimationFormat: {type: string, enum: [pc2, mdd, f32, glb], default: pc2}
     Precision:
       type: integer
       minimum: 1
@@ -401,7 +566,7 @@ components:
       type: string
       minLength: 1
       maxLength: 255
-      description: Leaves the vertices in place and adds the motion as a morph target of this name. Needs format `json`.
+      description: Leaves the vertices in place and adds the motion as a morph target of this name. Needs `json`, `glb` or `gltf`.
 
     # Multipart
     Form:
@@ -409,8 +574,14 @@ components:
       properties: {request: {$ref: '#/components/schemas/RequestPart'}, mesh: {$ref: '#/components/schemas/MeshFile'}}
       additionalProperties: {$ref: '#/components/schemas/Part'}
     RequestPart: {type: object, description: 'The JSON request, less the fields that come as parts.'}
-    Part: {contentMediaType: application/octet-stream, description: 'A top-level field, or a file cited as `"@name"`.'}
-    MeshFile: {contentMediaType: application/octet-stream, description: 'An OBJ file or a JSON mesh, told apart by content.'}
+    Part:
+      contentMediaType: application/octet-stream
+      description: A top-level field, a file cited as `"@name"`, or a buffer or image that a glTF links to.
+    RepeatedPart:
+      type: array
+      description: One part for each item, in order, holding a mesh file, a stored id or the item's object; or one part with the JSON list.
+      items: {contentMediaType: application/octet-stream}
+    MeshFile: {contentMediaType: application/octet-stream, description: 'OBJ, GLB, glTF, PLY, STL or a JSON mesh, told apart by content.'}
     PartReference: {type: string, pattern: '^@', description: '`"@name"` stands for the content of the part `name`.'}
 
     # Meshes
@@ -480,7 +651,19 @@ components:
     Locations:
       oneOf:
         - {type: array, minItems: 1, items: {$ref: '#/components/schemas/Location'}}
+        - $ref: '#/components/schemas/LandmarkFile'
+    LandmarkFile:
+      description: >-
+        A part that holds JSON, a table, or a MeshLab, Slicer or Wrap file, told apart by content. Wrap's
+        `[[triangle, u, v]]` needs its `format` stated.
+      oneOf:
         - $ref: '#/components/schemas/PartReference'
+        - type: object
+          required: [file]
+          additionalProperties: false
+          properties:
+            file: {$ref: '#/components/schemas/PartReference'}
+            format: {type: string, enum: [json, csv, meshlab, slicer, wrap]}
     Landmark:
       description: A location, whose object form may hold either a `target` or a `displacement`.
       oneOf:
@@ -496,7 +679,9 @@ components:
 
     # Weights
     Weights:
-      description: A factor for each vertex's motion, 1 if absent. Values above 1 and below 0 are used as they are.
+      description: >-
+        A factor for each vertex's motion, 1 if absent. Values above 1 and below 0 are used as they are.
+        A part holds any of these forms, a column of weights, or columns of indices and weights.
       oneOf:
         - {title: Uniform, type: number}
         - {title: One a vertex, type: array, items: {type: number}}
@@ -558,10 +743,18 @@ components:
         settings:
           type: object
           description: The values used, defaults included. As request fields, they give the same result again.
-          properties: {<<: *warp-fields, combine: *combine, fade: *fade}
+          properties: {<<: *warp-fields, combine: *combine, fade: *fade, adapt: *adapt}
         condition: {type: number, description: The landmark matrix's estimated condition number.}
         residual: {type: number, description: 'The solver''s largest error at a landmark, as a length.'}
-        flipped_triangles: {<<: *natural, description: Triangles that the motion turned over.}
+        flipped_triangles: {<<: *natural, description: 'Triangles that the motion turned over; for `transfer`, in the worst shape.'}
+        first: {<<: *natural, description: The animation's first frame.}
+        count: {<<: *natural, description: The animation's number of frames.}
+        fps: {type: number, description: The animation's frames a second.}
+        shape_count: {<<: *natural, description: The morph targets that a GLB animation needed.}
+        shape_error: {type: number, description: 'A GLB animation''s largest error at a landmark, as a length.'}
+        fit_error: {type: number, description: The median distance between the face and the fitted source.}
+        doubtful_landmarks: {type: array, maxItems: 32, items: *natural, description: Pairs that the fit contradicts.}
+        doubtful_shapes: {type: array, maxItems: 32, items: *natural, description: Cloned shapes that have a warning.}
         warnings: {$ref: '#/components/schemas/Warnings'}
     StoredMesh:
       type: object
@@ -622,17 +815,38 @@ components:
     WarningCode:
       type: string
       oneOf:
+        - {const: already_closed, description: An eye or mouth that a shape closes is closed on the mesh to begin with.}
+        - {const: ambiguous_landmarks, description: A file was read as positions but looks like Wrap's triangle coordinates.}
+        - {const: approximate_animation, description: The take needs more morph targets than a GLB gets.}
+        - {const: collapsed_node, description: A glTF node has a scale of 0.}
         - {const: connectivity_mismatch, description: A mesh has the base's vertex count but other faces.}
+        - {const: doubtful_landmark, description: The surfaces and the other landmarks contradict a pair.}
         - {const: dropped_data, description: The reply's format cannot hold all that the input had.}
+        - {const: dropped_markers, description: A marker is missing from every frame and was left out.}
+        - {const: external_image, description: A glTF links to an image that was not sent.}
         - {const: far_landmark, description: A location lies far off its mesh. Check units and pose.}
+        - {const: far_markers, description: There is no `rest` and the first frame lies far from the landmarks.}
+        - {const: few_landmarks, description: A transfer has fewer than 12 pairs.}
         - {const: flipped_triangles, description: Some triangles were turned over.}
+        - {const: folded_shape, description: A cloned shape folds over far more than its source.}
         - {const: ill_conditioned, description: 'The landmarks were met, but the condition number is above 1e12.'}
         - {const: inside_out, description: 'The whole result is inverted, as by mirrored targets.'}
+        - {const: intricate_polygon, description: A polygon is too complex to cut properly; part of it became a fan.}
         - {const: missing_attribute, description: An OBJ face cites a UV or normal that the file lacks.}
+        - {const: missing_endsolid, description: A text STL may have been cut short.}
+        - {const: missing_markers, description: Gaps in the take were filled in.}
+        - {const: outside_folder, description: A glTF links to a file outside its folder. Only the command line gives this.}
         - {const: overshoot, description: A vertex moves over three times as far as any landmark.}
         - {const: paired_by_order, description: 'Two lists share only some names, and in another order.'}
+        - {const: poor_fit, description: The fitted source stays far from the mesh.}
+        - {const: rest_mismatch, description: The rest pose does not resemble the landmarks. Check their order and sides.}
+        - {const: sealed_opening, description: The mesh has skin across an opening of the source.}
         - {const: shared_normals, description: One normal serves places that now face different ways.}
         - {const: short_face, description: An OBJ face has fewer than three corners.}
+        - {const: skeleton_left_behind, description: Skinned vertices moved far while their joints stayed.}
+        - {const: stale_normals, description: A PLY's face normals could not be updated.}
+        - {const: unplaced_landmark, description: A point without a position was left out along with its partner.}
+        - {const: unread_data, description: A file goes on past what its header declares.}
         - {const: unused_field, description: The kernel has no use for `c` or `layers`.}
     Problem:
       type: object
@@ -658,13 +872,13 @@ components:
         - {const: method_not_allowed, description: '405: The route takes other methods.'}
         - {const: not_acceptable, description: '406: `Accept` rules out every format.'}
         - {const: limit_exceeded, description: '413: An input is past a limit.'}
-        - {const: unknown_format, description: '415: A file, `format` or `Content-Encoding` is not supported.'}
-        - {const: out_of_range, description: '422: An index points past the end of the mesh.'}
+        - {const: unknown_format, description: '415: A file, glTF extension, `format` or `Content-Encoding` is not supported.'}
+        - {const: out_of_range, description: '422: An index points past the end of the mesh or take.'}
         - {const: unknown_name, description: '422: The mesh has no such group or shape.'}
         - {const: count_mismatch, description: '422: Lists or meshes that must match differ in length.'}
         - {const: conflicting_landmarks, description: '422: Two landmarks in one place have different targets.'}
         - {const: ill_conditioned, description: '422: The landmarks cannot be met. Lower `c` or add `smoothing`.'}
-        - {const: unsolvable, description: '422: The result would be out of the range of coordinates.'}
+        - {const: unsolvable, description: '422: The heads cannot be matched, or the result would be out of range.'}
         - {const: busy, description: '429: The queue is full.'}
         - {const: out_of_memory, description: '429: Memory ran out.'}
         - {const: io_error, description: '500: The store cannot be read or written.'}

@@ -5,6 +5,7 @@ import struct
 
 import numpy as np
 import pytest
+from gltf_validator import assert_valid
 from meshes import DOME, LANDMARKS, VERTICES, assert_close, obj_text
 from scipy.interpolate import RBFInterpolator
 from scipy.spatial.transform import Rotation
@@ -353,6 +354,7 @@ def test_a_glb_plays_the_take_with_few_targets(animate, rank):
     assert_close(times, np.arange(10, 50) / 25)
     assert_close(frames, warped(0.5 * moves[10:]), 1e-5)
     assert document["meshes"][0]["extras"]["targetNames"] == [f"take1_{k:02}" for k in range(rank + 1)]
+    assert_valid(reply.body)
 
 
 def test_a_second_take_joins_the_first(animate):
@@ -360,6 +362,7 @@ def test_a_second_take_joins_the_first(animate):
     document, _, frames = glb_playback(reply)
     assert [animation["name"] for animation in document["animations"]] == ["take1", "take2"]
     assert_close(frames, warped(MOVES[:3]), 1e-5)
+    assert_valid(reply.body)
 
 
 def test_a_take_too_rich_for_a_glb_gets_a_warning(animate):
@@ -367,3 +370,4 @@ def test_a_take_too_rich_for_a_glb_gets_a_warning(animate):
     reply = animate(landmarks=list(range(len(VERTICES))), frames=frames, format="glb")
     assert report(reply)["shape_count"] == 64 and "approximate_animation" in warnings(reply)
     assert_close(np.linalg.norm(glb_playback(reply)[2] - frames, axis=2).max(), report(reply)["shape_error"])
+    assert_valid(reply.body)

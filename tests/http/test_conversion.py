@@ -6,10 +6,11 @@ import subprocess
 import numpy as np
 import pytest
 from client import obj_rows, to_json
+from gltf_validator import assert_valid
 from mesh_formats import columns, read_binary_stl, read_ply, send, warnings_of
 from meshes import FACES, TRIANGLE, VERTICES, assert_close, obj_text
 
-FORMATS = ["obj", "json", "ply", "stl"]
+FORMATS = ["obj", "json", "ply", "stl", "glb", "gltf"]
 TRIANGLES = [[quad[0], quad[k], quad[k + 1]] for quad in FACES for k in (1, 2)]
 U_SHAPE = [[x, y, 0] for x, y in [(0, 0), (3, 0), (3, 3), (2, 3), (2, 1), (1, 1), (1, 3), (0, 3)]]
 PAINTED = {
@@ -39,6 +40,8 @@ def area(corners):
 def test_every_pair_keeps_the_surface(server, source, target):
     file = convert(server, convert(server, obj_text(VERTICES, FACES), source).body, target).body
     assert_close(triangle_corners(server, file), VERTICES[TRIANGLES])
+    if target in ("glb", "gltf"):
+        assert_valid(file)
 
 
 @pytest.mark.parametrize("target", ["obj", "ply", "stl"])
@@ -98,6 +101,8 @@ def test_a_name_adds_no_lines(server, target):
     file = convert(server, {**PAINTED, "groups": [group]}, target).body
     assert_close(triangle_corners(server, file), np.array(PAINTED["vertices"])[PAINTED["faces"]])
     assert [9, 9, 9] not in obj_rows(file, b"v").tolist()
+    if target in ("glb", "gltf"):
+        assert_valid(file)
 
 
 def test_public_files_agree_with_assimp(server, shared_data, tmp_path):

@@ -9,6 +9,7 @@ from client import obj_rows
 from conftest import ROOT
 from scipy.interpolate import RBFInterpolator
 from scipy.spatial.distance import cdist
+from test_animate import pc2_frames, warnings
 from test_openapi import check_reply, json_request, validate
 
 MESHES = ROOT / "api" / "examples" / "meshes"
@@ -78,6 +79,17 @@ def test_the_wink_exaggerates_the_smile_and_closes_only_the_left_eye(server):
     assert beyond_the_smile[left, 1] == pytest.approx(blink[left, 1], rel=0.05)
     assert blink[right, 1] < -1
     assert_close(beyond_the_smile[right], 0)
+
+
+def test_the_take_in_millimetres_smiles_at_the_scale_of_the_head(server):
+    reply = replay(server, "animate_smile")
+    frames, marked = pc2_frames(reply), json.loads(REQUESTS["animate_smile"])["landmarks"]
+    assert_close(frames[[0, 4]], [HEAD, HEAD])
+    # The markers are rounded to whole millimetres.
+    np.testing.assert_allclose(frames[2, marked], vertices("smile")[marked], atol=0.1)
+    rise = (frames - HEAD)[:, MARKS["mouth_corner_left"], 1]
+    assert 0 < rise[1] < rise[2], "the lost marker is filled in"
+    assert set(warnings(reply)) == {"missing_markers"}
 
 
 def test_the_brow_stroke_paints_both_brows_and_nothing_else(server):

@@ -100,9 +100,9 @@ def test_error_codes_and_their_statuses_match_the_source():
 
 def test_warning_codes_match_the_source():
     text = "".join(source(path) for path in (ROOT / "src").rglob("*.[ch]"))
-    assert {code["const"] for code in SCHEMAS["WarningCode"]["oneOf"]} == set(
-        re.findall(r'fw_warn\(\s*[^,]+,\s*"(\w+)"', text)
-    )
+    called = re.findall(r'fw_warn\(\s*[^,]+,\s*"(\w+)"', text)
+    tabled = re.findall(r'^ +\{"(\w+)", "', source("service/transfer_report.c"), re.M)
+    assert {code["const"] for code in SCHEMAS["WarningCode"]["oneOf"]} == {*called, *tabled}
 
 
 def test_version_kernels_and_formats_match_the_server(server):
