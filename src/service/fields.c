@@ -52,14 +52,18 @@ static cJSON *make_value(fw_call *call, const fw_field *field, const fw_part *pa
     return part->is_text && !fw_json_is_container(text) ? make_string(call, part) : make_reference(call, part);
 }
 
-static bool refers_to_own_part(const cJSON *member) {
-    const char *text = cJSON_GetStringValue(member);
-    return text && text[0] == '@' && strcmp(text + 1, member->string) == 0;
+/* At any depth, as in {"file": "@landmarks"}. */
+static bool refers_to_part(const cJSON *value, const char *name) {
+    const char *text = cJSON_GetStringValue(value);
+    for (const cJSON *child = value ? value->child : NULL; child; child = child->next)
+        if (refers_to_part(child, name))
+            return true;
+    return text && text[0] == '@' && strcmp(text + 1, name) == 0;
 }
 
 static bool add_field(fw_call *call, cJSON *root, const fw_field *field, const fw_part *part) {
     const cJSON *given = cJSON_GetObjectItemCaseSensitive(root, field->name);
-    if (given && refers_to_own_part(given))
+    if (refers_to_part(given, field->name))
         return true;
     /* Serializers write null for what is not set. */
     if (cJSON_IsNull(given))
@@ -104,7 +108,10 @@ static bool gather_list(fw_call *call, cJSON *root, const fw_field *field, fw_pa
             continue;
         if (!list) {
             const cJSON *given = cJSON_GetObjectItemCaseSensitive(root, field->name);
-            if (given && !cJSON_IsNull(given) && !refers_to_own_part(given))
+            bool is_cited = refers_to_part(given, field->name);
+            if (is_cited && !cJSON_IsString(given))
+                return true;
+            if (given && !cJSON_IsNull(given) && !is_cited)
                 return fw_fail(call->ctx, FW_ERROR_DUPLICATE_FIELD, "%s is given twice", field->name);
             cJSON_DeleteItemFromObjectCaseSensitive(root, field->name);
             list = check_made(call, cJSON_AddArrayToObject(root, field->name));

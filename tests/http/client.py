@@ -2,11 +2,13 @@
 
 import http.client
 import json
+import re
 import socket
 from dataclasses import dataclass
 from urllib.parse import urlencode, urlsplit
 
 import numpy as np
+from gltf_validator import REPLIES
 
 TIMEOUT = 60
 BOUNDARY = "------------------------facewarp7d1c0a"
@@ -34,6 +36,15 @@ def multipart_body(parts):
     return body + f"--{BOUNDARY}--\r\n".encode()
 
 
+def uploads_of(body):
+    """(file name or None, content) for each part of a multipart body, or for a plain one."""
+    if not isinstance(body, bytes):
+        return []
+    parts = [part.partition(b"\r\n\r\n") for part in body.split(f"--{BOUNDARY}".encode())[1:-1]]
+    names = (re.search(r'filename="(.*)"', head.decode(errors="replace")) for head, _, _ in parts)
+    return [(name and name[1], part[2][:-2]) for name, part in zip(names, parts)] or [(None, body)]
+
+
 @dataclass(repr=False)
 class Reply:
     status: int
@@ -41,8 +52,10 @@ class Reply:
     body: bytes
 
     @classmethod
-    def of(cls, response):
-        return cls(response.status, response.headers, response.read())
+    def of(cls, response, target="", sent=None):
+        reply = cls(response.status, response.headers, response.read())
+        REPLIES.watch(reply, target, uploads_of(sent))
+        return reply
 
     def __repr__(self):
         return f"<{self.status} {self.body[:400]!r}>"
@@ -96,8 +109,9 @@ class Client:
         """A body that is an iterator is sent in chunks."""
         connection = http.client.HTTPConnection(self.host, self.port, timeout=TIMEOUT)
         try:
-            connection.request(method, f"{path}?{urlencode(query)}" if query else path, body, headers or {})
-            return Reply.of(connection.getresponse())
+            target = f"{path}?{urlencode(query)}" if query else path
+            connection.request(method, target, body, headers or {})
+            return Reply.of(connection.getresponse(), target, body)
         finally:
             connection.close()
 

@@ -13,6 +13,7 @@ import pytest
 pytest.register_assert_rewrite("client")
 
 from client import TIMEOUT, Client  # noqa: E402
+from gltf_validator import REPLIES  # noqa: E402
 
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = os.environ.get("FACEWARP_TEST_BINARY", str(ROOT / "build" / "facewarp"))
@@ -52,6 +53,13 @@ class Server(Client):
         finally:
             self.process.kill()
         assert self.process.returncode == 0 and not SANITIZER_REPORT.search(self.log()), self.log()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def validate_gltf_replies():
+    """Fails after the last test if any glTF reply has an error that the upload did not have, and names its test."""
+    yield
+    REPLIES.finish()
 
 
 @pytest.fixture(scope="session")

@@ -9,21 +9,29 @@ TYPES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<
 WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 
 
-def build(arrays, **members):
-    """One accessor for each array: floats, or indices if it holds integers."""
+def build(arrays, accessor_members=None, **members):
+    """One accessor for each array. Doubles become floats and long integers indices; other types stay."""
     data, views, accessors = b"", [], []
-    for array in arrays:
-        component = 5125 if array.dtype.kind == "i" else 5126
-        rows = array.astype(TYPES[component]).reshape(len(array), -1)
+    for index, array in enumerate(arrays):
+        stored = {"float64": "<f4", "int64": "<u4"}.get(array.dtype.name, array.dtype)
+        component = next(code for code, name in TYPES.items() if np.dtype(name) == stored)
+        rows = array.astype(stored).reshape(len(array), -1)
         kind = next(name for name, width in WIDTHS.items() if width == rows.shape[1])
         bounds = {"min": rows.min(0).tolist(), "max": rows.max(0).tolist()}
-        accessors.append(
-            {"bufferView": len(views), "componentType": component, "count": len(rows), "type": kind, **bounds}
-        )
-        views.append({"buffer": 0, "byteOffset": len(data), "byteLength": rows.nbytes})
-        data += rows.tobytes()
+        accessors.append({"bufferView": index, "componentType": component, "count": len(rows), "type": kind, **bounds})
+        accessors[-1] |= (accessor_members or {}).get(index, {})
+        stride = {}
+        if kind != "SCALAR" and rows[0].nbytes % 4:
+            rows = np.pad(rows, [(0, 0), (0, 4 - rows.shape[1])])
+            stride = {"byteStride": rows[0].nbytes}
+        views.append({"buffer": 0, "byteOffset": len(data), "byteLength": rows.nbytes, **stride})
+        data += rows.tobytes() + bytes(-rows.nbytes % 4)
     members |= {"accessors": accessors, "bufferViews": views, "buffers": [{"byteLength": len(data)}]}
-    text = json.dumps({"asset": {"version": "2.0"}, **members}).encode()
+    return pack({"asset": {"version": "2.0"}, **members}, data)
+
+
+def pack(document, data):
+    text = json.dumps(document).encode()
     text += b" " * (-len(text) % 4)
     header = struct.pack("<4sIII4s", b"glTF", 2, 28 + len(text) + len(data), len(text), b"JSON")
     return header + text + struct.pack("<I4s", len(data), b"BIN") + data
@@ -35,8 +43,13 @@ class Glb:
         self.json, self.data = json.loads(file[20:end]), file[end + 8 :]
 
     def rows(self, owner, component, count, width):
-        start = self.json["bufferViews"][owner["bufferView"]].get("byteOffset", 0) + owner.get("byteOffset", 0)
-        return np.frombuffer(self.data, TYPES[component], count * width, start).reshape(count, width).copy()
+        view, size = self.json["bufferViews"][owner["bufferView"]], np.dtype(TYPES[component]).itemsize
+        start = view.get("byteOffset", 0) + owner.get("byteOffset", 0)
+        strides = view.get("byteStride", size * width), size
+        return np.ndarray((count, width), TYPES[component], self.data, start, strides).copy()
+
+    def attribute(self, name, mesh=0):
+        return self.accessor(self.json["meshes"][mesh]["primitives"][0]["attributes"][name])
 
     def accessor(self, index):
         accessor = self.json["accessors"][index]

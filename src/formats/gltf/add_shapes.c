@@ -12,15 +12,18 @@ static uint32_t add_part(fw_gltf_editor *editor, const fw_gltf_block *block, con
     FW_SCOPED_ARENA(scratch);
     size_t begin = fw_gltf_shape_rank(shape, block->first);
     size_t count = fw_gltf_shape_rank(shape, block->first + block->count) - begin;
+    fw_mat3 identity = fw_mat3_identity();
+    bool is_world = !block->is_skinned;
+    for (size_t k = 0; k < 3; k++)
+        is_world &= fw_equal(block->to_world->rows[k], identity.rows[k]);
+    if (is_world && block->first == 0)
+        return fw_gltf_add_deltas(editor, &(fw_shape){NULL, count, shape->vertices, shape->deltas}, block->count,
+                                  FW_NONE);
     uint32_t *vertices = FW_NEW_UNSET(editor->ctx, &scratch, uint32_t, count);
     fw_vec3 *deltas = FW_NEW_UNSET(editor->ctx, &scratch, fw_vec3, count);
     editor->has_failed |= !vertices || !deltas;
     if (!vertices || !deltas)
         return 0;
-    fw_mat3 identity = fw_mat3_identity();
-    bool is_world = !block->is_skinned;
-    for (size_t k = 0; k < 3; k++)
-        is_world &= fw_equal(block->to_world->rows[k], identity.rows[k]);
     for (size_t i = 0; i < count; i++) {
         size_t vertex = shape->vertices[begin + i];
         vertices[i] = (uint32_t)(vertex - block->first);
@@ -77,11 +80,16 @@ static bool put_targets(fw_gltf_job *job, size_t index, const uint32_t *slots, c
     const fw_mesh_output *output = job->output;
     cJSON *list = fw_gltf_array(editor, primitive, "targets");
     size_t old_count = (size_t)cJSON_GetArraySize(list);
-    for (size_t t = old_count; t < job->target_counts[index]; t++)
-        fw_gltf_object(editor, list, NULL);
+    for (size_t t = old_count; t < job->target_counts[index]; t++) {
+        cJSON *json = fw_gltf_object(editor, list, NULL);
+        /* Some exporters leave targets off the primitives that they do not move, but none may be empty. */
+        if (t < job->scene->instances[index].target_count)
+            fw_gltf_put_number(editor, json, "POSITION",
+                               fw_gltf_add_deltas(editor, &(fw_shape){0}, block->count, FW_NONE));
+    }
     cJSON **targets = fw_gltf_items(editor, list, 0);
     bool has_normals = normal_shapes && fw_gltf_attribute(primitive, "NORMAL") != FW_NONE;
-    for (size_t s = 0; block && !editor->has_failed && s < output->added_shape_count; s++) {
+    for (size_t s = 0; !editor->has_failed && s < output->added_shape_count; s++) {
         cJSON *json = targets[slots[s]];
         cJSON_DeleteItemFromObjectCaseSensitive(json, "NORMAL");
         cJSON_DeleteItemFromObjectCaseSensitive(json, "TANGENT");
@@ -110,7 +118,11 @@ static bool add_to_instance(fw_gltf_job *job, size_t index, const uint32_t *slot
     const fw_gltf_primitive *source = instance->primitives;
     for (cJSON *primitive = cJSON_GetArrayItem(fw_gltf_get(mesh, "primitives"), 0); primitive;
          primitive = primitive->next, source++) {
-        size_t block = source->block ? (size_t)(source->block - instance->blocks) : 0;
+        if (!source->block)
+            return fw_fail(editor->ctx, FW_ERROR_INVALID_FILE,
+                           "%s has no POSITION, so its mesh cannot take a morph target; remove that primitive",
+                           fw_json_path_of(source->json).text);
+        size_t block = (size_t)(source->block - instance->blocks);
         if (!put_targets(job, index, slots, normal_shapes, source->block, made + block * shape_count, primitive))
             return false;
     }

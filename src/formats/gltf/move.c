@@ -107,7 +107,7 @@ static bool move_attribute(mover *self, role kind, uint32_t *accessor) {
         has_changed |= !fw_equal(before, after);
         /* Quantized directions are further from unit length than floats may be. */
         if (kind != POSITION && fabs(fw_length2(after) - 1) > UNIT_TOLERANCE)
-            after = fw_normalize(after);
+            after = fw_length2(after) > 0 ? fw_normalize(after) : fw_vec(kind == TANGENT, 0, kind == NORMAL);
         memcpy(values + v * width, after.axis, sizeof after);
     }
     if (has_changed)

@@ -65,6 +65,33 @@ static void store_attribute(fw_mesh *mesh, attribute kind, const fw_gltf_block *
     }
 }
 
+static void get_pair(const cJSON *owner, const char *key, double pair[2]) {
+    for (int k = 0; k < 2; k++) {
+        const cJSON *number = cJSON_GetArrayItem(fw_gltf_get(owner, key), k);
+        if (cJSON_IsNumber(number) && fabs(number->valuedouble) <= FW_MAX_COORDINATE)
+            pair[k] = number->valuedouble;
+    }
+}
+
+/* Packers put the range of quantized UVs into the material's texture transform. */
+static void restore_uv_range(const fw_gltf_document *document, const cJSON *primitive, uint32_t accessor, double *uvs,
+                             size_t count) {
+    uint32_t index = fw_gltf_index(primitive, "material");
+    if (index == FW_NONE || fw_gltf_index(document->accessors.items[accessor].node, "componentType") == FW_GLTF_FLOAT)
+        return;
+    const cJSON *material = document->materials.items[index].node;
+    const cJSON *texture = fw_gltf_get(fw_gltf_get(material, "pbrMetallicRoughness"), "baseColorTexture");
+    texture = texture ? texture : fw_gltf_get(material, "normalTexture");
+    const cJSON *transform = fw_gltf_get(fw_gltf_get(texture, "extensions"), "KHR_texture_transform");
+    if (cJSON_GetNumberValue(fw_gltf_get(texture, "texCoord")) > 0)
+        return;
+    double offset[2] = {0, 0}, scale[2] = {1, 1};
+    get_pair(transform, "offset", offset);
+    get_pair(transform, "scale", scale);
+    for (size_t i = 0; i < 2 * count; i++)
+        uvs[i] = fw_clamp(offset[i % 2] + scale[i % 2] * uvs[i], -FW_MAX_COORDINATE, FW_MAX_COORDINATE);
+}
+
 /* A block's first primitive speaks for all its vertices, and a later one for those that it draws. */
 static bool read_attribute(fw_gltf_decoder *decoder, fw_arena *arena, const fw_gltf_primitive *primitive,
                            attribute kind, fw_mesh *mesh) {
@@ -75,9 +102,11 @@ static bool read_attribute(fw_gltf_decoder *decoder, fw_arena *arena, const fw_g
     if (accessor == FW_NONE || (!is_first && accessor == fw_gltf_attribute(block->primitive, ATTRIBUTE_NAMES[kind])))
         return true;
     size_t width = kind == TEXCOORD ? 2 : kind == COLOR && fw_gltf_width(decoder->document, accessor) == 4 ? 4 : 3;
-    const double *values = fw_gltf_decode(decoder, &scratch, accessor, block->count, width);
+    double *values = fw_gltf_decode(decoder, &scratch, accessor, block->count, width);
     if (!values || !make_room(decoder->ctx, arena, mesh, kind))
         return false;
+    if (kind == TEXCOORD)
+        restore_uv_range(decoder->document, primitive->json->node, accessor, values, block->count);
     for (size_t i = 0; i < (is_first ? block->count : 3 * primitive->face_count); i++) {
         size_t v = is_first ? i : mesh->corners[3 * primitive->first_face + i] - block->first;
         store_attribute(mesh, kind, block, v, values + v * width, width);

@@ -1,6 +1,7 @@
 #include "formats/gltf/rewrite.h"
 
 #include "formats/gltf/gltf.h"
+#include "formats/gltf/references.h"
 
 /* A joint is left behind when its vertices move, on average, by this share of their spread. */
 #define TOLERATED_DRIFT 0.1
@@ -52,6 +53,32 @@ static void choose_takers(fw_gltf_job *job) {
     job->takes_shapes[largest] |= !is_taken;
 }
 
+typedef struct mesh_copy {
+    fw_gltf_editor *editor;
+    size_t original, copy;
+} mesh_copy;
+
+static bool repeat_for_copy(const fw_json *list, void *argument) {
+    const mesh_copy *made = argument;
+    for (const cJSON *entry = cJSON_GetArrayItem(list->node, 0); entry; entry = entry->next) {
+        const cJSON *mesh = fw_gltf_get(entry, "mesh");
+        if (!cJSON_IsArray(list->node) || !cJSON_IsNumber(mesh) || mesh->valuedouble != (double)made->original)
+            continue;
+        cJSON *repeat = fw_gltf_put(made->editor, (cJSON *)list->node, NULL, fw_gltf_copy(made->editor, entry));
+        fw_gltf_put_number(made->editor, repeat, "mesh", (double)made->copy);
+        if (made->editor->has_failed)
+            return false;
+    }
+    return fw_check_running(made->editor->ctx);
+}
+
+/* VRM 0.x binds expressions and first-person flags to meshes, not nodes, so a copy needs its own. */
+static bool bind_copy(mesh_copy made) {
+    fw_json root = {.node = made.editor->root};
+    return fw_gltf_visit(&root, "extensions.VRM.blendShapeMaster.blendShapeGroups.*.binds", repeat_for_copy, &made) &&
+           fw_gltf_visit(&root, "extensions.VRM.firstPerson.meshAnnotations", repeat_for_copy, &made);
+}
+
 /* Where nodes share a mesh that changes, the first keeps it and the others get copies. */
 static bool separate_meshes(fw_gltf_job *job) {
     fw_gltf_editor *editor = job->editor;
@@ -77,7 +104,9 @@ static bool separate_meshes(fw_gltf_job *job) {
         job->meshes[i] = originals[instance->mesh];
         if (is_taken[instance->mesh]) {
             job->meshes[i] = fw_gltf_put(editor, list, NULL, fw_gltf_copy(editor, originals[instance->mesh]));
-            fw_gltf_put_number(editor, job->nodes[instance->node], "mesh", (double)count++);
+            fw_gltf_put_number(editor, job->nodes[instance->node], "mesh", (double)count);
+            if (!bind_copy((mesh_copy){editor, instance->mesh, count++}))
+                return false;
         }
         is_taken[instance->mesh] = true;
     }
