@@ -207,5 +207,6 @@ fw_correspondence *fw_find_correspondence(fw_context *ctx, fw_arena *arena, cons
         return NULL;
     find_orphans(&self);
     measure_landmarks(&self, meshes, landmark_count);
-    return keep_matches(ctx, &self) && build_mender(ctx, arena, map) ? map : NULL;
+    map->orphans = fw_attach_pieces(ctx, arena, map->target.surface, map->target.pieces, map->is_orphan);
+    return map->orphans && keep_matches(ctx, &self) && build_mender(ctx, arena, map) ? map : NULL;
 }

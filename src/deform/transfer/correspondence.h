@@ -3,6 +3,7 @@
 #ifndef FW_DEFORM_TRANSFER_CORRESPONDENCE_H
 #define FW_DEFORM_TRANSFER_CORRESPONDENCE_H
 
+#include "deform/attachments.h"
 #include "deform/transfer/proportions.h"
 
 /* A node of the target on the edge of an eye, the mouth or the like, or at a landmark. */
@@ -23,7 +24,8 @@ typedef struct fw_correspondence {
     fw_vec3 *origins;   /* where the anchor is on the unbent source */
     double *doubts;
 
-    bool *is_orphan;    /* for each piece: the source has nothing like it */
+    bool *is_orphan; /* for each piece: the source has nothing like it */
+    const fw_attachments *orphans;
     fw_membrane mender; /* fills in doubtful nodes from their neighbours */
     fw_proportions proportions;
     fw_rim *rims;

@@ -7,8 +7,8 @@
 #include "mesh/pieces.h"
 #include "mesh/pose.h"
 
-/* About a lip's thickness. */
-#define FW_HEAD_SMOOTHING_LENGTH 0.08
+/* About half a lip's thickness. */
+#define FW_HEAD_SMOOTHING_LENGTH 0.06
 
 typedef struct fw_marked_mesh {
     const fw_mesh *mesh;

@@ -78,10 +78,10 @@ static fw_constraint match_sample(const fit *self, size_t side, uint32_t node) {
     fw_spot returned = fw_relief_spot(own, &back.anchor);
     double doubt = 1 + (match.cost + 4 * fw_spot_distance2(&here, &returned)) / (tolerance * tolerance);
 
-    /* Along the normal, so that the surfaces can slide, unless the match itself pulls sideways. */
+    /* Along the normal, so that the surfaces can slide, with a little of the way that the match itself pulls. */
     fw_vec3 gap = fw_sub(there.position, here.position);
     fw_vec3 normal = fw_normalize(fw_add(here.normal, there.normal));
-    fw_vec3 direction = fw_normalize(fw_add_scaled(gap, normal, copysign(0.2 * tolerance, fw_dot(gap, normal))));
+    fw_vec3 direction = fw_normalize(fw_add_scaled(gap, normal, copysign(2 * tolerance, fw_dot(gap, normal))));
     fw_anchor anchor = side == FW_SOURCE ? fw_vertex_anchor(node) : match.anchor;
     return constrain(self, &anchor, side == FW_SOURCE ? there.position : here.position, direction,
                      self->plan->variance * doubt * doubt);

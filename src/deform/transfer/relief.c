@@ -1,10 +1,10 @@
 #include "deform/transfer/relief.h"
 
 /* What a difference of lean, and of normal, counts beside a distance. */
-#define LEAN_WEIGHT 1.5
+#define LEAN_WEIGHT 1.0
 #define NORMAL_WEIGHT 0.03
 /* Samples count the lean for more still, so that the rims of lips and lids get their own. */
-#define SAMPLED_LEAN_FACTOR 1.5
+#define SAMPLED_LEAN_FACTOR 6
 
 enum {
     MAX_CANDIDATES = 6000
