@@ -11,7 +11,7 @@ typedef struct fw_warp fw_warp;
 
 typedef struct fw_warp_options {
     size_t size;
-    const char *kernel;     /* such as "layered" or "thin_plate"; NULL is "auto", whose choice may improve */
+    const char *kernel;     /* such as "surface" or "layered"; NULL is "auto", whose choice may improve */
     const char *polynomial; /* "none", "constant" or "affine"; NULL for the kernel's own */
     double c;               /* the kernel's width; 0 chooses it from the landmarks */
     double smoothing;       /* added to the matrix's diagonal; 0 meets the landmarks exactly */
@@ -23,7 +23,8 @@ static inline fw_warp_options fw_warp_defaults(void) {
     return options;
 }
 
-/* The landmarks are `count` points, or `count` vertex indices. The warp keeps the model alive. */
+/* The landmarks are `count` points, or `count` vertex indices. The "surface" kernel takes a point to the closest place
+ * on the skin. The warp keeps the model alive. */
 FW_API fw_warp *fw_warp_at_points(fw_session *session, const fw_model *model, const double *landmarks, size_t count,
                                   const fw_warp_options *options);
 FW_API fw_warp *fw_warp_at_vertices(fw_session *session, const fw_model *model, const uint32_t *landmarks, size_t count,

@@ -2,9 +2,9 @@
 
 #include "deform/kernel_paths.h"
 
-const char *const FW_KERNEL_NAMES[] = {"auto",       "gaussian", "layered",      "linear",
-                                       "thin_plate", "cubic",    "multiquadric", "inverse_multiquadric",
-                                       "wendland",   NULL};
+const char *const FW_KERNEL_NAMES[] = {
+    "auto",     "gaussian", "layered", "linear", "thin_plate", "cubic", "multiquadric", "inverse_multiquadric",
+    "wendland", "surface",  NULL};
 
 const char *const FW_VECTOR_PATH_NAMES[] = {"auto", "portable", "avx2", "avx512", NULL};
 

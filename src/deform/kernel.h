@@ -13,7 +13,8 @@ typedef enum fw_kernel {
     FW_KERNEL_CUBIC,
     FW_KERNEL_MULTIQUADRIC,
     FW_KERNEL_INVERSE_MULTIQUADRIC,
-    FW_KERNEL_WENDLAND
+    FW_KERNEL_WENDLAND,
+    FW_KERNEL_SURFACE /* no function of r: see surface_basis.h */
 } fw_kernel;
 
 typedef enum fw_vector_path {

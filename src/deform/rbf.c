@@ -21,9 +21,11 @@ static size_t points_per_task(size_t centre_count) {
     return (PAIRS_PER_TASK / (centre_count + 16) / POINT_ALIGNMENT + 1) * POINT_ALIGNMENT;
 }
 
-static bool merge_repeats(fw_context *ctx, fw_arena *arena, const fw_vec3 *landmarks, fw_rbf *rbf) {
+/* Takes over `centre_of`, which names for each landmark the first one in its place. */
+static bool merge_repeats(fw_context *ctx, fw_arena *arena, const fw_vec3 *landmarks, uint32_t *centre_of,
+                          fw_rbf *rbf) {
     size_t count = rbf->landmark_count;
-    uint32_t *centre_of = rbf->centre_of_landmark = fw_first_equal_points(ctx, arena, landmarks, count);
+    rbf->centre_of_landmark = centre_of;
     rbf->landmark_of_centre = FW_NEW_UNSET(ctx, arena, uint32_t, count);
     rbf->centres = FW_NEW_UNSET(ctx, arena, fw_vec3, count);
     if (!centre_of || !rbf->landmark_of_centre || !rbf->centres)
@@ -40,26 +42,49 @@ static bool merge_repeats(fw_context *ctx, fw_arena *arena, const fw_vec3 *landm
     return true;
 }
 
+static bool find_neighbours(fw_context *ctx, fw_arena *arena, fw_rbf *rbf) {
+    rbf->neighbours = FW_NEW(ctx, arena, uint32_t, rbf->basis.count);
+    for (size_t i = 0; rbf->neighbours && i < rbf->basis.count; i++) {
+        double nearest = INFINITY;
+        for (uint32_t j = 0; j < rbf->basis.count; j++) {
+            double distance2 = fw_distance2(rbf->centres[i], rbf->centres[j]);
+            if (distance2 < nearest && i != j) {
+                nearest = distance2;
+                rbf->neighbours[i] = j;
+            }
+        }
+    }
+    return rbf->neighbours;
+}
+
 typedef struct spacing {
     double closest, mean; /* of the distances from each centre to its nearest neighbour */
 } spacing;
 
-static spacing measure_spacing(const fw_vec3 *centres, size_t count, double radius) {
+static spacing measure_spacing(const fw_rbf *rbf, double radius) {
+    size_t count = rbf->basis.count;
     spacing found = {count > 1 ? INFINITY : radius, count > 1 ? 0 : radius};
     for (size_t i = 0; count > 1 && i < count; i++) {
-        double nearest = INFINITY;
-        for (size_t j = 0; j < count; j++)
-            nearest = fw_min(nearest, i == j ? INFINITY : fw_distance2(centres[i], centres[j]));
-        found.closest = fw_min(found.closest, sqrt(nearest));
-        found.mean += sqrt(nearest) / (double)count;
+        double nearest = fw_distance(rbf->centres[i], rbf->centres[rbf->neighbours[i]]);
+        found.closest = fw_min(found.closest, nearest);
+        found.mean += nearest / (double)count;
     }
     return found;
 }
 
-static double default_width(fw_kernel kernel, const fw_vec3 *centres, size_t count, double radius) {
+static double default_width(fw_kernel kernel, const fw_rbf *rbf, double radius) {
     if (kernel == FW_KERNEL_LAYERED)
         return 0.7 * radius;
-    return (kernel == FW_KERNEL_WENDLAND ? 3 : 1) * measure_spacing(centres, count, radius).mean;
+    return (kernel == FW_KERNEL_WENDLAND ? 3 : 1) * measure_spacing(rbf, radius).mean;
+}
+
+/* Many landmarks outline the face, so their spread gives the width. A few say little, and the skin's size gives it. */
+static double default_surface_width(const fw_rbf *rbf, double skin_area) {
+    double count = (double)rbf->basis.count;
+    double by_landmarks = 0.35 * fw_rms_radius(rbf->centres, rbf->basis.count);
+    double by_skin = 0.03 * sqrt(skin_area);
+    double trust = by_landmarks > 0 ? (count - 1) / (count + 9) : 0;
+    return fw_clamp(pow(by_landmarks, trust) * pow(by_skin, 1 - trust), 1 / FW_MAX_COORDINATE, FW_MAX_COORDINATE);
 }
 
 static fw_polynomial default_polynomial(fw_kernel kernel) {
@@ -68,7 +93,7 @@ static fw_polynomial default_polynomial(fw_kernel kernel) {
     return kernel == FW_KERNEL_MULTIQUADRIC ? FW_POLYNOMIAL_CONSTANT : FW_POLYNOMIAL_NONE;
 }
 
-static fw_rbf_settings resolve_settings(fw_rbf_settings settings, const fw_vec3 *centres, size_t count, double radius) {
+static fw_rbf_settings resolve_settings(fw_rbf_settings settings, const fw_rbf *rbf, double radius) {
     if (settings.kernel == FW_KERNEL_AUTO)
         settings.kernel = FW_KERNEL_LAYERED;
     if (settings.polynomial == FW_POLYNOMIAL_DEFAULT)
@@ -76,11 +101,11 @@ static fw_rbf_settings resolve_settings(fw_rbf_settings settings, const fw_vec3 
     if (!fw_kernel_has_width(settings.kernel))
         settings.c = 0;
     else if (settings.c == 0)
-        settings.c = default_width(settings.kernel, centres, count, radius);
+        settings.c = default_width(settings.kernel, rbf, radius);
     if (settings.kernel != FW_KERNEL_LAYERED) {
         settings.layers = 0;
     } else if (settings.layers == 0) {
-        double halvings = ceil(log2(settings.c / measure_spacing(centres, count, radius).closest));
+        double halvings = ceil(log2(settings.c / measure_spacing(rbf, radius).closest));
         settings.layers = (size_t)fw_clamp(1 + halvings, 1, MAX_DEFAULT_LAYERS);
     }
     return settings;
@@ -115,9 +140,24 @@ static bool set_up_basis(fw_context *ctx, fw_arena *arena, fw_rbf *rbf, double r
     basis->path = fw_vector_path_resolve(path);
     for (size_t j = 0; j < basis->count; j++)
         normalised[j] = fw_basis_normalize(basis, rbf->centres[j]);
-    rbf->terms = fw_terms_for(rbf->settings.polynomial, rbf->centres, basis->count);
-    rbf->diagonal = normalised_smoothing(&rbf->settings, basis->unit);
     return true;
+}
+
+/* values[j · stride + i] = h(points[i], centre j) for some of the centres. With the surface kernel, the points must be
+ * among the centres. */
+static void tabulate(const fw_rbf *rbf, fw_span centres, const fw_vec3 *points, size_t count, double *values,
+                     size_t stride) {
+    if (rbf->surface) {
+        for (size_t j = 0; j < centres.count; j++)
+            memcpy(values + j * stride,
+                   rbf->surface->at_anchors + (centres.first + j) * rbf->basis.count + (points - rbf->centres),
+                   count * sizeof *values);
+        return;
+    }
+    fw_basis part = rbf->basis;
+    part.centres += centres.first;
+    part.count = centres.count;
+    fw_basis_tabulate(&part, points, count, values, stride);
 }
 
 typedef struct assembly {
@@ -130,10 +170,7 @@ static void assemble_rows(void *argument, size_t begin, size_t end) {
     const assembly *self = argument;
     const fw_rbf *rbf = self->rbf;
     size_t count = rbf->basis.count;
-    fw_basis rows = rbf->basis;
-    rows.centres += begin;
-    rows.count = end - begin;
-    fw_basis_tabulate(&rows, rbf->centres, count, self->matrix + begin * self->order, self->order);
+    tabulate(rbf, (fw_span){begin, end - begin}, rbf->centres, count, self->matrix + begin * self->order, self->order);
     for (size_t j = begin; j < end; j++) {
         self->matrix[j * self->order + j] += rbf->diagonal;
         for (size_t term = 0; term < rbf->terms.count; term++)
@@ -149,25 +186,74 @@ static bool refuse_as_ill_conditioned(fw_context *ctx, const fw_rbf *rbf) {
                    rbf->lu.condition, rbf->settings.c > 0 ? "a smaller c" : "an affine polynomial");
 }
 
-fw_rbf *fw_rbf_factorize(fw_context *ctx, fw_arena *arena, const fw_vec3 *landmarks, size_t count,
-                         const fw_rbf_settings *settings, double lone_radius, fw_vector_path path) {
+static bool factorize_system(fw_context *ctx, fw_arena *arena, fw_rbf *rbf) {
+    rbf->terms = fw_terms_for(rbf->settings.polynomial, rbf->centres, rbf->basis.count);
+    rbf->diagonal = normalised_smoothing(&rbf->settings, rbf->basis.unit);
+    size_t order = rbf->basis.count + rbf->terms.count;
+    assembly rows = {rbf, FW_NEW(ctx, arena, double, order *order), order};
+    return rows.matrix && fw_parallel_for(ctx, rbf->basis.count, 64, assemble_rows, &rows) &&
+           fw_lu_factorize(ctx, arena, rows.matrix, order, &rbf->lu) &&
+           (isfinite(rbf->lu.condition) || refuse_as_ill_conditioned(ctx, rbf));
+}
+
+static fw_rbf *start_rbf(fw_context *ctx, fw_arena *arena, size_t count) {
     fw_rbf *rbf = FW_NEW(ctx, arena, fw_rbf, 1);
     if (!rbf || !fw_check_limit(ctx, count, "landmarks", ctx->limits.landmarks, "max-landmarks"))
         return NULL;
     rbf->landmark_count = count;
-    if (!merge_repeats(ctx, arena, landmarks, rbf))
+    return rbf;
+}
+
+fw_rbf *fw_rbf_factorize(fw_context *ctx, fw_arena *arena, const fw_vec3 *landmarks, size_t count,
+                         const fw_rbf_settings *settings, double lone_radius, fw_vector_path path) {
+    fw_rbf *rbf = start_rbf(ctx, arena, count);
+    if (!rbf || !merge_repeats(ctx, arena, landmarks, fw_first_equal_points(ctx, arena, landmarks, count), rbf) ||
+        !find_neighbours(ctx, arena, rbf))
         return NULL;
     double radius = fw_rms_radius(rbf->centres, rbf->basis.count);
     radius = radius > 0 ? radius : lone_radius > 0 ? lone_radius : 1;
-    rbf->settings = resolve_settings(*settings, rbf->centres, rbf->basis.count, radius);
-    if (!set_up_basis(ctx, arena, rbf, radius, path))
+    rbf->settings = resolve_settings(*settings, rbf, radius);
+    return set_up_basis(ctx, arena, rbf, radius, path) && factorize_system(ctx, arena, rbf) ? rbf : NULL;
+}
+
+/* Sets the centres and returns their anchors. Landmarks that touch from different lips stay apart. */
+static const fw_anchor *merge_anchors(fw_context *ctx, fw_arena *arena, const fw_footing *footing, fw_rbf *rbf) {
+    FW_SCOPED_ARENA(scratch);
+    size_t count = rbf->landmark_count;
+    fw_vec3 *places = FW_NEW_UNSET(ctx, &scratch, fw_vec3, count);
+    fw_anchor *anchors = FW_NEW_UNSET(ctx, arena, fw_anchor, count);
+    if (!places || !anchors)
         return NULL;
-    size_t order = rbf->basis.count + rbf->terms.count;
-    assembly rows = {rbf, FW_NEW(ctx, arena, double, order *order), order};
-    if (!rows.matrix || !fw_parallel_for(ctx, rbf->basis.count, 64, assemble_rows, &rows) ||
-        !fw_lu_factorize(ctx, arena, rows.matrix, order, &rbf->lu))
+    for (size_t i = 0; i < count; i++)
+        places[i] = fw_anchor_sample(&footing->anchors[i], footing->surface->positions);
+    if (!merge_repeats(ctx, arena, places, fw_first_equal_keys(ctx, arena, footing->anchors, sizeof(fw_anchor), count),
+                       rbf))
         return NULL;
-    return isfinite(rbf->lu.condition) || refuse_as_ill_conditioned(ctx, rbf) ? rbf : NULL;
+    for (size_t j = 0; j < rbf->basis.count; j++)
+        anchors[j] = footing->anchors[rbf->landmark_of_centre[j]];
+    return anchors;
+}
+
+fw_rbf *fw_rbf_factorize_on_surface(fw_context *ctx, fw_arena *arena, const fw_footing *footing,
+                                    const fw_landmark_set *landmarks, const fw_rbf_settings *settings) {
+    fw_rbf *rbf = start_rbf(ctx, arena, landmarks->count);
+    const fw_anchor *anchors = rbf ? merge_anchors(ctx, arena, footing, rbf) : NULL;
+    if (!anchors)
+        return NULL;
+    uint32_t crowded = settings->smoothing > 0 ? FW_NONE : fw_first_crowded_anchor(anchors, rbf->basis.count);
+    if (crowded != FW_NONE) {
+        fw_set_error(ctx, FW_ERROR_UNSOLVABLE,
+                     "landmark %u shares its triangle with too many others: the surface kernel meets three in a "
+                     "triangle and two on an edge; remove some, or use smoothing, a finer mesh or the layered kernel",
+                     fw_landmark_number(landmarks->numbers, rbf->landmark_of_centre[crowded]));
+        return NULL;
+    }
+    fw_rbf_settings chosen = *settings;
+    chosen.kernel = FW_KERNEL_SURFACE;
+    chosen.c = chosen.c > 0 ? chosen.c : default_surface_width(rbf, footing->skin_area);
+    rbf->settings = resolve_settings(chosen, rbf, 0);
+    rbf->surface = fw_surface_basis_create(ctx, arena, footing, anchors, rbf->basis.count, chosen.c);
+    return rbf->surface && factorize_system(ctx, arena, rbf) ? rbf : NULL;
 }
 
 static double longest(const fw_vec3 *vectors, size_t count) {
@@ -190,6 +276,19 @@ static bool gather(fw_context *ctx, const fw_rbf *rbf, const fw_vec3 *displaceme
     return true;
 }
 
+static bool evaluate_at_centres(fw_context *ctx, const fw_rbf *rbf, const fw_vec3 *weights, fw_vec3 *values) {
+    size_t count = rbf->basis.count;
+    if (!rbf->surface)
+        return fw_rbf_evaluate(ctx, rbf, weights, rbf->centres, count, values);
+    for (size_t i = 0; i < count; i++) {
+        values[i] = fw_vec(0, 0, 0);
+        for (size_t j = 0; j < count; j++)
+            values[i] = fw_add_scaled(values[i], weights[j], rbf->surface->at_anchors[i * count + j]);
+    }
+    fw_terms_add(&rbf->terms, weights + count, rbf->centres, count, values);
+    return true;
+}
+
 bool fw_rbf_solve(fw_context *ctx, fw_arena *arena, const fw_rbf *rbf, const fw_vec3 *displacements,
                   fw_rbf_solution *solution) {
     FW_SCOPED_ARENA(scratch);
@@ -201,7 +300,7 @@ bool fw_rbf_solve(fw_context *ctx, fw_arena *arena, const fw_rbf *rbf, const fw_
     if (!solution->weights || !right || !reached || !gather(ctx, rbf, displacements, tolerance, right))
         return false;
     fw_lu_solve(&rbf->lu, (const double *)right, 3, (double *)solution->weights);
-    if (!fw_rbf_evaluate(ctx, rbf, solution->weights, rbf->centres, count, reached))
+    if (!evaluate_at_centres(ctx, rbf, solution->weights, reached))
         return false;
     for (size_t j = 0; j < count; j++) {
         double miss = fw_distance(fw_add_scaled(reached[j], solution->weights[j], rbf->diagonal), right[j]);
@@ -222,26 +321,27 @@ typedef struct evaluation {
 static void evaluate_range(void *argument, size_t begin, size_t end) {
     const evaluation *self = argument;
     const fw_rbf *rbf = self->rbf;
-    fw_basis_sum(&rbf->basis, self->weights, self->points + begin, end - begin, self->values + begin);
+    if (!rbf->surface)
+        fw_basis_sum(&rbf->basis, self->weights, self->points + begin, end - begin, self->values + begin);
     fw_terms_add(&rbf->terms, self->weights + rbf->basis.count, self->points + begin, end - begin,
                  self->values + begin);
 }
 
 bool fw_rbf_evaluate(fw_context *ctx, const fw_rbf *rbf, const fw_vec3 *weights, const fw_vec3 *points, size_t count,
                      fw_vec3 *values) {
-    return fw_parallel_for(ctx, count, points_per_task(rbf->basis.count), evaluate_range,
+    if (rbf->surface && !fw_surface_basis_sum(ctx, rbf->surface, weights, values))
+        return false;
+    return fw_parallel_for(ctx, count, points_per_task(rbf->surface ? 0 : rbf->basis.count), evaluate_range,
                            &(evaluation){rbf, weights, points, values});
 }
 
 static void fill_table(const fw_table *table, fw_span points, fw_span weights, fw_tile_row *rows) {
     const fw_rbf *rbf = table->source;
     const fw_vec3 *at = table->points + points.first;
-    fw_basis part = rbf->basis;
-    part.count = 0;
+    fw_span part = {weights.first, 0};
     if (weights.first < rbf->basis.count) {
-        part.centres += weights.first;
         part.count = fw_min_size(weights.count, rbf->basis.count - weights.first);
-        fw_basis_tabulate(&part, at, points.count, (double *)rows, FW_TILE_POINTS);
+        tabulate(rbf, part, at, points.count, (double *)rows, FW_TILE_POINTS);
     }
     for (size_t j = part.count; j < weights.count; j++)
         for (size_t i = 0; i < points.count; i++)

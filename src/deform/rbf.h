@@ -7,6 +7,7 @@
 #include "deform/kernel.h"
 #include "deform/lu.h"
 #include "deform/polynomial.h"
+#include "deform/surface_basis.h"
 #include "deform/table.h"
 
 #define FW_MAX_LAYERS 24
@@ -23,10 +24,12 @@ typedef struct fw_rbf_settings {
 typedef struct fw_rbf {
     fw_rbf_settings settings; /* with the defaults worked out; c and layers are 0 where the kernel has none */
     size_t landmark_count;
-    uint32_t *centre_of_landmark; /* landmarks in one place share a centre */
-    uint32_t *landmark_of_centre; /* the first of them */
-    fw_vec3 *centres;             /* in the mesh's coordinates */
-    fw_basis basis;
+    uint32_t *centre_of_landmark;    /* landmarks in one place share a centre */
+    uint32_t *landmark_of_centre;    /* the first of them */
+    fw_vec3 *centres;                /* in the mesh's coordinates */
+    uint32_t *neighbours;            /* each centre's nearest, or itself if it is alone */
+    fw_basis basis;                  /* for the surface kernel, only its count is set */
+    const fw_surface_basis *surface; /* NULL for any other kernel */
     fw_terms terms;
     double diagonal; /* the smoothing, in normalised coordinates */
     fw_lu lu;        /* of order centres + terms */
@@ -34,9 +37,24 @@ typedef struct fw_rbf {
 
 bool fw_kernel_has_width(fw_kernel kernel);
 
-/* `lone_radius` stands for the landmarks' spread when they are all in one place. */
+/* For the kernels of straight-line distance. `lone_radius` stands for the landmarks' spread when they are all in one
+ * place. */
 fw_rbf *fw_rbf_factorize(fw_context *ctx, fw_arena *arena, const fw_vec3 *landmarks, size_t count,
                          const fw_rbf_settings *settings, double lone_radius, fw_vector_path path);
+
+typedef struct fw_landmark_set {
+    const fw_location *locations;
+    size_t count;
+    const uint32_t *numbers; /* what messages call them; NULL for their indices */
+} fw_landmark_set;
+
+static inline uint32_t fw_landmark_number(const uint32_t *numbers, uint32_t landmark) {
+    return numbers ? numbers[landmark] : landmark;
+}
+
+/* For the surface kernel. It borrows the footing's surface and pieces. */
+fw_rbf *fw_rbf_factorize_on_surface(fw_context *ctx, fw_arena *arena, const fw_footing *footing,
+                                    const fw_landmark_set *landmarks, const fw_rbf_settings *settings);
 
 typedef struct fw_rbf_solution {
     fw_vec3 *weights; /* one a centre, then one a term */
@@ -47,11 +65,12 @@ typedef struct fw_rbf_solution {
 bool fw_rbf_solve(fw_context *ctx, fw_arena *arena, const fw_rbf *rbf, const fw_vec3 *displacements,
                   fw_rbf_solution *solution);
 
-/* values[i] = f(points[i]), in parallel. */
+/* values[i] = f(points[i]), in parallel. For the surface kernel, the points must be the mesh's vertices. */
 bool fw_rbf_evaluate(fw_context *ctx, const fw_rbf *rbf, const fw_vec3 *weights, const fw_vec3 *points, size_t count,
                      fw_vec3 *values);
 
-/* f at these points, as a table. It borrows both. */
+/* f at these points, as a table. It borrows both. The surface kernel has none, since its loose pieces do not follow
+ * linearly. */
 fw_table fw_rbf_table(const fw_rbf *rbf, const fw_vec3 *points, size_t count);
 
 typedef struct fw_rbf_frames {

@@ -1,11 +1,8 @@
 #include "facewarp/warp.h"
 
-#include "deform/rbf.h"
+#include "deform/warp_plan.h"
 #include "library/arguments.h"
 #include "library/handles.h"
-
-/* A lone landmark's reach, as a share of the mesh's diagonal. */
-#define LONE_RADIUS 0.1
 
 struct fw_warp {
     fw_arena arena;
@@ -25,31 +22,24 @@ static bool choose_settings(fw_context *ctx, const fw_warp_options *given, fw_rb
         !fw_argument_number(ctx, (double)options.layers, "layers", 0, FW_MAX_LAYERS))
         return false;
     *settings = (fw_rbf_settings){
-        .kernel = kernel == FW_KERNEL_AUTO && options.layers > 0 ? FW_KERNEL_LAYERED : (fw_kernel)kernel,
+        .kernel = (fw_kernel)kernel,
         .polynomial = (fw_polynomial)(FW_POLYNOMIAL_NONE + polynomial),
         .c = options.c,
         .layers = options.layers,
         .smoothing = options.smoothing,
     };
+    fw_drop_unused_settings(ctx, settings);
     return true;
 }
 
-static fw_warp *factorize(fw_context *ctx, const fw_model *model, const fw_vec3 *landmarks, size_t count,
+static fw_warp *factorize(fw_context *ctx, const fw_model *model, const fw_location *landmarks, size_t count,
                           const fw_warp_options *options) {
     FW_SCOPED_ARENA(arena);
-    fw_rbf_settings settings;
-    if (!choose_settings(ctx, options, &settings))
-        return NULL;
-    const fw_rbf *rbf = fw_rbf_factorize(ctx, &arena, landmarks, count, &settings,
-                                         LONE_RADIUS * fw_box_diagonal(model->mesh->bounds), FW_VECTOR_AUTO);
+    fw_warp_plan plan = {.mesh = model->mesh, .landmarks = {landmarks, count, NULL}};
+    const fw_rbf *rbf = choose_settings(ctx, options, &plan.settings) ? fw_factorize_plan(ctx, &arena, &plan) : NULL;
     fw_warp *warp = rbf ? FW_NEW(ctx, &arena, fw_warp, 1) : NULL;
     if (!warp)
         return NULL;
-    const char *kernel = FW_KERNEL_NAMES[rbf->settings.kernel];
-    if (settings.c > 0 && rbf->settings.c == 0)
-        fw_warn(ctx, "unused_field", "the %s kernel does not use c", kernel);
-    if (settings.layers > 0 && rbf->settings.layers == 0)
-        fw_warn(ctx, "unused_field", "the %s kernel does not use layers", kernel);
     *warp = (fw_warp){fw_take_arena(&arena), fw_model_retain(model), rbf};
     return warp;
 }
@@ -61,10 +51,14 @@ static bool check_model_and_count(fw_context *ctx, const fw_model *model, size_t
 
 fw_warp *fw_warp_at_points(fw_session *session, const fw_model *model, const double *landmarks, size_t count,
                            const fw_warp_options *options) {
+    FW_SCOPED_ARENA(scratch);
     fw_context *ctx = fw_session_begin(session);
     if (!check_model_and_count(ctx, model, count) || !fw_argument_points(ctx, landmarks, count, "landmarks"))
         return NULL;
-    return factorize(ctx, model, (const fw_vec3 *)landmarks, count, options);
+    fw_location *locations = FW_NEW(ctx, &scratch, fw_location, count);
+    for (size_t i = 0; locations && i < count; i++)
+        locations[i].position = ((const fw_vec3 *)landmarks)[i];
+    return locations ? factorize(ctx, model, locations, count, options) : NULL;
 }
 
 fw_warp *fw_warp_at_vertices(fw_session *session, const fw_model *model, const uint32_t *landmarks, size_t count,
@@ -74,12 +68,10 @@ fw_warp *fw_warp_at_vertices(fw_session *session, const fw_model *model, const u
     if (!check_model_and_count(ctx, model, count) ||
         !fw_argument_vertices(ctx, landmarks, count, "landmarks", model->mesh->vertex_count))
         return NULL;
-    fw_vec3 *points = FW_NEW_UNSET(ctx, &scratch, fw_vec3, count);
-    if (!points)
-        return NULL;
-    for (size_t i = 0; i < count; i++)
-        points[i] = model->mesh->positions[landmarks[i]];
-    return factorize(ctx, model, points, count, options);
+    fw_location *locations = FW_NEW_UNSET(ctx, &scratch, fw_location, count);
+    for (size_t i = 0; locations && i < count; i++)
+        locations[i] = fw_anchored_location(model->mesh->positions, fw_vertex_anchor(landmarks[i]));
+    return locations ? factorize(ctx, model, locations, count, options) : NULL;
 }
 
 void fw_warp_free(fw_warp *warp) {
@@ -106,6 +98,8 @@ bool fw_warp_apply(fw_session *session, const fw_warp *warp, const double *displ
         !fw_rbf_solve(ctx, &scratch, warp->rbf, (const fw_vec3 *)displacements, &solution) ||
         !fw_rbf_evaluate(ctx, warp->rbf, solution.weights, mesh->positions, mesh->vertex_count, field))
         return false;
+    fw_review_warp(ctx,
+                   &(fw_warp_outcome){mesh, warp->rbf, NULL, (const fw_vec3 *)displacements, field, chosen.weights});
     for (size_t v = 0; v < mesh->vertex_count; v++)
         field[v] = fw_scale(field[v], chosen.strength * (chosen.weights ? chosen.weights[v] : 1));
     return fw_displace_points(ctx, mesh->positions, mesh->vertex_count, field);

@@ -2,13 +2,18 @@
 
 #include <float.h>
 
+#include "base/tasks.h"
 #include "formats/json_writer.h"
 
 /* A larger table is made anew, tile by tile, for each group of frames. */
 #define MAX_KEPT_TABLE (64 * FW_MIB)
 
-/* As for a single deformation. */
-#define OVERSHOOT_FACTOR 3
+/* Morph targets add up, and turns do not. At this share of a motion the teeth's turn is linear, so any mix of targets
+ * carries them as its own frame would, to first order. */
+#define LINEAR_SHARE 0x1p-10
+
+/* How much farther than the skin a loose piece is allowed for moving, by leverage. */
+#define MAX_LEVERAGE 1e3
 
 /* The largest sum of the sizes of one frame's weights along one axis. */
 static double largest_weight_sum(const fw_weight_row *blocks, size_t block_count, size_t order) {
@@ -31,46 +36,88 @@ static double largest_gain(const fw_warp_request *warp) {
     return largest;
 }
 
-typedef struct probe {
+static bool evaluate_frame(fw_context *ctx, const fw_animation *animation, const fw_weight_row *block, size_t frame,
+                           fw_vec3 *field) {
+    FW_SCOPED_ARENA(scratch);
+    const fw_table *table = &animation->table;
+    double share = animation->is_mixed ? LINEAR_SHARE : 1;
+    fw_vec3 *weights = FW_NEW_UNSET(ctx, &scratch, fw_vec3, table->weight_count);
+    for (size_t j = 0; weights && j < table->weight_count; j++)
+        weights[j] = fw_scale(block[j].frames[frame], share);
+    if (!weights || !fw_rbf_evaluate(ctx, animation->rbf, weights, table->points, table->point_count, field))
+        return false;
+    for (size_t v = 0; animation->is_mixed && v < table->point_count; v++)
+        field[v] = fw_scale(field[v], 1 / share);
+    return true;
+}
+
+bool fw_reserve_frames(fw_call *call, fw_animation *animation, size_t count) {
+    if (!animation->rbf->surface)
+        return true;
+    animation->fields = FW_NEW_UNSET(call->ctx, call->arena, fw_vec3, count * animation->table.point_count);
+    return animation->fields;
+}
+
+typedef struct frame_job {
     const fw_animation *animation;
     const fw_weight_row *block;
-    size_t frame;      /* in the block */
-    double *farthest2; /* one a tile */
-} probe;
+    size_t first;
+} frame_job;
 
-static void probe_tile(void *argument, size_t tile, size_t end) {
-    (void)end;
-    const probe *self = argument;
-    fw_span vertices = fw_table_tile(&self->animation->table, tile);
-    fw_tile_row motion[3];
-    fw_table_multiply(&self->animation->table, tile, self->block, (fw_span){self->frame, 1}, motion);
-    for (size_t i = 0; i < vertices.count; i++)
-        if (fw_weight_at(&self->animation->warp.weights, vertices.first + i) != 0)
-            self->farthest2[tile] =
-                fw_max(self->farthest2[tile], fw_length2(fw_vec(motion[0][i], motion[1][i], motion[2][i])));
+static bool prepare_frame(fw_context *ctx, void *argument, size_t index) {
+    const frame_job *self = argument;
+    const fw_animation *animation = self->animation;
+    return evaluate_frame(ctx, animation, self->block, self->first + index,
+                          animation->fields + index * animation->table.point_count);
+}
+
+bool fw_prepare_frames(fw_context *ctx, fw_animation *animation, const fw_weight_row *block, fw_span frames) {
+    return !animation->rbf->surface ||
+           fw_run_tasks(ctx, frames.count, prepare_frame, &(frame_job){animation, block, frames.first});
+}
+
+void fw_animation_tile(const fw_animation *animation, size_t tile, const fw_weight_row *block, fw_span frames,
+                       fw_tile_row *motion) {
+    const fw_table *table = &animation->table;
+    if (!animation->rbf->surface) {
+        fw_table_multiply(table, tile, block, frames, motion);
+        return;
+    }
+    fw_span vertices = fw_table_tile(table, tile);
+    for (size_t row = 0; row < 3 * frames.count; row++)
+        for (size_t i = 0; i < vertices.count; i++)
+            motion[row][i] = animation->fields[row / 3 * table->point_count + vertices.first + i].axis[row % 3];
+}
+
+/* Also finds a bound on how far a unit weight moves a vertex. */
+static bool prepare_table(fw_call *call, fw_animation *animation, double *largest) {
+    const fw_rbf *rbf = animation->rbf;
+    const fw_mesh *mesh = animation->warp.input->mesh;
+    animation->table = fw_rbf_table(rbf, mesh->positions, mesh->vertex_count);
+    if (!rbf->surface)
+        return fw_table_prepare(call->ctx, call->arena, &animation->table, MAX_KEPT_TABLE, largest);
+    *largest = MAX_LEVERAGE; /* the surface's functions are about 1 at most */
+    for (size_t term = 0; term < rbf->terms.count; term++)
+        for (size_t v = 0; v < mesh->vertex_count; v++)
+            *largest = fw_max(*largest, fabs(fw_term_at(&rbf->terms, term, mesh->positions[v])));
+    return true;
 }
 
 /* Warnings must be known before the first frame is sent, so the frame with the largest move speaks for the rest. */
-static bool check_overshoot(fw_call *call, const fw_animation *animation, const fw_vec3 *moves, fw_span range,
-                            const fw_weight_row *blocks) {
+static bool review_frames(fw_call *call, const fw_animation *animation, const fw_vec3 *moves, fw_span range,
+                          const fw_weight_row *blocks) {
+    FW_SCOPED_ARENA(scratch);
     size_t count = animation->warp.landmarks.count;
     size_t largest = range.first * count;
     for (size_t i = largest; i < (range.first + range.count) * count; i++)
         largest = fw_length2(moves[i]) > fw_length2(moves[largest]) ? i : largest;
     size_t frame = largest / count;
     size_t block = frame / FW_BLOCK_FRAMES - range.first / FW_BLOCK_FRAMES;
-    size_t tile_count = fw_table_tile_count(&animation->table);
-    probe self = {animation, blocks + block * animation->table.weight_count, frame % FW_BLOCK_FRAMES,
-                  FW_NEW(call->ctx, call->arena, double, tile_count)};
-    if (!self.farthest2 || !fw_parallel_for(call->ctx, tile_count, 1, probe_tile, &self))
+    fw_vec3 *field = FW_NEW_UNSET(call->ctx, &scratch, fw_vec3, animation->table.point_count);
+    if (!field || !evaluate_frame(call->ctx, animation, blocks + block * animation->table.weight_count,
+                                  frame % FW_BLOCK_FRAMES, field))
         return false;
-    double found = 0;
-    for (size_t tile = 0; tile < tile_count; tile++)
-        found = fw_max(found, sqrt(self.farthest2[tile]));
-    if (found > OVERSHOOT_FACTOR * fw_length(moves[largest]))
-        fw_warn(call->ctx, "overshoot",
-                "some vertices move %.1f times as far as any landmark; try another kernel, a smaller c or smoothing",
-                found / fw_length(moves[largest]));
+    fw_review_field(call->ctx, &animation->warp, animation->rbf, moves + frame * count, field);
     return true;
 }
 
@@ -88,14 +135,14 @@ const fw_weight_row *fw_solve_animation(fw_call *call, fw_animation *animation, 
     fw_json_put_number(&call->report, "residual", solution.residual);
     fw_call_end_stage(call, "solve");
     double largest_entry = 0;
-    if (!fw_table_prepare(ctx, call->arena, &animation->table, MAX_KEPT_TABLE, &largest_entry))
+    if (!prepare_table(call, animation, &largest_entry))
         return NULL;
     fw_call_end_stage(call, "tabulate");
     size_t block_count = fw_divide_up(range.first % FW_BLOCK_FRAMES + range.count, FW_BLOCK_FRAMES);
     double farthest = largest_gain(&animation->warp) * largest_entry *
                       largest_weight_sum(solution.blocks, block_count, animation->table.weight_count);
     if (farthest < FLT_MAX / 2)
-        return check_overshoot(call, animation, moves, range, solution.blocks) ? solution.blocks : NULL;
+        return review_frames(call, animation, moves, range, solution.blocks) ? solution.blocks : NULL;
     fw_set_error(ctx, FW_ERROR_UNSOLVABLE, "vertices could move beyond a float's range; use less strength or weight");
     return NULL;
 }

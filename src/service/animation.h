@@ -8,7 +8,9 @@
 typedef struct fw_animation {
     fw_warp_request warp;
     const fw_rbf *rbf;
-    fw_table table;       /* over the mesh's vertices */
+    fw_table table;       /* over the mesh's vertices; only its tiling serves the surface kernel */
+    fw_vec3 *fields;      /* for the surface kernel: the frames that were last prepared, one motion a vertex */
+    bool is_mixed;        /* the frames are morph targets, which a player adds up */
     const fw_vec3 *moves; /* for each frame of the whole take, one a landmark */
     size_t frame_count;
     fw_span range; /* the frames to write */
@@ -19,6 +21,16 @@ typedef struct fw_animation {
  */
 const fw_weight_row *fw_solve_animation(fw_call *call, fw_animation *animation, const fw_vec3 *moves,
                                         size_t frame_count, fw_span range);
+
+/* Makes room to prepare this many frames at once. */
+bool fw_reserve_frames(fw_call *call, fw_animation *animation, size_t count);
+
+/* Comes before fw_animation_tile for some frames of a block. They must fit the room that was reserved. */
+bool fw_prepare_frames(fw_context *ctx, fw_animation *animation, const fw_weight_row *block, fw_span frames);
+
+/* As fw_table_multiply, for any kernel. */
+void fw_animation_tile(const fw_animation *animation, size_t tile, const fw_weight_row *block, fw_span frames,
+                       fw_tile_row *motion);
 
 bool fw_stream_point_cache(fw_call *call, fw_animation *animation, fw_point_cache_format format);
 

@@ -26,7 +26,7 @@ static void evaluate_tile(void *argument, size_t tile, size_t end) {
     const fw_table *table = &self->animation->table;
     fw_span vertices = fw_table_tile(table, tile);
     fw_tile_row motion[FW_BLOCK_WIDTH];
-    fw_table_multiply(table, tile, self->block, (fw_span){0, self->count}, motion);
+    fw_animation_tile(self->animation, tile, self->block, (fw_span){0, self->count}, motion);
     for (size_t k = 0; k < self->count; k++)
         for (size_t i = 0, v = vertices.first; i < vertices.count; i++, v++)
             self->deltas[k * table->point_count + v] =
@@ -52,9 +52,10 @@ static fw_shape *make_shapes(fw_call *call, fw_animation *animation, const fw_mo
     FW_SCOPED_ARENA(scratch);
     fw_context *ctx = call->ctx;
     const fw_table *table = &animation->table;
+    animation->is_mixed = true;
     const fw_weight_row *blocks =
         fw_solve_animation(call, animation, modes->moves, modes->count, (fw_span){0, modes->count});
-    if (!blocks)
+    if (!blocks || !fw_reserve_frames(call, animation, fw_min_size(modes->count, FW_BLOCK_FRAMES)))
         return NULL;
     fw_shape *shapes = FW_NEW(ctx, call->arena, fw_shape, modes->count);
     char *names = FW_NEW(ctx, call->arena, char, (modes->count * NAME_SIZE));
@@ -65,7 +66,8 @@ static fw_shape *make_shapes(fw_call *call, fw_animation *animation, const fw_mo
     for (size_t k = 0; k < modes->count; k++) {
         block_job job = {animation, blocks + k / FW_BLOCK_FRAMES * table->weight_count,
                          fw_min_size(FW_BLOCK_FRAMES, modes->count - k), deltas};
-        if (k % FW_BLOCK_FRAMES == 0 && !fw_parallel_for(ctx, fw_table_tile_count(table), 1, evaluate_tile, &job))
+        if (k % FW_BLOCK_FRAMES == 0 && (!fw_prepare_frames(ctx, animation, job.block, (fw_span){0, job.count}) ||
+                                         !fw_parallel_for(ctx, fw_table_tile_count(table), 1, evaluate_tile, &job)))
             return NULL;
         snprintf(names + k * NAME_SIZE, NAME_SIZE, "%s_%02u", name, (unsigned)k);
         if (!fw_shape_from_deltas(ctx, call->arena, names + k * NAME_SIZE,

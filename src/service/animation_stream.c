@@ -22,6 +22,8 @@ typedef struct player {
 typedef struct portion {
     const player *from;
     fw_span frames, tiles;
+    const fw_weight_row *block;
+    fw_span group; /* in the block: the frames that are worked out together */
     char *out;
 } portion;
 
@@ -38,14 +40,12 @@ static void write_tiles(void *argument, size_t begin, size_t end) {
     const player *from = self->from;
     const fw_warp_request *warp = &from->animation.warp;
     const fw_table *table = &from->animation.table;
-    size_t block = self->frames.first / FW_BLOCK_FRAMES - from->cache.first_frame / FW_BLOCK_FRAMES;
     size_t skipped = self->frames.first % from->group_size;
-    fw_span group = {(self->frames.first - skipped) % FW_BLOCK_FRAMES, from->group_size};
     fw_tile_row motion[FW_BLOCK_WIDTH];
     fw_tile_row gains;
     for (size_t t = begin; t < end; t++) {
         fw_span vertices = fw_table_tile(table, self->tiles.first + t);
-        fw_table_multiply(table, self->tiles.first + t, from->blocks + block * table->weight_count, group, motion);
+        fw_animation_tile(&from->animation, self->tiles.first + t, self->block, self->group, motion);
         for (size_t i = 0; i < vertices.count; i++)
             gains[i] = warp->strength * fw_weight_at(&warp->weights, vertices.first + i);
         for (size_t f = 0; f < self->frames.count; f++) {
@@ -60,11 +60,16 @@ static bool append_portion(fw_context *ctx, player *self, fw_buffer *piece) {
     const fw_table *table = &self->animation.table;
     size_t tiles_left = fw_table_tile_count(table) - self->tile;
     size_t frames_left = self->cache.first_frame + self->cache.frame_count - self->frame;
+    size_t block = self->frame / FW_BLOCK_FRAMES - self->cache.first_frame / FW_BLOCK_FRAMES;
     portion next = {
         .from = self,
         .frames = {self->frame, fw_min_size(self->group_size - self->frame % self->group_size, frames_left)},
         .tiles = {self->tile, fw_min_size(tiles_left, TILES_PER_PIECE)},
+        .block = self->blocks + block * table->weight_count,
+        .group = {(self->frame - self->frame % self->group_size) % FW_BLOCK_FRAMES, self->group_size},
     };
+    if (self->tile == 0 && !fw_prepare_frames(ctx, &self->animation, next.block, next.group))
+        return false;
     size_t points = fw_min_size(next.tiles.count * FW_TILE_POINTS, table->point_count - self->tile * FW_TILE_POINTS);
     next.out = fw_buffer_extend(piece, next.frames.count * points * FW_CACHED_POINT_SIZE);
     if (!fw_buffer_check(ctx, piece) || !fw_parallel_for(ctx, next.tiles.count, TILES_PER_TASK, write_tiles, &next))
@@ -98,6 +103,8 @@ bool fw_stream_point_cache(fw_call *call, fw_animation *animation, fw_point_cach
                      .frame = range.first};
     while (self->group_size > 1 && self->group_size * fw_table_tile_count(&animation->table) > TILES_PER_PIECE)
         self->group_size /= 2;
+    if (!fw_reserve_frames(call, &self->animation, self->group_size))
+        return false;
     call->reply->media_type = fw_point_cache_info(format)->media_type;
     call->reply->stream = (fw_stream){fw_point_cache_size(&self->cache), next_piece, self};
     return fw_summarize_report(call);

@@ -65,8 +65,6 @@ static bool run(fw_call *call) {
     animation.rbf = fw_factorize_warp(call, &animation.warp);
     if (!animation.rbf)
         return false;
-    const fw_mesh *mesh = animation.warp.input->mesh;
-    animation.table = fw_rbf_table(animation.rbf, mesh->positions, mesh->vertex_count);
     fw_json_put_count(&call->report, "first", animation.range.first);
     fw_json_put_count(&call->report, "count", animation.range.count);
     fw_json_put_number(&call->report, "fps", animation.fps);

@@ -5,9 +5,6 @@
 #include "service/output.h"
 #include "service/warp_fields.h"
 
-/* Vertices that move this many times as far as any landmark are rarely what was meant. */
-#define OVERSHOOT_FACTOR 3
-
 static void set_goals(fw_location_list *landmarks, const fw_location_list *goals, fw_goal_kind kind) {
     for (size_t i = 0; i < landmarks->count; i++) {
         landmarks->labels[i].goal_kind = kind;
@@ -90,23 +87,6 @@ static fw_vec3 *landmark_displacements(fw_call *call, const fw_warp_request *war
     return moves;
 }
 
-/* Applies strength and weights, and says so if the field itself strays far beyond the landmarks' motion. */
-static void scale_displacements(fw_context *ctx, const fw_warp_request *warp, const fw_vec3 *moves, fw_vec3 *field) {
-    double asked = 0;
-    double found = 0;
-    for (size_t i = 0; i < warp->landmarks.count; i++)
-        asked = fw_max(asked, fw_length2(moves[i]));
-    for (size_t v = 0; v < warp->input->mesh->vertex_count; v++) {
-        double weight = fw_weight_at(&warp->weights, v);
-        found = fw_max(found, weight != 0 ? fw_length2(field[v]) : 0);
-        field[v] = fw_scale(field[v], warp->strength * weight);
-    }
-    if (found > OVERSHOOT_FACTOR * OVERSHOOT_FACTOR * asked)
-        fw_warn(ctx, "overshoot",
-                "some vertices move %.1f times as far as any landmark; try another kernel, a smaller c or smoothing",
-                sqrt(found / asked));
-}
-
 static bool run(fw_call *call) {
     fw_context *ctx = call->ctx;
     fw_warp_request warp;
@@ -128,7 +108,9 @@ static bool run(fw_call *call) {
     fw_vec3 *field = FW_NEW_UNSET(ctx, call->arena, fw_vec3, mesh->vertex_count);
     if (!field || !fw_rbf_evaluate(ctx, rbf, solution.weights, mesh->positions, mesh->vertex_count, field))
         return false;
-    scale_displacements(ctx, &warp, moves, field);
+    fw_review_field(ctx, &warp, rbf, moves, field);
+    for (size_t v = 0; v < mesh->vertex_count; v++)
+        field[v] = fw_scale(field[v], warp.strength * fw_weight_at(&warp.weights, v));
     fw_call_end_stage(call, "evaluate");
     return fw_reply_with_motion(call, mesh, field, &output);
 }

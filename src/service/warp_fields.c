@@ -1,9 +1,6 @@
 #include "service/warp_fields.h"
 
 #include "formats/json_writer.h"
-#include "mesh/pose.h"
-
-#define WORRYING_CONDITION 1e12
 
 static const char *const ALIGN_NAMES[] = {"none", "rigid", "similarity", NULL};
 
@@ -16,16 +13,9 @@ static bool decode_settings(fw_context *ctx, const fw_json *fields, fw_rbf_setti
         !fw_json_get_integer(ctx, fields, "layers", 1, FW_MAX_LAYERS, &settings->layers) ||
         !fw_json_get_number(ctx, fields, "smoothing", 0, FW_MAX_COORDINATE, &settings->smoothing))
         return false;
-    settings->kernel = kernel == FW_KERNEL_AUTO && settings->layers > 0 ? FW_KERNEL_LAYERED : (fw_kernel)kernel;
+    settings->kernel = (fw_kernel)kernel;
     settings->polynomial = (fw_polynomial)(FW_POLYNOMIAL_NONE + polynomial);
-    if (settings->c > 0 && !fw_kernel_has_width(settings->kernel)) {
-        fw_warn(ctx, "unused_field", "c is not used: the %s kernel has no width", FW_KERNEL_NAMES[kernel]);
-        settings->c = 0;
-    }
-    if (settings->layers > 0 && settings->kernel != FW_KERNEL_LAYERED) {
-        fw_warn(ctx, "unused_field", "layers is not used: only the layered kernel has them");
-        settings->layers = 0;
-    }
+    fw_drop_unused_settings(ctx, settings);
     return true;
 }
 
@@ -50,27 +40,8 @@ bool fw_decode_warp(fw_call *call, bool allows_goals, fw_warp_request *warp) {
     return fw_decode_weights(call, call->arena, &weights, mesh, warp->input, &warp->weights);
 }
 
-typedef struct recipe {
-    const fw_vec3 *positions;
-    size_t count;
-    const fw_rbf_settings *settings;
-    double lone_radius;
-    fw_vector_path path;
-} recipe;
-
-static const void *build_rbf(fw_context *ctx, fw_arena *home, const void *argument) {
-    const recipe *self = argument;
-    return fw_rbf_factorize(ctx, home, self->positions, self->count, self->settings, self->lone_radius, self->path);
-}
-
-static fw_digest key_of(const recipe *self) {
-    const fw_rbf_settings *settings = self->settings;
-    const double numbers[] = {settings->kernel,         settings->polynomial, settings->c,
-                              (double)settings->layers, settings->smoothing,  self->lone_radius};
-    fw_hasher hasher = fw_hasher_start("rbf");
-    fw_hasher_add(&hasher, numbers, sizeof numbers);
-    fw_hasher_add(&hasher, self->positions, self->count * sizeof *self->positions);
-    return fw_hasher_finish(&hasher);
+static const void *build_rbf(fw_context *ctx, fw_arena *home, const void *plan) {
+    return fw_factorize_plan(ctx, home, plan);
 }
 
 static void report_settings(fw_call *call, const fw_warp_request *warp, const fw_rbf *rbf) {
@@ -88,29 +59,31 @@ static void report_settings(fw_call *call, const fw_warp_request *warp, const fw
     fw_json_put_number(report, "strength", warp->strength);
     fw_buffer_putc(report, '}');
     fw_json_put_number(report, "condition", rbf->lu.condition);
-    if (rbf->lu.condition > WORRYING_CONDITION)
-        fw_warn(call->ctx, "ill_conditioned",
-                "the landmark system is nearly singular (condition %.2g); a smaller c or some smoothing is safer",
-                rbf->lu.condition);
 }
 
 const fw_rbf *fw_factorize_warp(fw_call *call, const fw_warp_request *warp) {
-    recipe self = {fw_list_positions(call, &warp->landmarks), warp->landmarks.count, &warp->settings, 0,
-                   call->service->settings.vector_path};
-    if (!self.positions)
-        return NULL;
-    /* Only a lone landmark takes its width from the mesh, so other sets are shared between meshes. */
-    if (warp->settings.c == 0 && fw_rms_radius(self.positions, self.count) == 0)
-        self.lone_radius = 0.1 * fw_box_diagonal(warp->input->mesh->bounds);
-    fw_digest key = key_of(&self);
+    const fw_location_list *landmarks = &warp->landmarks;
+    fw_warp_plan plan = {warp->input->mesh,
+                         {landmarks->locations, landmarks->count, landmarks->given_index},
+                         warp->settings,
+                         call->service->settings.vector_path};
+    fw_digest mesh_key = fw_plan_uses_surface(&plan) ? fw_input_mesh_key(warp->input) : (fw_digest){0};
+    fw_digest key = fw_plan_digest(&plan, &mesh_key);
     bool was_hit = false;
-    const fw_rbf *rbf = fw_cache_get(call->ctx, call->arena, call->service->solvers, &key, build_rbf, &self, &was_hit);
+    const fw_rbf *rbf = fw_cache_get(call->ctx, call->arena, call->service->solvers, &key, build_rbf, &plan, &was_hit);
     if (!rbf)
         return NULL;
     call->reply->cache = was_hit ? "hit" : "miss";
     fw_call_end_stage(call, "factorize");
     report_settings(call, warp, rbf);
     return rbf;
+}
+
+void fw_review_field(fw_context *ctx, const fw_warp_request *warp, const fw_rbf *rbf, const fw_vec3 *moves,
+                     const fw_vec3 *field) {
+    if (warp->weights.values || fw_weight_at(&warp->weights, 0) != 0)
+        fw_review_warp(ctx, &(fw_warp_outcome){warp->input->mesh, rbf, warp->landmarks.given_index, moves, field,
+                                               warp->weights.values});
 }
 
 bool fw_fail_citing_landmarks(fw_context *ctx, const fw_location_list *landmarks, const fw_rbf *rbf,

@@ -2,7 +2,7 @@
 #ifndef FW_SERVICE_WARP_FIELDS_H
 #define FW_SERVICE_WARP_FIELDS_H
 
-#include "deform/rbf.h"
+#include "deform/warp_plan.h"
 #include "service/location_field.h"
 #include "service/weights_field.h"
 
@@ -32,6 +32,10 @@ bool fw_decode_warp(fw_call *call, bool allows_goals, fw_warp_request *warp);
 
 /* Also starts the report, with the settings and the condition. */
 const fw_rbf *fw_factorize_warp(fw_call *call, const fw_warp_request *warp);
+
+/* Warns of what looks wrong in the field, one motion a vertex, that these moves of the landmarks gave. */
+void fw_review_field(fw_context *ctx, const fw_warp_request *warp, const fw_rbf *rbf, const fw_vec3 *moves,
+                     const fw_vec3 *field);
 
 /* Follows a failed solve. The solver counts only the landmarks that were kept, so this restates a conflict between two
  * of them in the user's own indices and names. Returns false. */
