@@ -51,11 +51,6 @@ static void sample_patch(const fw_geodesic *search, uint32_t centre, patch *out)
             out->nodes[out->count++] = fw_surface_next_node(skin, skin->corners.items[i], step);
 }
 
-static uint32_t nearest_corner(const fw_anchor *anchor) {
-    size_t best = anchor->weights[1] > anchor->weights[0];
-    return anchor->vertices[anchor->weights[2] > anchor->weights[best] ? 2 : best];
-}
-
 /* Roots that are close, for the width of their patches, share one. That keeps the work linear. */
 static bool lay_patches(fw_context *ctx, fw_arena *arena, fw_binding *self) {
     FW_SCOPED_ARENA(scratch);
@@ -73,7 +68,7 @@ static bool lay_patches(fw_context *ctx, fw_arena *arena, fw_binding *self) {
         for (size_t i = 0; i < self->count; i++) {
             if (patch_of_place[i] != FW_NONE || (self->roots[i].distance > radius && level + 1 < PATCH_LEVELS))
                 continue;
-            uint32_t centre = nearest_corner(&self->roots[i].anchor);
+            uint32_t centre = fw_heaviest_vertex(&self->roots[i].anchor);
             if (patch_of_skin[centre] == FW_NONE || patch_of_skin[centre] < first) {
                 fw_anchor source = fw_vertex_anchor(centre);
                 fw_geodesic_search(search, &source, 1, radius);

@@ -8,7 +8,7 @@
  * how far a jaw's skin reaches. */
 #define GUM_HEIGHT 0.15
 #define LIP_HEIGHT 0.3
-#define JAW_REACH 0.9
+#define JAW_REACH 0.75
 #define ROW_PULL 1e6
 #define LEAST_PULL 1e-9
 
@@ -116,13 +116,31 @@ static double height_over(const cluster *mouth, fw_vec3 point) {
     return fw_dot(fw_sub(point, mouth->centre), mouth->axis) / mouth->width;
 }
 
+/* Gums or a tongue: a piece that outweighs the teeth, and would tilt their plane. FW_NONE if there is none. */
+static size_t find_bulk(const builder *self, size_t index) {
+    size_t largest = FW_NONE;
+    size_t count = 0;
+    double areas[2] = {0};
+    for (size_t p = 0; p < self->pieces->count; p++) {
+        if (self->cluster_of_piece[p] != index)
+            continue;
+        count++;
+        largest = self->pieces->areas[p] > areas[0] ? p : largest;
+        areas[1] = fw_max(areas[1], fw_min(areas[0], self->pieces->areas[p]));
+        areas[0] = fw_max(areas[0], self->pieces->areas[p]);
+    }
+    return count > 2 && areas[0] > 1.5 * areas[1] ? largest : FW_NONE;
+}
+
 /* Two arches, one on the other, spread least along the axis that joins them. */
 static void find_plane(const builder *self, size_t index, cluster *mouth) {
     const fw_surface *surface = self->surface;
     double total = 0;
+    size_t bulk = find_bulk(self, index);
     fw_mat3 spread = {0};
     for (size_t n = 0; n < surface->node_count; n++) {
-        if (self->cluster_of_piece[self->pieces->piece_of_node[n]] != index || !(surface->areas[n] > 0))
+        uint32_t piece = self->pieces->piece_of_node[n];
+        if (self->cluster_of_piece[piece] != index || piece == bulk || !(surface->areas[n] > 0))
             continue;
         fw_vec3 offset = fw_sub(surface->positions[n], mouth->centre);
         double share = surface->areas[n] / (total += surface->areas[n]);
@@ -174,12 +192,26 @@ static fw_bone sample_skull(const builder *self, const cluster *solids) {
     return fw_bone_sample(self->weights, skin->node_count);
 }
 
+/* Outer skin lies near the mouth in front and on both sides, but not behind. */
+static fw_vec3 front_of(const builder *self, const cluster *mouth) {
+    const fw_surface *skin = self->pieces->skin;
+    fw_vec3 sum = {0};
+    for (size_t n = 0; n < skin->node_count; n++) {
+        fw_vec3 offset = fw_sub(skin->positions[n], mouth->centre);
+        sum = fw_add_scaled(sum, offset, fw_length(offset) < mouth->width ? self->outer_areas[n] : 0);
+    }
+    fw_vec3 forward = fw_normalize(fw_add_scaled(sum, mouth->axis, -fw_dot(sum, mouth->axis)));
+    return fw_add_scaled(mouth->centre, forward, mouth->width / 2);
+}
+
+/* The chin, or the skin around the nose. */
 static fw_bone sample_row(const builder *self, const cluster *mouth, double side) {
     const fw_surface *skin = self->pieces->skin;
+    fw_vec3 front = front_of(self, mouth);
     double nearest = INFINITY;
     for (size_t n = 0; n < skin->node_count; n++) {
         bool counts = self->outer_areas[n] > 0 && side * height_over(mouth, skin->positions[n]) > LIP_HEIGHT;
-        self->weights[n] = counts ? fw_distance(skin->positions[n], mouth->centre) / mouth->width : INFINITY;
+        self->weights[n] = counts ? fw_distance(skin->positions[n], front) / mouth->width : INFINITY;
         nearest = fw_min(nearest, self->weights[n]);
     }
     for (size_t n = 0; n < skin->node_count; n++)

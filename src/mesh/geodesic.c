@@ -3,6 +3,7 @@
 #include "mesh/geodesic.h"
 
 #include "base/heap.h"
+#include "mesh/sight.h"
 
 static void release_front(void *front) {
     fw_buffer_release(front);
@@ -17,7 +18,7 @@ fw_geodesic *fw_geodesic_create(fw_context *ctx, fw_arena *arena, const fw_surfa
         return NULL;
     for (size_t n = 0; n < surface->node_count; n++)
         distances[n] = INFINITY;
-    *search = (fw_geodesic){surface, distances, reached, 0, is_settled, {.budget = ctx->budget}};
+    *search = (fw_geodesic){surface, distances, reached, 0, false, is_settled, {.budget = ctx->budget}};
     return fw_arena_defer(ctx, arena, release_front, &search->front) ? search : NULL;
 }
 
@@ -73,6 +74,10 @@ void fw_geodesic_search(fw_geodesic *search, const fw_anchor *sources, size_t so
         for (size_t k = 0; k < 3; k++)
             offer(search, sources[s].vertices[k], fw_distance(source, surface->positions[sources[s].vertices[k]]),
                   radius);
+        fw_sighting sightings[FW_MAX_SIGHTINGS];
+        size_t seen = search->looks_around ? fw_look_around(surface, &sources[s], radius, sightings) : 0;
+        for (size_t i = 0; i < seen; i++)
+            offer(search, sightings[i].node, sightings[i].distance, radius);
     }
     for (fw_heap_item nearest; fw_heap_pop(&search->front, &nearest);) {
         uint32_t node = nearest.index;

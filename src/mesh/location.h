@@ -14,6 +14,11 @@ static inline fw_anchor fw_vertex_anchor(uint32_t vertex) {
     return (fw_anchor){{vertex, vertex, vertex}, {1, 0, 0}};
 }
 
+static inline uint32_t fw_heaviest_vertex(const fw_anchor *anchor) {
+    size_t best = anchor->weights[1] > anchor->weights[0];
+    return anchor->vertices[anchor->weights[2] > anchor->weights[best] ? 2 : best];
+}
+
 /* The value at the anchor of something that has one value a vertex. */
 static inline fw_vec3 fw_anchor_sample(const fw_anchor *anchor, const fw_vec3 *values) {
     fw_vec3 sum = fw_scale(values[anchor->vertices[0]], anchor->weights[0]);

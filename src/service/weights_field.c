@@ -98,6 +98,18 @@ static bool decode_stroke(fw_call *call, const fw_json *object, const fw_mesh *m
     return true;
 }
 
+static const void *build_growths(fw_context *ctx, fw_arena *home, const void *surface) {
+    return fw_find_growths(ctx, home, surface);
+}
+
+static const fw_growths *find_growths(fw_call *call, const fw_input_mesh *canvas, const fw_surface *surface) {
+    fw_digest key = fw_input_mesh_key(canvas);
+    fw_hasher hasher = fw_hasher_start("growths");
+    fw_hasher_add(&hasher, &key, sizeof key);
+    key = fw_hasher_finish(&hasher);
+    return fw_cache_get(call->ctx, call->arena, call->service->meshes, &key, build_growths, surface, NULL);
+}
+
 static bool decode_strokes(fw_call *call, const fw_json *object, const fw_input_mesh *canvas, double *values) {
     fw_context *ctx = call->ctx;
     fw_json array = fw_json_member(object, "strokes");
@@ -117,7 +129,8 @@ static bool decode_strokes(fw_call *call, const fw_json *object, const fw_input_
             return false;
     }
     const fw_surface *surface = fw_input_surface(call, canvas);
-    return surface && fw_spray(ctx, surface, strokes, count, values);
+    const fw_growths *growths = surface ? find_growths(call, canvas, surface) : NULL;
+    return growths && fw_spray(ctx, surface, growths, strokes, count, values);
 }
 
 static bool decode_table(fw_context *ctx, fw_arena *arena, const fw_part *part, size_t count, fw_weights *weights) {
