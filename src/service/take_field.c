@@ -155,24 +155,22 @@ static bool pair_by_name(fw_call *call, const fw_location_list *landmarks, name_
 }
 
 /* Falls back on the order, where the counts allow it. */
-static uint32_t *settle_pairing(fw_call *call, const pairing *by_name, const char *field, size_t count, size_t needed) {
+static uint32_t *settle_pairing(fw_call *call, const fw_location_list *landmarks, const pairing *by_name,
+                                const char *field, size_t count) {
     if (by_name->partners)
         return by_name->partners;
     char reason[128] = "";
     if (by_name->lacking)
         snprintf(reason, sizeof reason, " (it has no single marker named \"%.80s\")", by_name->lacking);
-    if (count != needed) {
+    if (count != landmarks->count) {
         fw_set_error(call->ctx, FW_ERROR_COUNT_MISMATCH,
                      "%s has %zu markers, but landmarks has %zu, and they cannot be paired by name%s", field, count,
-                     needed, reason);
+                     landmarks->count, reason);
         return NULL;
     }
     if (!by_name->is_in_order)
         fw_warn(call->ctx, "paired_by_order", "%s is paired with landmarks by order%s", field, reason);
-    uint32_t *partners = FW_NEW_UNSET(call->ctx, call->arena, uint32_t, count);
-    for (uint32_t i = 0; partners && i < count; i++)
-        partners[i] = i;
-    return partners;
+    return fw_find_partners(call, landmarks, field, NULL, count);
 }
 
 /* A take and, for each landmark, its marker, the marker's name and where it rests. */
@@ -190,7 +188,7 @@ static bool pair_markers(fw_call *call, const fw_location_list *landmarks, casti
     if (!self->names.names ||
         !pair_by_name(call, landmarks, self->names, (name_list){take->names, take->marker_count}, &by_name))
         return false;
-    self->marker_of = settle_pairing(call, &by_name, "frames", take->marker_count, landmarks->count);
+    self->marker_of = settle_pairing(call, landmarks, &by_name, "frames", take->marker_count);
     for (size_t i = 0; self->marker_of && take->names && i < landmarks->count; i++)
         if (!self->names.names[i] && is_placed(landmarks, i))
             self->names.names[i] = take->names[self->marker_of[i]];
@@ -210,7 +208,7 @@ static bool decode_rest_points(fw_call *call, const fw_json *value, const fw_loc
         return false;
     const uint32_t *point_of = !by_name.partners && by_name.is_in_order && points.count == self->take.marker_count
                                    ? self->marker_of
-                                   : settle_pairing(call, &by_name, "rest", points.count, landmarks->count);
+                                   : settle_pairing(call, landmarks, &by_name, "rest", points.count);
     for (size_t i = 0; point_of && i < landmarks->count; i++)
         self->rest[i] = is_placed(landmarks, i) && is_placed(&points, point_of[i])
                             ? points.locations[point_of[i]].position

@@ -357,6 +357,10 @@ def test_a_glb_plays_the_take_with_few_targets(animate, rank):
     assert_valid(reply.body)
 
 
+def test_a_glb_on_the_surface_kernel_plays_as_the_point_cache_does(animate):
+    assert_close(glb_playback(animate(kernel="surface", format="glb"))[2], pc2_frames(animate(kernel="surface")), 1e-4)
+
+
 def test_a_second_take_joins_the_first(animate):
     reply = animate({"mesh": animate(format="glb").ok().body}, frames=FRAMES[:3], format="glb")
     document, _, frames = glb_playback(reply)
