@@ -1,6 +1,8 @@
 #include "formats/zip.h"
 
 #include <stdio.h>
+#include <stdlib.h>
+#include <unicase.h>
 #include <zip.h>
 
 #include "base/text.h"
@@ -9,8 +11,17 @@
 #define FIRST_DOS_DATE 0x21 /* 1 January 1980 */
 
 enum {
-    MAX_STEM = 200
+    MAX_STEM = 200,
+    MAX_NAME = MAX_STEM + 48
 };
+
+typedef struct namer {
+    fw_arena *arena;
+    const char *extension;
+    const char **taken; /* folded */
+    size_t count;
+    size_t clashes; /* one count for all names, so that no number is tried twice */
+} namer;
 
 static bool is_windows_device(fw_bytes name) {
     fw_bytes stem = fw_next_piece(&name, '.');
@@ -31,13 +42,33 @@ static void make_stem(const char *name, char stem[MAX_STEM + 2]) {
     *stem = '\0';
 }
 
-static bool add_entry(zip_t *archive, const fw_zip_entry *entry, const char *extension) {
+/* macOS and Windows take names that differ only in case, or in how an accent is spelt, for one file. */
+static const char *fold_name(fw_context *ctx, fw_arena *arena, const char *name) {
+    size_t size = 0;
+    uint8_t *folded = u8_casefold((const uint8_t *)name, strlen(name), NULL, UNINORM_NFD, NULL, &size);
+    const char *copy = folded ? fw_copy_name(ctx, arena, (fw_bytes){(const char *)folded, size}) : NULL;
+    free(folded);
+    return copy;
+}
+
+static bool choose_name(fw_context *ctx, namer *self, const char *wish, char name[MAX_NAME]) {
     char stem[MAX_STEM + 2];
-    char name[MAX_STEM + 48];
-    make_stem(entry->name, stem);
-    snprintf(name, sizeof name, "%s.%s", stem, extension);
-    for (unsigned copy = 2; zip_name_locate(archive, name, ZIP_FL_NOCASE) >= 0; copy++)
-        snprintf(name, sizeof name, "%s_%u.%s", stem, copy, extension);
+    make_stem(wish, stem);
+    snprintf(name, MAX_NAME, "%s.%s", stem, self->extension);
+    for (const char *folded; (folded = fold_name(ctx, self->arena, name));) {
+        size_t i = 0;
+        while (i < self->count && strcmp(self->taken[i], folded) != 0)
+            i++;
+        if (i == self->count) {
+            self->taken[self->count++] = folded;
+            return true;
+        }
+        snprintf(name, MAX_NAME, "%s_%zu.%s", stem, 2 + self->clashes++, self->extension);
+    }
+    return false;
+}
+
+static bool add_entry(zip_t *archive, const fw_zip_entry *entry, const char *name) {
     zip_source_t *content = zip_source_buffer(archive, entry->content.data, entry->content.size, false);
     zip_int64_t index = content ? zip_file_add(archive, name, content, ZIP_FL_ENC_UTF_8) : -1;
     if (index < 0) {
@@ -55,13 +86,17 @@ static int is_stopped(zip_t *archive, void *ctx) {
 
 static bool fill_archive(fw_context *ctx, zip_source_t *file, const fw_zip_entry *entries, size_t count,
                          const char *extension) {
-    zip_t *archive = zip_open_from_source(file, ZIP_TRUNCATE, NULL);
+    FW_SCOPED_ARENA(scratch);
+    namer names = {.arena = &scratch, .extension = extension, .taken = FW_NEW(ctx, &scratch, const char *, count)};
+    zip_t *archive = names.taken ? zip_open_from_source(file, ZIP_TRUNCATE, NULL) : NULL;
     if (!archive)
         return false;
     zip_source_keep(file);
     bool ok = zip_register_cancel_callback_with_state(archive, is_stopped, NULL, ctx) == 0;
-    for (size_t i = 0; ok && i < count; i++)
-        ok = add_entry(archive, &entries[i], extension);
+    for (size_t i = 0; ok && i < count; i++) {
+        char name[MAX_NAME];
+        ok = choose_name(ctx, &names, entries[i].name, name) && add_entry(archive, &entries[i], name);
+    }
     if (ok && zip_close(archive) == 0)
         return true;
     zip_discard(archive);

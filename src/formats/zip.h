@@ -5,7 +5,7 @@
 #include "base/buffer.h"
 
 typedef struct fw_zip_entry {
-    const char *name; /* any text; it is made safe and unique as a file name */
+    const char *name; /* any UTF-8; it is made safe and unique as a file name */
     fw_bytes content;
 } fw_zip_entry;
 
