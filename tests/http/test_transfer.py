@@ -170,7 +170,6 @@ def test_adapt_0_only_turns_and_scales(server):
     assert_close(deltas[0], step * pdist(TARGET.clicks).mean() / pdist(SOURCE.clicks).mean(), 0.05)
 
 
-@pytest.mark.xfail(reason="such pieces stay put")
 def test_a_piece_that_the_source_lacks_follows_the_skin(server):
     brow = TARGET.marks["brow_middle_left"]
     hair = TARGET.points[brow] + [(0, 0, 0.02), (0.1, 0, 0.02), (0, 0.1, 0.1)]
