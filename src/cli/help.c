@@ -42,6 +42,9 @@ static const flag_help FLAGS[] = {
      "An expression of the source, named after its file; repeat the flag for each (default: the\n"
      "      source's morph targets)"},
     {"adapt", NULL, "0", "1 (default) fits each motion to the mesh's proportions; 0 only turns and scales it"},
+    {"before", NULL, "head.obj", "The head or body that the mesh sits on"},
+    {"after", NULL, "jaw_open.obj", "The same head or body, changed, in the same topology"},
+    {"rigid", NULL, "'[\"teeth_upper\", \"teeth_lower\"]'", "Groups of the mesh that keep their shape"},
     {"combine", NULL, "add", "average (default) over the sources that move a vertex, or add"},
     {"fade", NULL, "0", "Share of the strongest motion below which a source counts less (default: 0.25)"},
     {"format", "animate", "mdd", "pc2, mdd, f32 or glb (default: the output's extension, else pc2)"},

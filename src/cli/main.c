@@ -17,6 +17,8 @@ static const fw_file_command COMMANDS[] = {
     {"transfer", &FW_TRANSFER, "Clone expressions onto a head of another topology",
      "other_head.obj --landmarks other_head.landmarks.json --source head.obj \\\n"
      "    --source_landmarks head.landmarks.json --shapes smile.obj --shapes blink.obj -o other_head.glb"},
+    {"refit", &FW_REFIT, "Carry hair, brows, teeth or clothes from one shape of a mesh to another",
+     "beard.obj --before head.obj --after jaw_open.obj -o beard_open.obj"},
     {"weights", &FW_WEIGHTS, "Turn any form of weights into one number a vertex",
      "head.obj --weights '{\"half\": \"+x\", \"width\": 2}' -o left.json"},
     {"animate", &FW_ANIMATE, "Deform for many frames, into a point cache or a GLB animation",

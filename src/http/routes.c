@@ -13,6 +13,7 @@ static const fw_route ROUTES[] = {
     {"POST", "/v1/deform", .operation = &FW_DEFORM, .body_part = FW_REQUEST_PART},
     {"POST", "/v1/blend", .operation = &FW_BLEND, .body_part = FW_REQUEST_PART},
     {"POST", "/v1/transfer", .operation = &FW_TRANSFER, .body_part = FW_REQUEST_PART},
+    {"POST", "/v1/refit", .operation = &FW_REFIT, .body_part = FW_REQUEST_PART},
     {"POST", "/v1/animate", .operation = &FW_ANIMATE, .body_part = FW_REQUEST_PART},
     {"POST", "/v1/weights", .operation = &FW_WEIGHTS, .body_part = FW_REQUEST_PART},
     {"POST", "/v1/meshes", .operation = &FW_STORE_MESH, .body_part = "mesh"},

@@ -65,7 +65,7 @@ typedef struct fw_reply {
 
 typedef struct fw_operation fw_operation;
 
-extern const fw_operation FW_DEFORM, FW_BLEND, FW_TRANSFER, FW_ANIMATE, FW_WEIGHTS;
+extern const fw_operation FW_DEFORM, FW_BLEND, FW_TRANSFER, FW_REFIT, FW_ANIMATE, FW_WEIGHTS;
 extern const fw_operation FW_STORE_MESH, FW_LIST_MESHES, FW_GET_MESH, FW_DELETE_MESH, FW_SERVER_INFO;
 
 /* Start the reply from {0} and release it afterwards, whether or not this fails. */
