@@ -8,11 +8,7 @@
 /* A larger table is made anew, tile by tile, for each group of frames. */
 #define MAX_KEPT_TABLE (64 * FW_MIB)
 
-/* Morph targets add up, and turns do not. At this share of a motion the teeth's turn is linear, so any mix of targets
- * carries them as its own frame would, to first order. */
-#define LINEAR_SHARE 0x1p-10
-
-/* How much farther than the skin a loose piece is allowed for moving, by leverage. */
+/* A generous bound on how much farther than the skin a loose piece moves. */
 #define MAX_LEVERAGE 1e3
 
 /* The largest sum of the sizes of one frame's weights along one axis. */
@@ -40,15 +36,10 @@ static bool evaluate_frame(fw_context *ctx, const fw_animation *animation, const
                            fw_vec3 *field) {
     FW_SCOPED_ARENA(scratch);
     const fw_table *table = &animation->table;
-    double share = animation->is_mixed ? LINEAR_SHARE : 1;
     fw_vec3 *weights = FW_NEW_UNSET(ctx, &scratch, fw_vec3, table->weight_count);
     for (size_t j = 0; weights && j < table->weight_count; j++)
-        weights[j] = fw_scale(block[j].frames[frame], share);
-    if (!weights || !fw_rbf_evaluate(ctx, animation->rbf, weights, table->points, table->point_count, field))
-        return false;
-    for (size_t v = 0; animation->is_mixed && v < table->point_count; v++)
-        field[v] = fw_scale(field[v], 1 / share);
-    return true;
+        weights[j] = block[j].frames[frame];
+    return weights && fw_rbf_evaluate(ctx, animation->rbf, weights, table->points, table->point_count, field);
 }
 
 bool fw_reserve_frames(fw_call *call, fw_animation *animation, size_t count) {

@@ -10,7 +10,6 @@ typedef struct fw_animation {
     const fw_rbf *rbf;
     fw_table table;       /* over the mesh's vertices; only its tiling serves the surface kernel */
     fw_vec3 *fields;      /* for the surface kernel: the frames that were last prepared, one motion a vertex */
-    bool is_mixed;        /* the frames are morph targets, which a player adds up */
     const fw_vec3 *moves; /* for each frame of the whole take, one a landmark */
     size_t frame_count;
     fw_span range; /* the frames to write */

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "base/text.h"
-#include "deform/motion_modes.h"
+#include "deform/mode_targets.h"
 #include "formats/json_writer.h"
 #include "service/animation.h"
 #include "service/output.h"
@@ -26,12 +26,23 @@ static void evaluate_tile(void *argument, size_t tile, size_t end) {
     const fw_table *table = &self->animation->table;
     fw_span vertices = fw_table_tile(table, tile);
     fw_tile_row motion[FW_BLOCK_WIDTH];
-    fw_animation_tile(self->animation, tile, self->block, (fw_span){0, self->count}, motion);
+    fw_table_multiply(table, tile, self->block, (fw_span){0, self->count}, motion);
     for (size_t k = 0; k < self->count; k++)
         for (size_t i = 0, v = vertices.first; i < vertices.count; i++, v++)
             self->deltas[k * table->point_count + v] =
                 fw_scale(fw_vec(motion[3 * k][i], motion[3 * k + 1][i], motion[3 * k + 2][i]),
                          warp->strength * fw_weight_at(&warp->weights, v));
+}
+
+static fw_vec3 *surface_deltas(fw_context *ctx, fw_arena *arena, const fw_animation *animation,
+                               const fw_weight_row *blocks, const fw_motion_modes *modes) {
+    const fw_warp_request *warp = &animation->warp;
+    size_t count = warp->input->mesh->vertex_count;
+    fw_vec3 *deltas =
+        fw_fit_mode_targets(ctx, arena, animation->rbf, warp->input->mesh, blocks, modes, animation->range.count);
+    for (size_t i = 0; deltas && i < modes->count * count; i++)
+        deltas[i] = fw_scale(deltas[i], warp->strength * fw_weight_at(&warp->weights, i % count));
+    return deltas;
 }
 
 /* The number in "take1": the next one after those that the mesh has, so that earlier takes keep their targets. */
@@ -52,26 +63,27 @@ static fw_shape *make_shapes(fw_call *call, fw_animation *animation, const fw_mo
     FW_SCOPED_ARENA(scratch);
     fw_context *ctx = call->ctx;
     const fw_table *table = &animation->table;
-    animation->is_mixed = true;
     const fw_weight_row *blocks =
         fw_solve_animation(call, animation, modes->moves, modes->count, (fw_span){0, modes->count});
-    if (!blocks || !fw_reserve_frames(call, animation, fw_min_size(modes->count, FW_BLOCK_FRAMES)))
+    if (!blocks)
         return NULL;
     fw_shape *shapes = FW_NEW(ctx, call->arena, fw_shape, modes->count);
     char *names = FW_NEW(ctx, call->arena, char, (modes->count * NAME_SIZE));
-    fw_vec3 *deltas =
-        FW_NEW_UNSET(ctx, &scratch, fw_vec3, fw_min_size(modes->count, FW_BLOCK_FRAMES) * table->point_count);
+    bool is_fitted = animation->rbf->surface;
+    size_t held = is_fitted ? modes->count : fw_min_size(modes->count, FW_BLOCK_FRAMES);
+    fw_vec3 *deltas = is_fitted ? surface_deltas(ctx, &scratch, animation, blocks, modes)
+                                : FW_NEW_UNSET(ctx, &scratch, fw_vec3, held * table->point_count);
     if (!shapes || !names || !deltas)
         return NULL;
     for (size_t k = 0; k < modes->count; k++) {
         block_job job = {animation, blocks + k / FW_BLOCK_FRAMES * table->weight_count,
                          fw_min_size(FW_BLOCK_FRAMES, modes->count - k), deltas};
-        if (k % FW_BLOCK_FRAMES == 0 && (!fw_prepare_frames(ctx, animation, job.block, (fw_span){0, job.count}) ||
-                                         !fw_parallel_for(ctx, fw_table_tile_count(table), 1, evaluate_tile, &job)))
+        if (!is_fitted && k % FW_BLOCK_FRAMES == 0 &&
+            !fw_parallel_for(ctx, fw_table_tile_count(table), 1, evaluate_tile, &job))
             return NULL;
         snprintf(names + k * NAME_SIZE, NAME_SIZE, "%s_%02u", name, (unsigned)k);
-        if (!fw_shape_from_deltas(ctx, call->arena, names + k * NAME_SIZE,
-                                  deltas + k % FW_BLOCK_FRAMES * table->point_count, table->point_count, &shapes[k]))
+        if (!fw_shape_from_deltas(ctx, call->arena, names + k * NAME_SIZE, deltas + k % held * table->point_count,
+                                  table->point_count, &shapes[k]))
             return NULL;
     }
     fw_call_end_stage(call, "evaluate");
