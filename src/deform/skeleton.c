@@ -3,18 +3,22 @@
 #include "base/linear_algebra.h"
 #include "deform/bones.h"
 #include "deform/membrane.h"
+#include "mesh/matrix.h"
 
 /* In widths of the mouth, from the plane between its rows: where a row's gum has begun, where the lips have ended, and
- * how far a jaw's skin reaches. */
+ * how far the chin and the jaw reach. */
 #define GUM_HEIGHT 0.15
 #define LIP_HEIGHT 0.3
-#define JAW_REACH 0.75
+#define CHIN_REACH 0.8
+#define JAW_REACH 1.05
+/* Where a jaw is hinged: behind the middle of the teeth, and toward the other row. */
+#define HINGE_DEPTH 0.9
+#define HINGE_HEIGHT 0.3
 #define ROW_PULL 1e6
 #define LEAST_PULL 1e-9
 
 enum {
-    MAX_CLUSTERS = 16,
-    MAX_CANDIDATES = 3000
+    MAX_CLUSTERS = 16
 };
 
 typedef struct cluster {
@@ -22,7 +26,8 @@ typedef struct cluster {
     bool has_rows;
     fw_vec3 centre, axis; /* the plane between the rows */
     double width;
-    fw_bone skull, rows[2];
+    fw_bone skull;
+    fw_jaw rows[2]; /* either may turn out to be the one that moves */
 } cluster;
 
 struct fw_skeleton {
@@ -38,7 +43,7 @@ typedef struct builder {
     const fw_surface *surface;
     const fw_pieces *pieces;
     uint32_t *cluster_of_piece;
-    double *outer_areas; /* one a node; 0 but on a sample of the skin that is seen from outside */
+    double *outer_areas; /* one a node; 0 but on skin near a mouth that is seen from outside */
     double *weights;
     bool *bends; /* one a node */
 } builder;
@@ -99,12 +104,11 @@ static void find_clusters(const builder *self) {
 }
 
 /* The lining of the mouth and of the eye sockets says little about the bones, and landmarks seldom move it. */
-static void find_outer_skin(const builder *self) {
+static void find_outer_skin(const builder *self, const cluster *mouth) {
     const fw_surface *skin = self->pieces->skin;
-    size_t stride = fw_divide_up(skin->node_count, MAX_CANDIDATES);
     fw_vec3 skew = fw_vec(1e-3, 2e-3, 3e-3); /* a ray must not run along an axis */
-    for (size_t n = 0; n < skin->node_count; n += stride) {
-        if (!(skin->areas[n] > 0))
+    for (size_t n = 0; n < skin->node_count; n++) {
+        if (!(skin->areas[n] > 0) || fw_distance(skin->positions[n], mouth->centre) > 1.5 * mouth->width)
             continue;
         fw_vec3 out = fw_add_scaled(skew, skin->normals[n], self->pieces->is_inverted ? -1 : 1);
         fw_vec3 start = fw_add_scaled(skin->positions[n], out, 0.05 * sqrt(skin->areas[n]));
@@ -152,12 +156,27 @@ static void find_plane(const builder *self, size_t index, cluster *mouth) {
     fw_symmetric_eigen((const double *)&spread, 3, variances, (double *)&axes);
     mouth->axis = axes.rows[2];
     mouth->width = sqrt(12 * variances[0] / total);
+    /* Where each arch is one piece, Fisher's discriminant parts them, however shallow they are. */
+    fw_vec3 arch = {0};
+    size_t arches = 0;
+    for (size_t p = 0; p < self->pieces->count; p++) {
+        if (self->cluster_of_piece[p] != index || p == bulk || arches++ > 0)
+            continue;
+        const uint32_t *nodes = fw_piece_nodes(self->pieces, p);
+        for (size_t i = 0; i < fw_piece_size(self->pieces, p); i++)
+            arch = fw_add_scaled(arch, fw_sub(surface->positions[nodes[i]], mouth->centre), surface->areas[nodes[i]]);
+    }
+    fw_mat3 inverse;
+    if (arches == 2 && fw_mat3_invert(&spread, &inverse))
+        mouth->axis = fw_normalize(fw_mat3_apply(&inverse, arch));
 }
 
-/* Gives each piece to a row, or marks it as bending. There are rows if each has a piece that is clearly its own. */
+/* Gives each piece to a row, or marks it as bending. There are rows if each has a piece that is clearly its own,
+ * and this is no eye. */
 static void split_into_rows(const builder *self, size_t index, cluster *mouth) {
     const fw_surface *surface = self->surface;
     double owned[2] = {0};
+    double round = 0;
     double total = 0;
     for (size_t p = 0; p < self->pieces->count; p++) {
         if (self->cluster_of_piece[p] != index)
@@ -172,14 +191,15 @@ static void split_into_rows(const builder *self, size_t index, cluster *mouth) {
             gums[height > 0] += fabs(height) > GUM_HEIGHT ? surface->areas[nodes[i]] : 0;
         }
         bool row = sides[1] > sides[0];
-        owned[row] += sides[row] > 0.75 * area ? area : 0;
+        owned[row] += sides[row] > 0.6 * area ? area : 0;
+        round += self->pieces->is_ball[p] ? area : 0;
         total += area;
         for (size_t i = 0; i < fw_piece_size(self->pieces, p); i++) {
             self->skeleton->shares[nodes[i]] = row;
             self->bends[nodes[i]] = fw_min(gums[0], gums[1]) > 0.1 * area;
         }
     }
-    mouth->has_rows = fw_min(owned[0], owned[1]) > 0.1 * total;
+    mouth->has_rows = fw_min(owned[0], owned[1]) > 0.1 * total && round < 0.4 * total;
 }
 
 static fw_bone sample_skull(const builder *self, const cluster *solids) {
@@ -192,31 +212,42 @@ static fw_bone sample_skull(const builder *self, const cluster *solids) {
     return fw_bone_sample(self->weights, skin->node_count);
 }
 
-/* Outer skin lies near the mouth in front and on both sides, but not behind. */
-static fw_vec3 front_of(const builder *self, const cluster *mouth) {
+/* The outer skin around a mouth faces forward and to both sides. */
+static fw_vec3 forward_of(const builder *self, const cluster *mouth) {
     const fw_surface *skin = self->pieces->skin;
     fw_vec3 sum = {0};
     for (size_t n = 0; n < skin->node_count; n++) {
         fw_vec3 offset = fw_sub(skin->positions[n], mouth->centre);
-        sum = fw_add_scaled(sum, offset, fw_length(offset) < mouth->width ? self->outer_areas[n] : 0);
+        sum =
+            fw_add_scaled(sum, fw_scale(skin->normals[n], self->pieces->is_inverted ? -1 : 1),
+                          fabs(height_over(mouth, skin->positions[n])) < LIP_HEIGHT && fw_length(offset) < mouth->width
+                              ? self->outer_areas[n]
+                              : 0);
     }
-    fw_vec3 forward = fw_normalize(fw_add_scaled(sum, mouth->axis, -fw_dot(sum, mouth->axis)));
-    return fw_add_scaled(mouth->centre, forward, mouth->width / 2);
+    return fw_normalize(fw_add_scaled(sum, mouth->axis, -fw_dot(sum, mouth->axis)));
 }
 
-/* The chin, or the skin around the nose. */
-static fw_bone sample_row(const builder *self, const cluster *mouth, double side) {
+/* The outer skin on one side of the lips and near a place. */
+static fw_bone sample_row(const builder *self, const cluster *mouth, double side, fw_vec3 place, double reach) {
     const fw_surface *skin = self->pieces->skin;
-    fw_vec3 front = front_of(self, mouth);
     double nearest = INFINITY;
     for (size_t n = 0; n < skin->node_count; n++) {
         bool counts = self->outer_areas[n] > 0 && side * height_over(mouth, skin->positions[n]) > LIP_HEIGHT;
-        self->weights[n] = counts ? fw_distance(skin->positions[n], front) / mouth->width : INFINITY;
+        self->weights[n] = counts ? fw_distance(skin->positions[n], place) / mouth->width : INFINITY;
         nearest = fw_min(nearest, self->weights[n]);
     }
     for (size_t n = 0; n < skin->node_count; n++)
-        self->weights[n] = self->weights[n] < fw_max(JAW_REACH, 1.5 * nearest) ? self->outer_areas[n] : 0;
+        self->weights[n] = self->weights[n] < fw_max(reach, 1.5 * nearest) ? self->outer_areas[n] : 0;
     return fw_bone_sample(self->weights, skin->node_count);
+}
+
+static fw_jaw find_jaw(const builder *self, const cluster *mouth, double side) {
+    fw_vec3 forward = fw_scale(forward_of(self, mouth), mouth->width);
+    fw_vec3 behind = fw_add_scaled(mouth->centre, forward, -HINGE_DEPTH);
+    fw_jaw jaw = {.hinge = fw_add_scaled(behind, mouth->axis, -side * HINGE_HEIGHT * mouth->width)};
+    jaw.chin = sample_row(self, mouth, side, fw_add_scaled(mouth->centre, forward, 0.5), CHIN_REACH);
+    jaw.witnesses = sample_row(self, mouth, side, mouth->centre, JAW_REACH);
+    return jaw;
 }
 
 /* A bending piece belongs to each row where it is well within it, and is stretched evenly between. */
@@ -254,11 +285,11 @@ static bool find_bones(fw_context *ctx, const builder *self) {
         if (solids->width > 0)
             split_into_rows(self, c, solids);
         solids->skull = sample_skull(self, solids);
-        if (solids->has_rows && !has_mouth)
-            find_outer_skin(self);
+        if (solids->has_rows)
+            find_outer_skin(self, solids);
         has_mouth = has_mouth || solids->has_rows;
         for (size_t row = 0; solids->has_rows && row < 2; row++)
-            solids->rows[row] = sample_row(self, solids, row ? 1 : -1);
+            solids->rows[row] = find_jaw(self, solids, row ? 1 : -1);
     }
     return !has_mouth || share_bending_pieces(ctx, self);
 }
@@ -298,7 +329,7 @@ void fw_skeleton_move(const fw_skeleton *skeleton, fw_vec3 *motions) {
         fw_pose skull = fw_bone_pose(&solids->skull, positions, motions);
         fw_pose rows[2];
         for (size_t row = 0; row < 2; row++)
-            rows[row] = fw_bone_pose_under(&solids->rows[row], &skull, positions, motions);
+            rows[row] = fw_jaw_pose(&solids->rows[row], &skull, positions, motions);
         for (size_t i = skeleton->nodes.starts[c]; i < skeleton->nodes.starts[c + 1]; i++) {
             uint32_t node = skeleton->nodes.items[i];
             double share = skeleton->shares[node];

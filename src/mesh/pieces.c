@@ -25,7 +25,8 @@ static bool number_pieces(fw_context *ctx, fw_arena *arena, const fw_surface *su
     }
     pieces->kinds = FW_NEW(ctx, arena, fw_piece_kind, pieces->count);
     pieces->areas = FW_NEW(ctx, arena, double, pieces->count);
-    if (!pieces->kinds || !pieces->areas)
+    pieces->is_ball = FW_NEW(ctx, arena, bool, pieces->count);
+    if (!pieces->kinds || !pieces->is_ball || !pieces->areas)
         return false;
     for (size_t n = 0; n < surface->node_count; n++)
         pieces->areas[pieces->piece_of_node[n]] += surface->areas[n];
@@ -140,10 +141,13 @@ typedef struct inspection {
 static void find_solids(void *argument, size_t begin, size_t end) {
     const fw_surface *surface = ((inspection *)argument)->surface;
     fw_pieces *pieces = ((inspection *)argument)->pieces;
-    for (size_t p = begin; p < end; p++)
-        if (pieces->kinds[p] != FW_PIECE_SKIN && pieces->areas[p] > 0 &&
-            (is_ball(surface, pieces, p) || (is_inside_head(surface, pieces, p) && !is_film(surface, pieces, p))))
+    for (size_t p = begin; p < end; p++) {
+        if (pieces->kinds[p] == FW_PIECE_SKIN || !(pieces->areas[p] > 0))
+            continue;
+        pieces->is_ball[p] = is_ball(surface, pieces, p);
+        if (pieces->is_ball[p] || (is_inside_head(surface, pieces, p) && !is_film(surface, pieces, p)))
             pieces->kinds[p] = FW_PIECE_SOLID;
+    }
 }
 
 fw_pieces *fw_find_pieces(fw_context *ctx, fw_arena *arena, const fw_surface *surface, const fw_location *landmarks,

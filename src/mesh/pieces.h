@@ -15,6 +15,7 @@ typedef struct fw_pieces {
     uint32_t *piece_of_node;
     fw_lists nodes;
     fw_piece_kind *kinds;
+    bool *is_ball; /* a solid that is round, as an eyeball is */
     double *areas;
     fw_surface *skin; /* the skin's triangles alone */
     bool is_inverted; /* the skin's normals point into the head */

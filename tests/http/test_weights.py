@@ -108,3 +108,26 @@ def test_warnings_about_the_mesh_are_passed_on(server):
     mesh = {"obj": "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1/1 2/1 3/1\n"}
     reply = server.post("/v1/weights", {"mesh": mesh, "weights": 1}).json()
     assert [warning["code"] for warning in reply["warnings"]] == ["missing_attribute"]
+
+
+LASH = [VERTICES[MIDDLE], VERTICES[MIDDLE] + [0.01, 0, 0], VERTICES[MIDDLE] + [0, 0, 0.1]]
+LID = {"vertices": np.r_[VERTICES, LASH], "faces": [*np.asarray(FACES).tolist(), [COUNT, COUNT + 1, COUNT + 2]]}
+
+
+@pytest.mark.parametrize("point", [MIDDLE, LASH[2]])
+def test_a_lash_takes_the_paint_of_its_root_and_does_not_catch_a_position(weigh, point):
+    weights = weigh({"strokes": [stroke(point, flow=1)]}, LID)
+    assert_close(weights[:COUNT], puff(MIDDLE), 0.02)
+    assert_close(weights[COUNT::2], [1, 1])
+
+
+def test_paint_that_a_lash_took_can_be_erased_from_it(weigh):
+    weights = weigh({"strokes": [stroke(MIDDLE, flow=1), stroke(COUNT + 2, flow=1, mode="erase")]}, LID)
+    assert_close([weights[MIDDLE], weights[-1]], [1, 0])
+
+
+def test_a_brush_reaches_across_slivers_whose_corners_are_out_of_reach(weigh):
+    vertices = np.array([[-9, 0, 0], [9, 0, 0], [0, 0.1, 0], [9, -0.1, 0], [0, -0.2, 0], [-9, -0.1, 0]])
+    mesh = {"vertices": vertices, "faces": [[0, 1, 2], [0, 3, 1], [0, 5, 3], [5, 4, 3]]}
+    weights = weigh({"strokes": [stroke(2, flow=1)]}, mesh)
+    assert_close(weights, smoothstep(1 - np.linalg.norm(vertices - vertices[2], axis=1) / 0.5))

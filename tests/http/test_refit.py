@@ -1,0 +1,88 @@
+"""refit, against motions whose answer is known."""
+
+import numpy as np
+import pytest
+from meshes import assert_close, grid, obj_text, warning_codes
+from scipy.spatial.transform import Rotation
+
+BODY, BODY_FACES = grid(15, 0.5)
+SHEET, SHEET_FACES = grid(12, 0.5)
+CLOTH = SHEET * [1.4, 0.7, 1] + [0, 0, 0.3]
+BULGED = BODY + np.exp(-4 * (BODY[:, :1] - 0.3) ** 2) * [0.1, 0, 0.4]
+TURN = Rotation.from_rotvec([0.9, -1.7, 0.4]).as_matrix()
+
+
+def mesh(vertices, faces):
+    return {"vertices": vertices, "faces": faces}
+
+
+def distances(points):
+    return np.linalg.norm(points[:, None] - points, axis=2)
+
+
+@pytest.fixture
+def refit(server):
+    def post(item, after, before=BODY, faces=BODY_FACES, **fields):
+        request = {"mesh": item, "before": mesh(before, faces), "after": {"vertices": after}}
+        return server.post("/v1/refit", {"format": "json", "precision": 17, **request, **fields})
+
+    return post
+
+
+@pytest.mark.parametrize("scale", [1, 0.01, 2.5])
+@pytest.mark.parametrize("faces", [SHEET_FACES, []])
+def test_a_pose_is_reproduced(refit, scale, faces):
+    reply = refit(mesh(CLOTH, faces), scale * BODY @ TURN + 3)
+    assert_close(reply.vertices(), scale * CLOTH @ TURN + 3, 1e-9)
+
+
+def test_no_change_changes_no_byte(refit):
+    text = "# a hat\ng hat\n" + obj_text(CLOTH, SHEET_FACES).decode()
+    assert refit({"obj": text}, BODY, format="obj", rigid=["hat"]).ok().body.decode() == text
+
+
+def test_vertices_on_before_land_on_after(refit):
+    assert_close(refit(mesh(BODY, BODY_FACES), BULGED).vertices(), BULGED, 1e-9)
+
+
+def test_a_skirt_stretches_evenly_between_legs(refit):
+    leg, faces = grid(5)
+    legs = np.r_[leg * 0.2 - [1, 0, 0], leg * 0.2 + [1, 0, 0]]
+    step = np.repeat([[0, -0.5, 0], [0, 0.5, 0]], len(leg), axis=0)
+    skirt, skirt_faces = grid(30)
+    skirt = skirt * [1, 0.2, 1] + [0, 0, 0.2]
+    reply = refit(mesh(skirt, skirt_faces), legs + step, legs, np.r_[faces, np.add(faces, len(leg))])
+    motion = (reply.vertices() - skirt)[:, 1]
+    assert np.ptp(motion[np.array(skirt_faces)], axis=1).max() < 0.08
+    assert np.abs(motion[np.abs(skirt[:, 0]) == 1]).min() > 0.4
+
+
+def test_seams_stay_shut(refit):
+    corners = np.ravel(SHEET_FACES)
+    split = refit(mesh(CLOTH[corners], np.arange(len(corners)).reshape(-1, 4)), BULGED).vertices()
+    assert_close(split, refit(mesh(CLOTH, SHEET_FACES), BULGED).vertices()[corners], 1e-9)
+
+
+def test_a_rigid_group_keeps_its_shape_and_goes_along(refit):
+    lines = obj_text(CLOTH, SHEET_FACES).decode().splitlines()
+    lines.insert(-44, "g buckle")
+    buckle = np.unique(SHEET_FACES[-44:])
+    item = {"obj": "\n".join(lines)}
+    soft, stiff = (refit(item, BULGED, rigid=rigid).vertices()[buckle] for rigid in ([], "buckle"))
+    assert np.abs(distances(soft) - distances(CLOTH[buckle])).max() > 0.05
+    assert_close(distances(stiff), distances(CLOTH[buckle]), 1e-9)
+    assert_close(stiff.mean(axis=0), soft.mean(axis=0))
+    refit(item, BULGED, rigid=["belt"]).problem(400, "rigid[0]", "belt", "buckle")
+
+
+def test_another_after_reuses_the_binding(refit):
+    replies = [refit(mesh(CLOTH + 0.0123, SHEET_FACES), after).ok() for after in (BULGED, BODY * 2)]
+    assert [reply.headers["Facewarp-Cache"] for reply in replies] == ["miss", "hit"]
+
+
+def test_unsuitable_bodies_are_named(refit):
+    item = mesh(CLOTH, SHEET_FACES)
+    refit(item, BULGED, faces=[]).problem(422, "before has no faces")
+    assert "after has 224 vertices" in refit(item, BULGED[1:]).body.decode()
+    assert warning_codes(refit(item, BODY + 1)) == []
+    assert warning_codes(refit(mesh(CLOTH + [0, 0, 9], SHEET_FACES), BODY + 1)) == ["far_mesh"]
