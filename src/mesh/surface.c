@@ -1,6 +1,10 @@
 #include "mesh/surface.h"
 
 #include "mesh/seams.h"
+#include "mesh/winding.h"
+
+/* Nodes that part by less than this share of the largest motion were not meant to. */
+#define CRACK_SHARE 0.02
 
 static bool number_nodes(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh, fw_surface *surface) {
     FW_SCOPED_ARENA(scratch);
@@ -51,6 +55,11 @@ static bool complete(fw_context *ctx, fw_arena *arena, fw_surface *surface) {
                                            surface->node_count, &surface->corners);
 }
 
+static bool find_touching_nodes(fw_context *ctx, fw_arena *arena, fw_surface *surface) {
+    surface->first_in_place = fw_first_equal_points(ctx, arena, surface->positions, surface->node_count);
+    return surface->first_in_place;
+}
+
 fw_surface *fw_surface_build(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh) {
     fw_surface *surface = FW_NEW(ctx, arena, fw_surface, 1);
     if (!surface)
@@ -60,7 +69,9 @@ fw_surface *fw_surface_build(fw_context *ctx, fw_arena *arena, const fw_mesh *me
     if (!surface->triangles || !number_nodes(ctx, arena, mesh, surface))
         return NULL;
     renumber_triangles(surface, fw_mesh_triangle_count(mesh));
-    return complete(ctx, arena, surface) ? surface : NULL;
+    bool ok = fw_wind_alike(ctx, surface->triangles, surface->triangle_count, surface->node_count) &&
+              complete(ctx, arena, surface) && find_touching_nodes(ctx, arena, surface);
+    return ok ? surface : NULL;
 }
 
 fw_surface *fw_surface_select(fw_context *ctx, fw_arena *arena, const fw_surface *surface, const bool *is_kept,
@@ -77,6 +88,15 @@ fw_surface *fw_surface_select(fw_context *ctx, fw_arena *arena, const fw_surface
         if (!is_kept || is_kept[surface->triangles[3 * t]])
             memcpy(triangles + 3 * selection->triangle_count++, surface->triangles + 3 * t, 3 * sizeof *triangles);
     return complete(ctx, arena, selection) ? selection : NULL;
+}
+
+void fw_surface_close_cracks(const fw_surface *surface, fw_vec3 *motions) {
+    double largest2 = 0;
+    for (size_t n = 0; n < surface->node_count; n++)
+        largest2 = fw_max(largest2, fw_length2(motions[n]));
+    for (size_t n = 0; n < surface->node_count; n++)
+        if (fw_distance2(motions[n], motions[surface->first_in_place[n]]) < CRACK_SHARE * CRACK_SHARE * largest2)
+            motions[n] = motions[surface->first_in_place[n]];
 }
 
 bool fw_surface_is_border(const fw_surface *surface, size_t node) {

@@ -12,8 +12,9 @@ typedef struct fw_surface {
 
     size_t node_count;
     fw_vec3 *positions;
-    fw_vec3 *normals; /* unit, or zero for a node on no triangle */
-    double *areas;    /* a third of the triangles around each node */
+    const uint32_t *first_in_place; /* nodes share a place where lips touch, or a crease looks as if they did */
+    fw_vec3 *normals;               /* unit, or zero for a node on no triangle */
+    double *areas;                  /* a third of the triangles around each node */
 
     size_t triangle_count;
     uint32_t *triangles; /* three different nodes each */
@@ -31,6 +32,9 @@ fw_surface *fw_surface_select(fw_context *ctx, fw_arena *arena, const fw_surface
 static inline bool fw_surface_has_node(const fw_surface *surface, size_t node) {
     return surface->corners.starts[node] < surface->corners.starts[node + 1];
 }
+
+/* Keeps nodes that share a place together, unless their motions clearly part them. */
+void fw_surface_close_cracks(const fw_surface *surface, fw_vec3 *motions);
 
 /* True for a node on an open edge. */
 bool fw_surface_is_border(const fw_surface *surface, size_t node);

@@ -218,5 +218,7 @@ def test_each_frame_of_a_take_is_a_deform(server, deform):
     moves = np.random.default_rng(4).normal(0, 0.05, (40, len(MARKS), 3))
     request = {"landmarks": MARKS, "frames": POINTS[MARKS] + moves, "c": 0.3, "polynomial": "constant", "first": 13}
     reply = server.multipart("/v1/animate", {"mesh": obj_text(points, triangles), "request": request, "format": "f32"})
-    expected = [deform(points, triangles, displacements=frame, polynomial="constant").vertices() for frame in moves[13:]]
+    expected = [
+        deform(points, triangles, displacements=frame, polynomial="constant").vertices() for frame in moves[13:]
+    ]
     assert_close(reply.vertices(), np.vstack(expected))

@@ -82,7 +82,6 @@ def test_teeth_keep_to_their_jaw(cloned):
     assert np.abs(blink[target["teeth"]]).max() < 1e-4 * drop
 
 
-@pytest.mark.xfail(reason="teeth that are separate pieces each get a motion of their own")
 def test_a_row_of_teeth_moves_as_one(cloned):
     _, target, jaw, _ = cloned
     row = lower_and_upper_teeth(target)[0][::5]

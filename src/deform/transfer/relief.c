@@ -7,7 +7,8 @@
 #define SAMPLED_LEAN_FACTOR 6
 
 enum {
-    MAX_CANDIDATES = 6000
+    MAX_CANDIDATES = 6000,
+    MAX_SPECK_NODES = 6
 };
 
 bool fw_relief_create(fw_context *ctx, fw_arena *arena, const fw_head *head, fw_piece_kind kind, fw_vec3 *positions,
@@ -86,6 +87,13 @@ static double importance_at(fw_vec3 position, fw_foci foci, double radius) {
     return 1 / (falloff * falloff);
 }
 
+/* Specks would draw the samples away from the teeth. */
+static bool is_worth_sampling(const fw_relief *relief, size_t node) {
+    size_t piece = relief->pieces->piece_of_node[node];
+    return fw_surface_has_node(relief->surface, node) &&
+           (relief->pieces->kinds[piece] == FW_PIECE_SKIN || fw_piece_size(relief->pieces, piece) > MAX_SPECK_NODES);
+}
+
 /* Takes every so many nodes, counting them by importance, so that a body does not crowd out its face. */
 static size_t list_candidates(const fw_relief *relief, const double *importances, candidate *list) {
     double total = 0;
@@ -117,7 +125,7 @@ uint32_t *fw_relief_sample(fw_context *ctx, fw_arena *arena, const fw_relief *re
     if (!importances || !candidates || !nodes)
         return NULL;
     for (size_t n = 0; n < surface->node_count; n++)
-        importances[n] = fw_surface_has_node(surface, n) ? importance_at(surface->positions[n], foci, radius) : 0;
+        importances[n] = is_worth_sampling(relief, n) ? importance_at(surface->positions[n], foci, radius) : 0;
     size_t candidate_count = list_candidates(relief, importances, candidates);
     *count = fw_min_size(*count, candidate_count);
     for (size_t k = 0, next = 0; k < *count; k++) {

@@ -7,7 +7,8 @@
 
 enum {
     TRIALS = 12,
-    MAX_VOTERS = 400
+    MAX_VOTERS = 400,
+    MAX_SHARED_BODIES = 32
 };
 
 typedef struct ballot {
@@ -66,28 +67,48 @@ static fw_pose find_consensus(ballot *votes) {
     return fw_pose_fit(votes->from, votes->to, votes->weights, votes->count, false);
 }
 
-/* The turn is the source's. The shift is that of the agreeing matches, in the face's proportions. */
-static fw_pose move_on_target(const fw_correspondence *map, const fw_vec3 *matched, const ballot *votes,
-                              const fw_pose *consensus, double adapt) {
-    fw_pose pose = {.rotation = consensus->rotation, .scale = 1};
-    double total = 0;
-    bool is_still = true;
+/* Pieces that the source moves alike, such as the teeth of one jaw, with sums over their agreeing matches. */
+typedef struct body {
+    fw_pose consensus;
+    double weight;
+    fw_vec3 positions, motions;
+} body;
+
+typedef struct skeleton {
+    body *bodies;
+    size_t count;
+} skeleton;
+
+/* Leaves the votes weighed for the body. */
+static uint32_t find_body(skeleton *known, ballot *votes) {
+    fw_pose own = find_consensus(votes);
+    double support = weigh_votes(votes, &own);
+    for (uint32_t b = 0; b < fw_min_size(known->count, MAX_SHARED_BODIES); b++)
+        if (weigh_votes(votes, &known->bodies[b].consensus) > 0.5 * support)
+            return b;
+    weigh_votes(votes, &own);
+    known->bodies[known->count].consensus = own;
+    return (uint32_t)known->count++;
+}
+
+static void add_votes(const fw_correspondence *map, const fw_vec3 *matched, const ballot *votes, double adapt,
+                      body *sums) {
     for (size_t i = 0; i < votes->count; i++) {
-        if (votes->weights[i] == 0)
-            continue;
         uint32_t node = votes->nodes[i];
         fw_vec3 adapted = fw_mat3_apply(&map->proportions.wide[node], matched[node]);
         fw_vec3 motion = fw_add_scaled(matched[node], fw_sub(adapted, matched[node]), adapt);
-        is_still = is_still && fw_is_zero(motion);
-        total += votes->weights[i];
-        pose.from_centre = fw_add_scaled(pose.from_centre, map->target.positions[node], votes->weights[i]);
-        pose.to_centre = fw_add_scaled(pose.to_centre, fw_add(map->target.positions[node], motion), votes->weights[i]);
+        sums->weight += votes->weights[i];
+        sums->positions = fw_add_scaled(sums->positions, map->target.positions[node], votes->weights[i]);
+        sums->motions = fw_add_scaled(sums->motions, motion, votes->weights[i]);
     }
-    if (is_still)
-        return (fw_pose){.rotation = fw_mat3_identity(), .scale = 1};
-    pose.from_centre = fw_scale(pose.from_centre, 1 / total);
-    pose.to_centre = fw_scale(pose.to_centre, 1 / total);
-    return pose;
+}
+
+/* The turn is the source's. The shift is that of the agreeing matches, in the face's proportions. */
+static fw_vec3 motion_at(const body *self, fw_vec3 position) {
+    if (fw_is_zero(self->motions))
+        return self->motions;
+    fw_vec3 arm = fw_add_scaled(position, self->positions, -1 / self->weight);
+    return fw_add_scaled(fw_sub(fw_mat3_apply(&self->consensus.rotation, arm), arm), self->motions, 1 / self->weight);
 }
 
 static bool is_bent(const fw_correspondence *map, size_t piece, const fw_vec3 *dissent) {
@@ -98,15 +119,24 @@ static bool is_bent(const fw_correspondence *map, size_t piece, const fw_vec3 *d
     return area > BENT_SHARE * map->target.pieces->areas[piece];
 }
 
+static void mark_dissent(const fw_correspondence *map, const fw_vec3 *matched, size_t piece, const fw_pose *consensus,
+                         double tolerance2, fw_vec3 *dissent) {
+    for (size_t i = 0; i < fw_piece_size(map->target.pieces, piece); i++) {
+        uint32_t n = fw_piece_nodes(map->target.pieces, piece)[i];
+        fw_vec3 moved = fw_add(map->origins[n], matched[n]);
+        dissent[n].x = fw_distance2(fw_pose_point(consensus, map->origins[n]), moved) > tolerance2;
+    }
+}
+
 bool fw_stiffen_solids(fw_context *ctx, const fw_correspondence *map, const fw_vec3 *matched, double adapt,
                        fw_vec3 *motions) {
     FW_SCOPED_ARENA(scratch);
     const fw_pieces *pieces = map->target.pieces;
-    fw_pose *poses = FW_NEW(ctx, &scratch, fw_pose, pieces->count); /* scale 0: leave the piece as it is */
+    skeleton known = {FW_NEW(ctx, &scratch, body, pieces->count), 0};
+    uint32_t *body_of_piece = fw_arena_unset_indices(ctx, &scratch, pieces->count);
     fw_vec3 *dissent = FW_NEW(ctx, &scratch, fw_vec3, map->node_count);
-    if (!poses || !dissent)
+    if (!known.bodies || !body_of_piece || !dissent)
         return false;
-    bool any_moves = false;
     for (size_t p = 0; p < pieces->count; p++) {
         if (pieces->kinds[p] != FW_PIECE_SOLID)
             continue;
@@ -114,23 +144,19 @@ bool fw_stiffen_solids(fw_context *ctx, const fw_correspondence *map, const fw_v
         collect_votes(map, matched, p, &votes);
         if (votes.tolerance2 == 0)
             continue;
-        any_moves = true;
-        fw_pose consensus = find_consensus(&votes);
-        poses[p] = move_on_target(map, matched, &votes, &consensus, adapt);
-        for (size_t i = 0; i < fw_piece_size(pieces, p); i++) {
-            uint32_t n = fw_piece_nodes(pieces, p)[i];
-            fw_vec3 moved = fw_add(map->origins[n], matched[n]);
-            dissent[n].x = fw_distance2(fw_pose_point(&consensus, map->origins[n]), moved) > votes.tolerance2;
-        }
+        body_of_piece[p] = find_body(&known, &votes);
+        body *own = &known.bodies[body_of_piece[p]];
+        add_votes(map, matched, &votes, adapt, own);
+        mark_dissent(map, matched, p, &own->consensus, votes.tolerance2, dissent);
     }
-    if (any_moves)
+    if (known.count > 0)
         fw_membrane_smooth(&map->target.membrane, dissent);
     for (size_t p = 0; p < pieces->count; p++) {
-        if (poses[p].scale == 0 || is_bent(map, p, dissent))
+        if (body_of_piece[p] == FW_NONE || is_bent(map, p, dissent))
             continue;
         for (size_t i = 0; i < fw_piece_size(pieces, p); i++) {
             uint32_t n = fw_piece_nodes(pieces, p)[i];
-            motions[n] = fw_sub(fw_pose_point(&poses[p], map->target.positions[n]), map->target.positions[n]);
+            motions[n] = motion_at(&known.bodies[body_of_piece[p]], map->target.positions[n]);
         }
     }
     return true;
