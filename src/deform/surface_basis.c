@@ -40,7 +40,7 @@ bool fw_find_footing(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh, cons
                        "layered kernel for a point cloud");
     const fw_pieces *pieces = fw_find_pieces(ctx, arena, surface, landmarks, count);
     *footing = (fw_footing){surface, pieces, pieces ? FW_NEW(ctx, arena, fw_anchor, count) : NULL, 0, 0};
-    if (!footing->anchors)
+    if (!pieces || !footing->anchors)
         return false;
     for (size_t p = 0; p < pieces->count; p++)
         footing->skin_area += pieces->kinds[p] == FW_PIECE_SKIN ? pieces->areas[p] : 0;
