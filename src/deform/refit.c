@@ -52,7 +52,7 @@ fw_refit *fw_refit_bind(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh, c
     if (!self->loose)
         return NULL;
     if (self->body->triangle_count == 0) {
-        fw_set_error(ctx, FW_ERROR_UNSOLVABLE, "before has no faces, so there is no surface for mesh to follow");
+        fw_set_error(ctx, FW_ERROR_UNSOLVABLE, "before has no faces with an area, so mesh has no surface to follow");
         return NULL;
     }
     memcpy(self->before, body->positions, body->vertex_count * sizeof *self->before);

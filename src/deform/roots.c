@@ -92,17 +92,26 @@ static size_t gather_piece(const finder *self, uint32_t first, fw_box *box) {
     return size;
 }
 
-/* Queues the nodes that touch the skin. */
+static bool is_closed(const finder *self, size_t size) {
+    for (size_t i = 0; i < size; i++)
+        if (fw_surface_is_border(self->loose, self->nodes[self->piece[i]]))
+            return false;
+    return true;
+}
+
+/* Queues the nodes that touch the skin. A closed body has one root, or a tooth would be drawn out between the lips. */
 static void plant(finder *self, size_t size) {
     for (size_t i = 0; i < size; i++)
         fw_heap_push(&self->heap, self->roots[self->piece[i]].distance, self->piece[i]);
+    bool has_one_root = is_closed(self, size);
     fw_heap_item item = {0};
-    for (size_t i = 0; i <= (size_t)(NEAREST_SHARE * (double)size); i++)
+    for (size_t i = 0; i <= (has_one_root ? 0 : (size_t)(NEAREST_SHARE * (double)size)); i++)
         fw_heap_pop(&self->heap, &item);
     self->heap.size = 0;
     for (size_t i = 0; i < size; i++) {
         uint32_t place = self->piece[i];
-        self->is_rooted[place] = self->roots[place].distance <= TOUCH_FACTOR * item.cost + self->tie;
+        self->is_rooted[place] =
+            self->roots[place].distance <= (has_one_root ? 1 : TOUCH_FACTOR) * item.cost + self->tie;
         if (self->is_rooted[place])
             fw_heap_push(&self->heap, 0, place);
     }

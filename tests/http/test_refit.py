@@ -72,7 +72,7 @@ def test_a_rigid_group_keeps_its_shape_and_goes_along(refit):
     assert np.abs(distances(soft) - distances(CLOTH[buckle])).max() > 0.05
     assert_close(distances(stiff), distances(CLOTH[buckle]), 1e-9)
     assert_close(stiff.mean(axis=0), soft.mean(axis=0))
-    refit(item, BULGED, rigid=["belt"]).problem(400, "rigid[0]", "belt", "buckle")
+    refit(item, BULGED, rigid=["belt"]).problem(422, "rigid[0]", "belt", "buckle")
 
 
 def test_another_after_reuses_the_binding(refit):
@@ -83,6 +83,23 @@ def test_another_after_reuses_the_binding(refit):
 def test_unsuitable_bodies_are_named(refit):
     item = mesh(CLOTH, SHEET_FACES)
     refit(item, BULGED, faces=[]).problem(422, "before has no faces")
+    refit(item, BULGED, BODY * 0).problem(422, "before has no faces with an area")
     assert "after has 224 vertices" in refit(item, BULGED[1:]).body.decode()
     assert warning_codes(refit(item, BODY + 1)) == []
     assert warning_codes(refit(mesh(CLOTH + [0, 0, 9], SHEET_FACES), BODY + 1)) == ["far_mesh"]
+
+
+@pytest.mark.parametrize("before", [BODY, BODY * 1e-20])
+@pytest.mark.parametrize("item", [CLOTH, CLOTH * 0, CLOTH * [1, 0, 0]])
+def test_collapsed_meshes_still_follow_a_shift(refit, before, item):
+    assert_close(refit(mesh(item, SHEET_FACES), before + 1, before).vertices(), item + 1)
+
+
+def test_an_upper_tooth_is_not_drawn_out_by_the_lower_lip(refit, shared_data):
+    model = np.load(shared_data / "ict-facekit/model.npz")
+    vertices, triangles = model["vertices"].astype(float), model["triangles"]
+    opened = vertices + model["expressions"][list(model["names"]).index("jawOpen")]
+    skin, incisor = 14062, slice(18067, 18143)
+    own = triangles[(triangles[:, 0] >= incisor.start) & (triangles[:, 0] < incisor.stop)] - incisor.start
+    reply = refit(mesh(vertices[incisor], own), opened[:skin], vertices[:skin], triangles[triangles[:, 0] < skin])
+    assert_close(reply.vertices(), opened[incisor], 0.5)
