@@ -3,7 +3,10 @@ ARG BASE=debian:bookworm-slim
 FROM ${BASE} AS build
 WORKDIR /facewarp
 COPY .ci/install-packages .ci/packages .ci/
-RUN .ci/install-packages build
+RUN .ci/install-packages build studio
+COPY .ci/install-studio .ci/
+COPY src/studio/package.json src/studio/package-lock.json src/studio/
+RUN .ci/install-studio
 COPY . .
 RUN make -j"$(nproc)" build/facewarp && strip build/facewarp
 

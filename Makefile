@@ -1,7 +1,8 @@
-# make          builds build/facewarp and build/libfacewarp.so.1
+# make          builds build/facewarp and build/libfacewarp.so.1, with the studio if its npm packages are installed
 # make install  installs them under PREFIX (/usr/local), staged in DESTDIR; make uninstall removes them
 # make run      installs missing packages, builds and serves; ARGS="--port 9000" passes options
 # make test     installs missing packages, builds and runs all tests
+# make test-studio  installs missing packages, builds and tests the studio in Chromium
 # make lint     checks layout and style; make format mends the layout
 #
 # CONFIG=asan builds in build/asan with AddressSanitizer and UBSan. WERROR=1 makes warnings errors.
@@ -38,13 +39,21 @@ SERVER_LIBRARIES = -lmicrohttpd -lz -lzstd
 X86_SOURCES = src/deform/kernel_avx2.c src/deform/kernel_avx512.c
 SOURCES = $(filter-out $(if $(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null)),,$(X86_SOURCES)), \
 	$(wildcard src/*/*.c src/*/*/*.c))
-OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o)
+OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o) $(GENERATED)/files.o
 LIBRARY_OBJECTS = $(filter $(addprefix $(BUILD)/src/,base/% mesh/% deform/% formats/% library/% \
 	runtime/pool.o runtime/cpus.o),$(OBJECTS))
 UNIT_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/*.c))
 GENERATED = $(BUILD)/generated
 
-.PHONY: all install uninstall run test test-unit test-http arm64-kernel lint format clean
+# Every CONFIG shares one bundle. Where it cannot be made, as under sudo without Node.js, the last one is kept.
+STUDIO = build/studio
+CAN_BUNDLE := $(and $(wildcard src/studio/main.ts),$(wildcard src/studio/node_modules/esbuild),$(shell command -v npm))
+HAS_STUDIO := $(or $(CAN_BUNDLE),$(wildcard $(STUDIO)/studio.js))
+STUDIO_FILES = /=$(STUDIO)/index.html $(foreach name,studio.js studio.css,/studio/$(name)=$(STUDIO)/$(name))
+SERVED_FILES = $(if $(HAS_STUDIO),$(STUDIO_FILES),/=src/http/no_studio.html) \
+	$(foreach file,$(sort $(wildcard api/examples/meshes/*)),/studio/samples/$(notdir $(file))=$(file))
+
+.PHONY: all install uninstall run test test-unit test-http test-studio arm64-kernel lint format clean FORCE
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/facewarp $(BUILD)/$(SONAME)
@@ -68,6 +77,18 @@ $(BUILD)/src/http/routes.o: $(GENERATED)/openapi.json
 $(GENERATED)/openapi.json: api/openapi.yaml
 	@mkdir -p $(@D)
 	$(PYTHON) -c 'import json, sys, yaml; json.dump(yaml.safe_load(sys.stdin.buffer), sys.stdout)' < $< > $@
+
+# Folders are listed too, since deleting a file changes only them.
+$(STUDIO)/studio.js: $(if $(CAN_BUNDLE),$(shell find src/studio -name node_modules -prune -o -print))
+	npm --prefix src/studio run --silent --no-update-notifier build
+	@touch $@
+
+$(GENERATED)/files.c: $(if $(CAN_BUNDLE),$(STUDIO)/studio.js) FORCE
+	@mkdir -p $(@D)
+	@$(PYTHON) src/http/embed.py $@ $(SERVED_FILES)
+
+$(GENERATED)/files.o: $(GENERATED)/files.c Makefile
+	$(COMPILE) $(WARNINGS) -c $< -o $@
 
 $(BUILD)/tests/%.o: tests/%.c Makefile
 	@mkdir -p $(@D)
@@ -98,11 +119,13 @@ uninstall:
 
 run:
 	@.ci/install-packages build
+	@.ci/install-studio || echo "Going on without installing the studio." >&2
 	@$(MAKE) --no-print-directory $(JOBS) all
 	$(BUILD)/facewarp serve $(ARGS)
 
 test:
 	@.ci/install-packages build test
+	@.ci/install-studio
 	@$(MAKE) --no-print-directory $(JOBS) all $(BUILD)/unit-tests
 	@$(MAKE) --no-print-directory -j1 test-unit test-http
 
@@ -111,6 +134,12 @@ test-unit: $(BUILD)/unit-tests
 
 test-http: all
 	FACEWARP_TEST_BINARY=$(abspath $(BUILD)/facewarp) $(PYTHON) -m pytest -q -rs -p no:cacheprovider tests/http
+
+test-studio:
+	@.ci/install-packages build browser
+	@.ci/install-studio
+	@$(MAKE) --no-print-directory $(JOBS) all
+	FACEWARP_TEST_BINARY=$(abspath $(BUILD)/facewarp) node --test --test-concurrency=1 tests/studio/*.test.mjs
 
 arm64-kernel:
 	@$(MAKE) --no-print-directory BUILD=build/arm64 \
@@ -124,6 +153,7 @@ lint:
 format:
 	clang-format -i $(shell git ls-files -co --exclude-standard '*.c' '*.h')
 	PATH="$$PATH:build/tools/bin" ruff format
+	$(if $(CAN_BUNDLE),npm --prefix src/studio run --silent format)
 
 clean:
 	rm -rf build

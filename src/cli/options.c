@@ -18,7 +18,8 @@ typedef enum option_kind {
     TEXT,
     COUNT,
     SIZE,
-    VECTOR_PATH
+    VECTOR_PATH,
+    ORIGINS
 } option_kind;
 
 struct fw_option {
@@ -39,6 +40,8 @@ static const fw_option OPTIONS[] = {
     {"port", "N", COUNT, true, AT(server.port), 0, 65535, "8080", "Port to listen on; 0 takes a free one"},
     {"store", "DIR", TEXT, true, AT(service.store), 0, 0, NULL,
      "Folder for uploaded meshes (default: $XDG_DATA_HOME/facewarp or ~/.local/share/facewarp)"},
+    {"cors-origin", "ORIGINS", ORIGINS, true, AT(server.cors_origins), 0, 0, NULL,
+     "Origins whose pages may call the API, as https://a.example,http://localhost:3000 or * (default: none)"},
     {"workers", "N", COUNT, false, AT(service.workers), 1, MAX_WORKERS, NULL,
      "Worker threads (default: the processors that the process may use)"},
     {"queue", "N", COUNT, true, AT(service.queue), 0, 1000000, "256", "Requests that may wait for a worker"},
@@ -93,6 +96,8 @@ static bool set_value(fw_context *ctx, fw_options *options, const fw_option *opt
         *(const char **)place = text;
         return text[0] || fw_fail(ctx, FW_ERROR_INVALID_FIELD, "it is empty");
     }
+    if (option->kind == ORIGINS)
+        return fw_origins_add(ctx, place, text);
     if (option->kind == VECTOR_PATH) {
         int path = fw_find_word(FW_VECTOR_PATH_NAMES, fw_bytes_of(text));
         if (path < 0)
@@ -111,6 +116,11 @@ static bool set_value(fw_context *ctx, fw_options *options, const fw_option *opt
 }
 
 bool fw_set_option(fw_context *ctx, fw_options *options, const fw_option *option, const char *text) {
+    /* The first flag replaces the variable's origins, and further ones add to the list. */
+    if (option->kind == ORIGINS && !options->has_origin_flag) {
+        options->server.cors_origins = (fw_origins){0};
+        options->has_origin_flag = true;
+    }
     return set_value(ctx, options, option, text) || fw_fail_within(ctx, "--%s", option->name);
 }
 

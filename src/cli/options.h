@@ -9,6 +9,7 @@
 typedef struct fw_options {
     fw_service_settings service;
     fw_server_settings server;
+    bool has_origin_flag;
 } fw_options;
 
 typedef struct fw_option fw_option;

@@ -4,7 +4,7 @@
 
 #include "base/util.h"
 
-/* Defines `static fw_bytes name(void)`. The assembler looks for the file in the build's folder of generated files. */
+/* Defines `static fw_bytes name(void)`. The assembler looks for the file from the project's root and in its -I. */
 #define FW_EMBED(name, file)                                                                                           \
     __asm__(".pushsection .rodata\n" #name "_begin: .incbin \"" file "\"\n" #name "_end:\n.popsection");               \
     extern const char name##_begin[] __attribute__((visibility("hidden")));                                            \

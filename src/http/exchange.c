@@ -1,5 +1,6 @@
 #include "http/exchange.h"
 
+#include "http/browser.h"
 #include "http/compress.h"
 #include "http/request.h"
 #include "http/respond.h"
@@ -32,8 +33,10 @@ static bool check_accepting(fw_exchange *self) {
 
 static enum MHD_Result begin(fw_exchange *self, const char *method, const char *path) {
     self->has_unread_body = fw_request_has_body(self);
-    self->has_failed =
-        !fw_find_route(&self->ctx, method, path, &self->match) || !check_accepting(self) || !fw_request_admit(self);
+    self->is_preflight = fw_is_preflight(self, method);
+    bool has_route =
+        self->is_preflight ? fw_admit_preflight(self) : fw_find_route(&self->ctx, method, path, &self->match);
+    self->has_failed = !has_route || !check_accepting(self) || !fw_request_admit(self);
     /* Answering now spares the upload, but closes the connection, so a request without a body waits its turn. */
     return self->has_failed && self->has_unread_body ? fw_respond(self) : MHD_YES;
 }

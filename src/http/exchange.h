@@ -10,6 +10,7 @@
 
 #include "http/coding.h"
 #include "http/linger.h"
+#include "http/origins.h"
 #include "http/routes.h"
 #include "runtime/pool.h"
 
@@ -18,6 +19,7 @@ typedef struct fw_desk {
     fw_service *service;
     fw_pool *pool;
     fw_linger *linger;
+    fw_origins cors_origins;
     pthread_mutex_t lock;
     LIST_HEAD(, fw_exchange) open;
     size_t working;   /* exchanges that a worker has, or will have */
@@ -58,6 +60,7 @@ typedef struct fw_exchange {
     fw_buffer body;
     size_t received;
     fw_coding body_coding, reply_coding;
+    bool is_preflight;
     bool has_unknown_coding;
     bool has_failed;
     bool has_unread_body;

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "formats/json_writer.h"
+#include "http/browser.h"
 #include "http/stream.h"
 
 static unsigned status_of(fw_error_code code) {
@@ -95,7 +96,6 @@ static struct MHD_Response *reply_response(fw_exchange *exchange) {
     snprintf(text, sizeof text, "queue;dur=%.3f%s%s", 1e3 * exchange->queue_seconds, reply->timing[0] ? ", " : "",
              reply->timing);
     add_header(response, "Server-Timing", text);
-    add_header(response, MHD_HTTP_HEADER_VARY, "Accept, Accept-Encoding");
     if (exchange->reply_coding != FW_CODING_IDENTITY)
         add_header(response, MHD_HTTP_HEADER_CONTENT_ENCODING, fw_coding_name(exchange->reply_coding));
     add_header(response, "Facewarp-Cache", reply->cache);
@@ -106,6 +106,22 @@ static struct MHD_Response *reply_response(fw_exchange *exchange) {
         add_header(response, MHD_HTTP_HEADER_LOCATION, text);
     }
     return response;
+}
+
+/* A browser asks each time whether its copy still holds, so an upgrade never mixes old and new files. With a 304,
+ * libmicrohttpd states the body's length and leaves the body out. */
+static struct MHD_Response *file_response(const fw_file *file) {
+    struct MHD_Response *response = borrowing_response(file->content(), file->media_type);
+    add_header(response, MHD_HTTP_HEADER_ETAG, file->etag);
+    add_header(response, MHD_HTTP_HEADER_CACHE_CONTROL, "no-cache");
+    return response;
+}
+
+static const char *varying_headers(const fw_exchange *exchange) {
+    bool is_negotiated = !exchange->has_failed && exchange->match.route->operation;
+    if (fw_origins_are_set(&exchange->desk->cors_origins))
+        return is_negotiated ? "Accept, Accept-Encoding, Origin" : "Origin";
+    return is_negotiated ? "Accept, Accept-Encoding" : NULL;
 }
 
 enum MHD_Result fw_respond(fw_exchange *exchange) {
@@ -120,12 +136,20 @@ enum MHD_Result fw_respond(fw_exchange *exchange) {
                  : exchange->reply.media_type ? status
                                               : MHD_HTTP_NO_CONTENT;
         response = reply_response(exchange);
+    } else if (exchange->is_preflight) {
+        status = MHD_HTTP_NO_CONTENT;
+        response = borrowing_response(fw_bytes_of(""), NULL);
+    } else if (exchange->match.file) {
+        if (fw_file_is_unchanged(exchange->match.file, fw_exchange_header(exchange, MHD_HTTP_HEADER_IF_NONE_MATCH)))
+            status = MHD_HTTP_NOT_MODIFIED;
+        response = file_response(exchange->match.file);
     } else {
         response = borrowing_response(route->page.content(), route->page.media_type);
     }
     if (!response)
         return MHD_NO;
-    add_header(response, "X-Content-Type-Options", "nosniff");
+    add_header(response, MHD_HTTP_HEADER_VARY, varying_headers(exchange));
+    fw_add_browser_headers(exchange, response);
     enum MHD_Result result = MHD_queue_response(exchange->connection, status, response);
     MHD_destroy_response(response);
     return result;

@@ -26,6 +26,8 @@ static const fw_route ROUTES[] = {
     {"GET", "/readyz", .page = {"application/json", status_ok}},
 };
 
+static const fw_route FILE_ROUTE = {.method = "GET"};
+
 static bool matches_path(const fw_route *route, const char *path, const char **id) {
     size_t fixed = strcspn(route->path, "{");
     if (!route->path[fixed])
@@ -36,18 +38,22 @@ static bool matches_path(const fw_route *route, const char *path, const char **i
     return true;
 }
 
+static void offer_route(const fw_route *route, const char *method, fw_route_match *match) {
+    bool is_get = strcmp(route->method, "GET") == 0;
+    fw_list_append(match->allowed, sizeof match->allowed, is_get ? "GET, HEAD" : route->method);
+    if (strcmp(route->method, method) == 0 || (is_get && strcmp(method, "HEAD") == 0))
+        match->route = route;
+}
+
 bool fw_find_route(fw_context *ctx, const char *method, const char *path, fw_route_match *match) {
-    *match = (fw_route_match){0};
-    for (const fw_route *route = ROUTES; route < ROUTES + FW_LENGTH(ROUTES); route++) {
-        if (!matches_path(route, path, &match->id))
-            continue;
-        bool is_get = strcmp(route->method, "GET") == 0;
-        fw_list_append(match->allowed, sizeof match->allowed, is_get ? "GET, HEAD" : route->method);
-        if (strcmp(route->method, method) == 0 || (is_get && strcmp(method, "HEAD") == 0))
-            match->route = route;
-    }
+    *match = (fw_route_match){.file = fw_find_file(path)};
+    if (match->file)
+        offer_route(&FILE_ROUTE, method, match);
+    for (const fw_route *route = ROUTES; route < ROUTES + FW_LENGTH(ROUTES); route++)
+        if (matches_path(route, path, &match->id))
+            offer_route(route, method, match);
     if (!match->allowed[0])
-        return fw_fail(ctx, FW_ERROR_NOT_FOUND, "there is no route %.200s; /v1/openapi.json lists them", path);
+        return fw_fail(ctx, FW_ERROR_NOT_FOUND, "there is no route %.200s; /docs and /v1/openapi.json list them", path);
     return match->route ||
            fw_fail(ctx, FW_ERROR_METHOD_NOT_ALLOWED, "%.200s takes %s, not %.20s", path, match->allowed, method);
 }

@@ -98,6 +98,7 @@ fw_server *fw_server_start(fw_context *ctx, fw_arena *arena, const fw_server_set
     if (listener < 0)
         return NULL;
     server->desk = (fw_desk){.service = service, .pool = pool, .linger = linger, .lock = PTHREAD_MUTEX_INITIALIZER};
+    server->desk.cors_origins = settings->cors_origins;
     server->shutdown_grace = (double)settings->shutdown_grace;
     describe_listener(server, listener);
     /* With epoll, closed uploads linger and quiescing can abort. */

@@ -2,6 +2,7 @@
 #ifndef FW_HTTP_SERVER_H
 #define FW_HTTP_SERVER_H
 
+#include "http/origins.h"
 #include "runtime/pool.h"
 #include "service/service.h"
 
@@ -13,6 +14,7 @@ typedef struct fw_server_settings {
     size_t max_connections;
     size_t idle_timeout;   /* seconds */
     size_t shutdown_grace; /* seconds */
+    fw_origins cors_origins;
 } fw_server_settings;
 
 /* Releasing the arena stops the server: it refuses new work, and cancels what has not ended within the grace. */
