@@ -1,0 +1,82 @@
+"""The real heads in ../shared/data, for benchmarks and pictures."""
+
+from __future__ import annotations
+
+import json
+import sys
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from harness import ROOT, Reply, Server, require
+
+sys.path.append(str(ROOT / "tests" / "tools"))
+
+from render import Floats, Indices, read_obj  # noqa: E402
+
+# In the 68 landmarks of iBUG
+CHIN, UPPER_LIP, LOWER_LIP = 8, 62, 66
+
+
+@dataclass(frozen=True)
+class Head:
+    vertices: Floats
+    triangles: Indices
+    landmarks: Indices
+
+    def obj(self) -> bytes:
+        text = "v %.8g %.8g %.8g\n" * len(self.vertices) + "f %d %d %d\n" * len(self.triangles)
+        return (text % (*self.vertices.ravel().tolist(), *(self.triangles + 1).ravel().tolist())).encode()
+
+    def moved(self, motion: Floats) -> Head:
+        return replace(self, vertices=self.vertices + motion)
+
+
+def data_file(name: str) -> Path:
+    path = ROOT.parent / "shared" / "data" / name
+    require(path.is_file(), f"This needs ../shared/data/{name}, public data that is not part of the repository.")
+    return path
+
+
+def ict() -> tuple[Head, dict[str, Floats]]:
+    """ICT-FaceKit's neutral head, in centimetres, and the motions of its 53 expressions."""
+    model = np.load(data_file("ict-facekit/model.npz"))
+    motions = dict(zip(model["names"].tolist(), model["expressions"].astype(float)))
+    return Head(model["vertices"], model["triangles"].astype(np.int64), model["landmarks68"]), motions
+
+
+def makehuman() -> Head:
+    landmarks = json.loads(data_file("makehuman/landmarks.json").read_text())["landmarks68"]
+    return Head(*read_obj(data_file("makehuman/head.obj")), np.array(landmarks))
+
+
+def store_shapes(server: Server, head: Head, motions: dict[str, Floats]) -> list[dict[str, str]]:
+    """Stores each expression as a mesh, and returns the `shapes` field of a transfer."""
+    return [{"name": name, "mesh": server.store(head.moved(motion).obj())} for name, motion in motions.items()]
+
+
+def f32_vertices(reply: Reply) -> Floats:
+    return np.frombuffer(reply.body, "<f4").reshape(-1, 3).astype(float)
+
+
+def refined(head: Head, vertex_count: int) -> Head:
+    """Halves long edges until there are so many vertices. The surface and the old vertices' numbers stay."""
+    vertices, triangles = head.vertices, head.triangles
+    while len(vertices) < vertex_count:
+        ends = np.sort(np.stack([triangles, np.roll(triangles, -1, axis=1)], axis=2), axis=2)
+        keys, sides, uses = np.unique(ends @ (len(vertices), 1), return_inverse=True, return_counts=True)
+        sides = sides.reshape(-1, 3)
+        first, second = (vertices[end] for end in np.divmod(keys, len(vertices)))
+        corner = np.linalg.norm(first - second, axis=1)[sides].argmax(axis=1)
+        longest = sides[np.arange(len(sides)), corner]
+        # Splitting only an edge that is the longest of all its triangles leaves no crack and no sliver.
+        split = np.flatnonzero(np.bincount(longest, minlength=len(keys)) == uses)
+        split = np.random.default_rng(0).permutation(split)[: vertex_count - len(vertices)]
+        middles = np.full(len(keys), -1)
+        middles[split] = len(vertices) + np.arange(len(split))
+        is_cut = middles[longest] >= 0
+        a, b, c = (triangles[is_cut, (corner[is_cut] + step) % 3] for step in range(3))
+        middle = middles[longest[is_cut]]
+        triangles = np.vstack([triangles[~is_cut], np.column_stack([a, middle, c]), np.column_stack([middle, b, c])])
+        vertices = np.vstack([vertices, (first[split] + second[split]) / 2])
+    return Head(vertices, triangles, head.landmarks)
