@@ -27,7 +27,7 @@ paths:
       tags: [Operations]
       summary: Move landmarks, and the rest of the mesh follows
       description: >-
-        Each vertex x moves by `strength · weights(x) · f(x)`, where f is a sum of radial kernels, one on each landmark,
+        Each vertex x moves by `strength · weights(x) · f(x)`, where f is a sum of kernels, one on each landmark,
         plus a polynomial, fitted to the landmarks' motion. That motion comes from exactly one of: each landmark's own
         `target` or `displacement`; `targets`; `displacements`; a `reference` of the same topology.
       parameters: &output-parameters
@@ -126,6 +126,35 @@ paths:
               additionalProperties: {$ref: '#/components/schemas/Part'}
       responses:
         '200': {$ref: '#/components/responses/Shapes'}
+        '406': {$ref: '#/components/responses/NotAcceptable'}
+        <<: *mesh-errors
+  /v1/refit:
+    post:
+      operationId: refit
+      tags: [Operations]
+      summary: Carry hair, brows, teeth or clothes from one shape of a mesh to another
+      description: Binds `mesh` to the surface of `before`, and moves it as that surface moves to `after`.
+      parameters: *output-parameters
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/RefitRequest'}
+            example:
+              mesh: {vertices: [[0.2, 0.2, 0.05], [0.6, 0.2, 0.05], [0.2, 0.6, 0.05]], faces: [[0, 1, 2]]}
+              before: {vertices: [[0, 0, 0], [1, 0, 0], [0, 1, 0]], faces: [[0, 1, 2]]}
+              after: {vertices: [[0, 0, 0], [1, 0, 0.5], [0, 1, 0]], faces: [[0, 1, 2]]}
+          multipart/form-data:
+            schema:
+              type: object
+              properties:
+                request: {$ref: '#/components/schemas/RequestPart'}
+                mesh: {$ref: '#/components/schemas/MeshFile'}
+                before: {$ref: '#/components/schemas/MeshFile'}
+                after: {$ref: '#/components/schemas/MeshFile'}
+              additionalProperties: {$ref: '#/components/schemas/Part'}
+      responses:
+        '200': {$ref: '#/components/responses/Mesh'}
         '406': {$ref: '#/components/responses/NotAcceptable'}
         <<: *mesh-errors
   /v1/animate:
@@ -283,7 +312,7 @@ components:
       headers: &result-headers
         <<: *timing
         Facewarp-Cache:
-          description: Whether the cache had the landmarks' factorization or, for `transfer`, the correspondence.
+          description: Whether the cache had the landmarks' factorization, the correspondence of `transfer` or the binding of `refit`.
           schema: {type: string, enum: [hit, miss]}
         Facewarp-Report:
           description: >-
@@ -393,7 +422,8 @@ components:
               minimum: 1.0e-30
               description: >-
                 The kernel's width. The default is the mean distance from a landmark to its nearest neighbour, three times
-                that for `wendland`, and 0.7 of the landmarks' RMS radius for `layered`.
+                that for `wendland`, and 0.7 of the landmarks' RMS radius for `layered`. For `surface` it runs from
+                0.03 of the root of the skin's area, for one landmark, towards 0.35 of that radius for many.
             layers:
               type: integer
               minimum: 1
@@ -476,6 +506,20 @@ components:
         format: {$ref: '#/components/schemas/TransferFormat'}
         precision: {$ref: '#/components/schemas/Precision'}
         normals: {$ref: '#/components/schemas/Normals'}
+    RefitRequest:
+      type: object
+      required: [mesh, before, after]
+      additionalProperties: false
+      properties:
+        mesh: {$ref: '#/components/schemas/Mesh', description: 'What is carried. It sits on or near `before`.'}
+        before: {$ref: '#/components/schemas/Mesh', description: The head or body as it was. It needs faces.}
+        after: {$ref: '#/components/schemas/Mesh', description: 'Its new shape, in the same topology.'}
+        rigid:
+          description: Groups of `mesh` that keep their shape. Those that share a vertex or a seam move as one.
+          oneOf:
+            - {type: array, maxItems: 1000, items: {type: string}}
+            - {type: string, description: 'One group, or `"@name"` for a part that holds the list.'}
+        <<: *output-fields
     AnimateRequest:
       type: object
       required: [mesh, landmarks, frames]
@@ -534,11 +578,12 @@ components:
     Kernel:
       type: string
       default: auto
-      enum: [auto, gaussian, layered, linear, thin_plate, cubic, multiquadric, inverse_multiquadric, wendland]
+      enum: [auto, surface, gaussian, layered, linear, thin_plate, cubic, multiquadric, inverse_multiquadric, wendland]
       description: |
         | Kernel | At distance r |
         |---|---|
-        | `auto` | `layered`. A later release may choose otherwise, so name a kernel to pin a result |
+        | `auto` | `surface` for landmarks that lie on a mesh of up to 250,000 vertices, else `layered`. A later release may choose otherwise, so name a kernel to pin a result |
+        | `surface` | Like `(r/c) K₁(r/c)`, with r along the mesh. Lashes follow the skin; teeth and eyeballs stay rigid |
         | `gaussian` | `exp(−r²/c²)` |
         | `layered` | `Σ 2⁻ᵏ exp(−(2ᵏr/c)²)` over k = 0 … `layers` − 1 |
         | `linear`, `thin_plate`, `cubic` | `−r`, `r² log r`, `r³`; they have no width |
@@ -753,6 +798,7 @@ components:
         shape_count: {<<: *natural, description: The morph targets that a GLB animation needed.}
         shape_error: {type: number, description: 'A GLB animation''s largest error at a landmark, as a length.'}
         fit_error: {type: number, description: The median distance between the face and the fitted source.}
+        gap: {type: number, description: 'For `refit`, the least distance from a vertex of `mesh` to `before`.'}
         doubtful_landmarks: {type: array, maxItems: 32, items: *natural, description: Pairs that the fit contradicts.}
         doubtful_shapes: {type: array, maxItems: 32, items: *natural, description: Cloned shapes that have a warning.}
         warnings: {$ref: '#/components/schemas/Warnings'}
@@ -826,12 +872,14 @@ components:
         - {const: external_image, description: A glTF links to an image that was not sent.}
         - {const: far_landmark, description: A location lies far off its mesh. Check units and pose.}
         - {const: far_markers, description: There is no `rest` and the first frame lies far from the landmarks.}
+        - {const: far_mesh, description: The mesh to refit lies far from `before`. Check units and pose.}
         - {const: few_landmarks, description: A transfer has fewer than 12 pairs.}
         - {const: flipped_triangles, description: Some triangles were turned over.}
         - {const: folded_shape, description: A cloned shape folds over far more than its source.}
         - {const: ill_conditioned, description: 'The landmarks were met, but the condition number is above 1e12.'}
         - {const: inside_out, description: 'The whole result is inverted, as by mirrored targets.'}
         - {const: intricate_polygon, description: A polygon is too complex to cut properly; part of it became a fan.}
+        - {const: landmarks_pulled_apart, description: A straight-line kernel pulls close landmarks far apart. Try `surface`.}
         - {const: missing_attribute, description: An OBJ face cites a UV or normal that the file lacks.}
         - {const: missing_endsolid, description: A text STL may have been cut short.}
         - {const: missing_markers, description: Gaps in the take were filled in.}

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from client import obj_rows
 from conftest import ROOT
+from gltf_files import Glb
 from scipy.interpolate import RBFInterpolator
 from scipy.spatial.distance import cdist
 from test_animate import pc2_frames, warnings
@@ -79,6 +80,26 @@ def test_the_wink_exaggerates_the_smile_and_closes_only_the_left_eye(server):
     assert beyond_the_smile[left, 1] == pytest.approx(blink[left, 1], rel=0.05)
     assert blink[right, 1] < -1
     assert_close(beyond_the_smile[right], 0)
+
+
+def test_the_transfer_opens_the_jaw_and_closes_the_eyes_of_the_other_head(server):
+    glb, other, marks = Glb(replay(server, "transfer_expressions").body), vertices("other_head"), landmarks("other_head")
+    assert glb.json["meshes"][0]["extras"]["targetNames"] == ["jawOpen", "blink", "smile"]
+    primitives = [primitive for mesh in glb.json["meshes"] for primitive in mesh["primitives"]]
+    neutral = np.vstack([glb.accessor(primitive["attributes"]["POSITION"]) for primitive in primitives])
+    at = dict(zip(marks, cdist(other[list(marks.values())], neutral).argmin(axis=1)))
+    jaw, blink = (np.vstack([glb.accessor(p["targets"][i]["POSITION"]) for p in primitives]) for i in (0, 1))
+    assert jaw[at["chin"], 1] == pytest.approx((vertices("jaw_open") - HEAD)[MARKS["chin"], 1], rel=0.3)
+    assert not jaw[neutral[:, 1].argmax()].any()
+    opening, closed = (p[at["lid_upper_left"], 1] - p[at["lid_lower_left"], 1] for p in (neutral, neutral + blink))
+    assert abs(closed) < 0.15 * opening
+
+
+def test_the_moustache_moves_as_the_lip_under_it_does(server):
+    strip = np.array(json.loads(REQUESTS["refit_moustache"])["mesh"]["vertices"])
+    of_lip = (vertices("smile") - HEAD)[cdist(strip, HEAD).argmin(axis=1)]
+    motion = replay(server, "refit_moustache").vertices() - strip
+    assert np.linalg.norm(motion - of_lip) < 0.25 * np.linalg.norm(of_lip)
 
 
 def test_the_take_in_millimetres_smiles_at_the_scale_of_the_head(server):
