@@ -97,7 +97,9 @@ def time_deform(store: Path, head: Head, jaw: Floats, kernel: str) -> Iterator[R
         mesh = server.store(head.obj())
 
         def send(on: Server) -> Reply:
-            return on.post("deform", mesh=mesh, landmarks=head.landmarks, displacements=moves, kernel=kernel, format="f32")
+            return on.post(
+                "deform", mesh=mesh, landmarks=head.landmarks, displacements=moves, kernel=kernel, format="f32"
+            )
 
         yield cold(f"deform, {kernel}, cold", head, store, send, check)
         send(server)

@@ -83,7 +83,11 @@ def test_the_wink_exaggerates_the_smile_and_closes_only_the_left_eye(server):
 
 
 def test_the_transfer_opens_the_jaw_and_closes_the_eyes_of_the_other_head(server):
-    glb, other, marks = Glb(replay(server, "transfer_expressions").body), vertices("other_head"), landmarks("other_head")
+    glb, other, marks = (
+        Glb(replay(server, "transfer_expressions").body),
+        vertices("other_head"),
+        landmarks("other_head"),
+    )
     assert glb.json["meshes"][0]["extras"]["targetNames"] == ["jawOpen", "blink", "smile"]
     primitives = [primitive for mesh in glb.json["meshes"] for primitive in mesh["primitives"]]
     neutral = np.vstack([glb.accessor(primitive["attributes"]["POSITION"]) for primitive in primitives])
