@@ -1,0 +1,50 @@
+import { Box3, Vector3 } from 'three';
+import type { Model } from '../core/model';
+
+/** Red, green, blue and gloss, from 0 to 255. */
+type Tint = readonly [number, number, number, number];
+
+const CLAY: Tint = [214, 176, 154, 40];
+const EYE: Tint = [244, 241, 236, 255];
+const PARTS: readonly (readonly [RegExp, Tint])[] = [
+  [/lash/i, [84, 66, 58, 0]],
+  [/gum|tongue/i, [190, 104, 104, 140]],
+  [/teeth|tooth/i, [246, 240, 224, 170]],
+  [/sclera|cornea|iris|eyeball|eyes?[^a-z]*(l|r|left|right)?[^a-z]*$/i, EYE],
+];
+
+export interface Tints {
+  readonly colours: Uint8Array;
+  /** For each vertex, how far it lies to the front of an eyeball: 1 at the pupil, 0 elsewhere. */
+  readonly gaze: Float32Array;
+}
+
+function markGaze(points: Float32Array, vertices: Uint32Array, gaze: Float32Array): void {
+  const point = new Vector3();
+  const box = new Box3();
+  for (const vertex of vertices) box.expandByPoint(point.fromArray(points, 3 * vertex));
+  const extent = box.getSize(new Vector3()).toArray();
+  const isBall = Math.min(...extent) > 0.75 * Math.max(...extent);
+  if (!isBall) return;
+  const centre = box.getCenter(new Vector3());
+  for (const vertex of vertices) {
+    point.fromArray(points, 3 * vertex).sub(centre);
+    gaze[vertex] = 1 - Math.hypot(point.x, point.y) / (extent[0] / 2);
+    if (point.z < 0) gaze[vertex] = 0;
+  }
+}
+
+/** Clay, with eyes, teeth and the like told apart by the names of their groups. */
+export function tintsOf(model: Model): Tints {
+  const colours = new Uint8Array(4 * model.vertexCount);
+  const gaze = new Float32Array(model.vertexCount);
+  for (let at = 0; at < colours.length; at += 4) colours.set(CLAY, at);
+  for (const { name, vertices } of model.groups) {
+    const tint = PARTS.find(([pattern]) => pattern.test(name))?.[1];
+    // A whole head may well be named "head_with_teeth".
+    if (!tint || vertices.length > model.vertexCount / 2) continue;
+    for (const vertex of vertices) colours.set(tint, 4 * vertex);
+    if (tint === EYE) markGaze(model.positions, vertices, gaze);
+  }
+  return { colours, gaze };
+}

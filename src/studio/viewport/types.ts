@@ -1,0 +1,43 @@
+import type { Spot, Vec3 } from '../core/model';
+
+export interface ViewOptions {
+  before: boolean;
+  wireframe: boolean;
+  smooth: boolean;
+  displacement: boolean;
+}
+
+export interface Marker {
+  id: number;
+  position: Vec3;
+  /** Draws a line from here. */
+  from?: Vec3;
+  label?: string;
+  state?: 'selected' | 'doubtful' | 'next';
+}
+
+export interface Brush {
+  spot: Spot;
+  radius: number;
+  mirror: boolean;
+}
+
+export interface Pointer {
+  /** On the surface as shown, found when first read. A point cloud's spots have triangle -1. */
+  spot: Spot | null;
+  marker: number | null;
+  event: PointerEvent;
+}
+
+export interface Gesture {
+  move(pointer: Pointer): void;
+  end(pointer: Pointer, moved: boolean): void;
+}
+
+export interface Tool {
+  /** The left button went down. Null lets the drag orbit. */
+  down?(pointer: Pointer): Gesture | null;
+  /** A press that `down` declined and that did not move. */
+  click?(pointer: Pointer): void;
+  hover?(pointer: Pointer | null): void;
+}

@@ -1,0 +1,233 @@
+import { Plane, Scene, Vector3 } from 'three';
+import type { Model, Spot, Vec3 } from '../core/model';
+import { part } from './dom';
+import { Figure } from './figure';
+import { displacementHeat, weightHeat, type Heat } from './heat';
+import { routePointer } from './input';
+import { Legend } from './legend';
+import { Markers } from './markers';
+import { Rig } from './rig';
+import { Screen } from './screen';
+import { Space } from './space';
+import type { Brush, Marker, Pointer, Tool, ViewOptions } from './types';
+import './viewport.css';
+
+export type { Brush, Gesture, Marker, Pointer, Tool, ViewOptions } from './types';
+
+/** How long results must pause before the picking tree is refitted just to dim markers. */
+const SETTLE_MILLISECONDS = 150;
+const EMPTY_SPACE = new Space({ centre: [0, 0, 0], size: 1 });
+
+/** A view of one head. It draws only when something has changed and it is visible. */
+export class Viewport {
+  readonly element = document.createElement('div');
+  tool: Tool | null = null;
+  private readonly title = part('title');
+  private readonly badge = part('badge', 'Before');
+  private readonly legend = new Legend();
+  private readonly scene = new Scene();
+  private readonly screen: Screen;
+  private readonly rig: Rig;
+  private readonly markers: Markers;
+  private figure: Figure | null = null;
+  private result: Float32Array | null = null;
+  private weights: Float32Array | null = null;
+  private brush: Brush | null = null;
+  private options: ViewOptions = { before: false, wireframe: false, smooth: true, displacement: false };
+  private frameRequest = 0;
+  private settleTimer = 0;
+
+  constructor(title: string) {
+    const redraw = (): void => {
+      this.redraw();
+    };
+    this.screen = new Screen(redraw);
+    this.rig = new Rig(this.element, redraw);
+    this.markers = new Markers(this.rig);
+    this.element.className = 'viewport';
+    this.element.tabIndex = 0;
+    this.element.role = 'application';
+    this.element.ariaDescription = 'Arrow keys orbit, or pan with Shift. Plus and minus zoom. Home resets.';
+    this.element.append(
+      this.screen.element,
+      this.markers.element,
+      this.title,
+      this.badge,
+      this.legend.element,
+    );
+    this.badge.hidden = true;
+    this.setTitle(title);
+    this.listen();
+  }
+
+  setTitle(title: string): void {
+    this.title.textContent = title;
+    this.element.ariaLabel = title;
+  }
+
+  /** Frames the model, and drops the result, weights, markers and brush of the one before. */
+  setModel(model: Model | null): void {
+    this.figure?.dispose();
+    this.figure = model && new Figure(model);
+    this.result = this.weights = this.brush = null;
+    if (this.figure) {
+      this.scene.add(this.figure.object);
+      this.rig.frame(this.figure.extent);
+    }
+    this.setMarkers([]);
+    this.setOptions(this.options);
+  }
+
+  /** Shows a result, or with null the model at rest. */
+  setPositions(positions: Float32Array | null): void {
+    this.result = positions;
+    this.showPositions();
+    if (this.options.displacement) this.showHeat();
+  }
+
+  setWeights(weights: Float32Array | null): void {
+    this.weights = weights;
+    this.showHeat();
+  }
+
+  setMarkers(markers: readonly Marker[]): void {
+    this.markers.set(markers, this.space);
+    this.dimMarkersSoon();
+  }
+
+  setBrush(brush: Brush | null): void {
+    if (brush === this.brush) return;
+    this.brush = brush;
+    this.redraw();
+  }
+
+  setOptions(options: ViewOptions): void {
+    this.options = { ...options };
+    this.figure?.setOptions(options);
+    this.showPositions();
+    this.showHeat();
+  }
+
+  resetView(): void {
+    this.rig.reset();
+  }
+
+  /** From now on, moving either camera moves both. */
+  linkCamera(other: Viewport): void {
+    this.rig.link(other.rig);
+  }
+
+  /** Where the pointer is on the plane through a point that faces the camera. */
+  dragPoint(event: PointerEvent, through: Vec3): Vec3 {
+    const plane = new Plane().setFromNormalAndCoplanarPoint(this.rig.axis(2), this.space.toScene(through));
+    const point = this.rig.ray(event).intersectPlane(plane, new Vector3());
+    return point ? this.space.toModel(point) : through;
+  }
+
+  viewAxes(): { right: Vec3; up: Vec3; toward: Vec3 } {
+    return {
+      right: this.rig.axis(0).toArray(),
+      up: this.rig.axis(1).toArray(),
+      toward: this.rig.axis(2).toArray(),
+    };
+  }
+
+  /** Across x = 0 at rest, keeping to the same lip; null on the midline or with no counterpart. */
+  mirrorSpot(spot: Spot): Spot | null {
+    return this.figure?.picker.mirrorSpot(spot) ?? null;
+  }
+
+  /** On the model at rest. */
+  nearestSpot(position: Vec3): Spot {
+    const spot = this.figure?.picker.nearestSpot(this.space.toScene(position));
+    if (!spot) throw new Error('There is no mesh to place this point on.');
+    return spot;
+  }
+
+  private get space(): Space {
+    return this.figure?.space ?? EMPTY_SPACE;
+  }
+
+  private listen(): void {
+    routePointer(this.element, {
+      tool: () => this.tool,
+      pointer: (event) => this.pointer(event),
+      highlight: (marker) => {
+        this.markers.highlight(marker);
+      },
+    });
+    // On the window, so that a mode that wants the same keys has had them first.
+    window.addEventListener('keydown', (event) => {
+      if (event.target !== this.element || event.defaultPrevented) return;
+      if (this.rig.key(event)) event.preventDefault();
+    });
+    new ResizeObserver(() => {
+      this.draw();
+    }).observe(this.element);
+  }
+
+  private pointer(event: PointerEvent): Pointer {
+    const picker = this.figure?.picker;
+    const ray = this.rig.ray(event);
+    let spot: Spot | null | undefined;
+    return {
+      event,
+      marker: this.markers.at(this.rig.pixelOfEvent(event)),
+      // Dragging a landmark never asks, and so never pays for a refit.
+      get spot(): Spot | null {
+        if (spot === undefined) spot = picker?.pick(ray) ?? null;
+        return spot;
+      },
+    };
+  }
+
+  private showPositions(): void {
+    this.figure?.setPositions((this.options.before ? null : this.result) ?? this.figure.model.positions);
+    this.badge.hidden = !(this.options.before && this.result);
+    this.redraw();
+  }
+
+  private heat(): Heat | null {
+    if (!this.figure) return null;
+    if (this.options.displacement && this.result) {
+      return displacementHeat(this.figure.model.positions, this.result);
+    }
+    return this.weights && weightHeat(this.weights);
+  }
+
+  private showHeat(): void {
+    const heat = this.heat();
+    this.figure?.setHeat(heat);
+    this.legend.show(heat);
+    this.redraw();
+  }
+
+  private dimMarkersSoon(): void {
+    const picker = this.figure?.picker;
+    const dim = (): void => {
+      this.markers.dim((point) => picker?.isCovered(point, this.rig.camera.position) ?? false);
+    };
+    clearTimeout(this.settleTimer);
+    if (picker?.isReady) dim();
+    else this.settleTimer = window.setTimeout(dim, SETTLE_MILLISECONDS);
+  }
+
+  private redraw(): void {
+    this.frameRequest ||= requestAnimationFrame(() => {
+      this.draw();
+    });
+  }
+
+  private draw(): void {
+    cancelAnimationFrame(this.frameRequest);
+    this.frameRequest = 0;
+    const { clientWidth, clientHeight } = this.element;
+    if (clientWidth === 0 || clientHeight === 0) return;
+    this.rig.resize(clientWidth, clientHeight);
+    this.figure?.setBrush(this.brush);
+    this.figure?.prepare();
+    this.screen.draw(this.scene, this.rig.camera);
+    this.markers.place();
+    this.dimMarkersSoon();
+  }
+}
