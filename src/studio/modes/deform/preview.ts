@@ -1,0 +1,72 @@
+// Keeps the face that is shown in step with the state.
+import { runJob, type Reply } from '../../core/api';
+import { Latest } from '../../core/latest';
+import type { Shell } from '../../core/mode';
+import { jobOf, type DeformState, type Width } from './state';
+
+export interface Face {
+  readonly state: DeformState;
+  /** Null when the mesh is at rest, or the server refused the state. */
+  readonly positions: Float32Array | null;
+  /** The width that the server used, if the kernel has one. */
+  readonly width: Width | null;
+}
+
+interface Outcome {
+  readonly state: DeformState;
+  readonly reply: Reply | null;
+  readonly error?: unknown;
+}
+
+function reportedWidth(reply: Reply | null): Width | null {
+  const { c, layers } = reply?.report.settings ?? {};
+  return typeof c === 'number'
+    ? { c, layers: typeof layers === 'number' ? layers : null, isHeld: true }
+    : null;
+}
+
+export class Preview {
+  private wanted: DeformState | null = null;
+  private shown: Face | null = null;
+  private waiting: ((face: Face) => void)[] = [];
+  private readonly latest: Latest<Outcome>;
+
+  constructor(
+    private readonly shell: Shell,
+    private readonly onFace: (face: Face) => void,
+  ) {
+    this.latest = new Latest(this.show.bind(this), (error) => shell.showError(error));
+  }
+
+  follow(state: DeformState): void {
+    if (state === this.wanted) return;
+    if (state.model !== this.wanted?.model || state.landmarks.length === 0) {
+      this.latest.clear();
+      this.shown = null;
+    }
+    this.wanted = state;
+    if (state.landmarks.length === 0) this.show({ state, reply: null });
+    else
+      this.latest.request(() =>
+        runJob(jobOf(state), 'f32').then(
+          (reply) => ({ state, reply }),
+          (error: unknown) => ({ state, reply: null, error }),
+        ),
+      );
+  }
+
+  /** Calls back once the face on show is that of the newest state: at once, if it is already. */
+  whenCurrent(callback: (face: Face) => void): void {
+    if (this.shown && this.shown.state === this.wanted) callback(this.shown);
+    else this.waiting.push(callback);
+  }
+
+  private show({ state, reply, error }: Outcome): void {
+    if (error !== undefined && state !== this.wanted) return;
+    this.shown = { state, positions: reply && new Float32Array(reply.body), width: reportedWidth(reply) };
+    this.shell.showReply(reply);
+    if (error !== undefined) this.shell.showError(error);
+    this.onFace(this.shown);
+    for (const callback of this.waiting.splice(0)) this.whenCurrent(callback);
+  }
+}

@@ -1,0 +1,88 @@
+// What the Deform mode can undo, and the request that it stands for.
+import type { Job } from '../../core/api';
+import type { Model, Vec3 } from '../../core/model';
+import type { Kernel } from './kernels';
+
+/** The API's object forms of a location. */
+export type Place =
+  | { readonly vertex: number }
+  | { readonly position: Vec3 }
+  | { readonly triangle: number; readonly barycentric: Vec3 };
+
+export interface Landmark {
+  readonly id: number;
+  readonly name: string | null;
+  readonly place: Place;
+  readonly rest: Vec3;
+  /** At a strength of 100%. */
+  readonly displacement: Vec3;
+}
+
+export interface Width {
+  readonly c: number;
+  readonly layers: number | null;
+  /** Taken over from the automatic width when a landmark was added, rather than chosen. */
+  readonly isHeld: boolean;
+}
+
+export interface DeformState {
+  readonly model: Model;
+  readonly landmarks: readonly Landmark[];
+  readonly kernel: Kernel;
+  /** Null leaves it to the server. */
+  readonly width: Width | null;
+  readonly strength: number;
+}
+
+/** Never 0, at which a dragged landmark could not follow the pointer. */
+export const STRENGTH_RANGE = { min: 0.05, max: 2 };
+
+export const STILL: Vec3 = [0, 0, 0];
+
+export function addScaled(a: Vec3, b: Vec3, factor: number): Vec3 {
+  return [a[0] + b[0] * factor, a[1] + b[1] * factor, a[2] + b[2] * factor];
+}
+
+export function distance(a: Vec3, b: Vec3): number {
+  return Math.hypot(...addScaled(a, b, -1));
+}
+
+export function emptyState(model: Model): DeformState {
+  return { model, landmarks: [], kernel: 'auto', width: null, strength: 1 };
+}
+
+export function isMoved(landmark: Landmark): boolean {
+  return landmark.displacement.some((value) => value !== 0);
+}
+
+export function shownPosition(state: DeformState, landmark: Landmark): Vec3 {
+  return addScaled(landmark.rest, landmark.displacement, state.strength);
+}
+
+export function titleOf(landmark: Landmark): string {
+  return landmark.name ?? `Landmark ${String(landmark.id)}`;
+}
+
+/** A width is held only to keep an expression from jumping, so it goes when the expression does. */
+export function withLandmarks(state: DeformState, landmarks: readonly Landmark[]): DeformState {
+  const isReleased = state.width?.isHeld === true && !landmarks.some(isMoved);
+  return { ...state, landmarks, width: isReleased ? null : state.width };
+}
+
+export function jobOf({ model, landmarks, kernel, width, strength }: DeformState): Job {
+  return {
+    operation: 'deform',
+    fields: {
+      mesh: model,
+      kernel,
+      ...(width && { c: width.c }),
+      ...(width?.layers != null && { layers: width.layers }),
+      strength,
+      landmarks: landmarks.map(({ name, place, displacement }) => ({
+        ...(name !== null && { name }),
+        ...place,
+        displacement,
+      })),
+    },
+  };
+}
