@@ -1,0 +1,158 @@
+// Choosing the base and adding sources: from files, the samples or the base's morph targets.
+import type { History } from '../../core/history';
+import type { Shell } from '../../core/mode';
+import type { Model } from '../../core/model';
+import { button, el } from '../../ui/controls';
+import type { Expression, Mix, Source } from './mix';
+import {
+  createSource,
+  explainMisfit,
+  likelyBase,
+  sameNumbers,
+  SAMPLE_EXPRESSIONS,
+  sourcesFor,
+} from './sources';
+
+/** More sources than this, all at full strength, make a grimace. */
+const MAX_ADDED_AT_FULL_STRENGTH = 3;
+
+export class MeshPicker {
+  private readonly baseName = el('span', 'base-name');
+  private readonly menu = el('select');
+  private readonly refusal = el('div', 'refusal');
+  private offers: (() => Promise<Expression>)[] = [];
+  private shown = '';
+  readonly baseRow: HTMLElement;
+  readonly addRow: HTMLElement;
+
+  constructor(
+    private readonly shell: Shell,
+    private readonly history: History<Mix>,
+  ) {
+    const change = button('Change…', () => this.run(this.chooseBase()));
+    change.ariaLabel = 'Change the base';
+    const addFiles = button('Add files…', () => this.run(this.chooseSources()));
+    this.baseRow = el('div', 'base', this.baseName, change);
+    this.addRow = el('div', 'add-source', el('div', 'row', addFiles, this.menu), this.refusal);
+    this.menu.addEventListener('change', () => this.run(this.addOffer()));
+    this.refusal.role = 'alert';
+  }
+
+  show(): void {
+    const { base, sources } = this.history.state;
+    const contents = [base?.id, base?.fileName, ...sources.map((source) => source.key)].join();
+    if (!base || contents === this.shown) return;
+    this.shown = contents;
+    this.refusal.replaceChildren();
+    this.baseName.textContent = this.baseName.title = base.fileName;
+    const all = base.isSample
+      ? SAMPLE_EXPRESSIONS.map((file) => ({
+          name: file.replace('.obj', ''),
+          open: async () => ({ mesh: await this.shell.openSample(file) }),
+        }))
+      : base.shapes.map(({ name }) => ({ name, open: () => Promise.resolve({ mesh: base, shape: name }) }));
+    const label = base.isSample ? 'Add a sample' : 'Add a morph target';
+    this.offers = all.map((offer) => offer.open);
+    this.menu.replaceChildren(new Option(`${label}…`), ...all.map((offer) => new Option(offer.name)));
+    this.menu.ariaLabel = label;
+    this.menu.hidden = all.length === 0;
+  }
+
+  /** Dropped meshes become sources if they fit. Another head takes the place of the sample without a question. */
+  async open(files: File[], target: Element | null): Promise<void> {
+    const models = await this.upload(files);
+    const { base } = this.history.state;
+    const fits = (model: Model): boolean => model.vertexCount === base?.vertexCount;
+    const isNewHead = !base || (base.isSample && !models.some(fits));
+    if (isNewHead || this.baseRow.contains(target)) await this.startFrom(models);
+    else await this.addModels(models);
+  }
+
+  private run(work: Promise<void>): void {
+    work.catch((error: unknown) => this.shell.showError(error));
+  }
+
+  /** A file that cannot be read has had its error shown, and does not hold up the others. */
+  private async upload(files: File[]): Promise<Model[]> {
+    const models: Model[] = [];
+    for (const file of files) {
+      const model = await this.shell.openMesh(file).catch(() => null);
+      if (model) models.push(model);
+    }
+    return models;
+  }
+
+  private async chooseBase(): Promise<void> {
+    await this.startFrom(await this.upload(await this.shell.chooseFiles('mesh')));
+  }
+
+  private async chooseSources(): Promise<void> {
+    await this.addModels(await this.upload(await this.shell.chooseFiles('meshes')));
+  }
+
+  private async addOffer(): Promise<void> {
+    const open = this.offers[this.menu.selectedIndex - 1];
+    this.menu.selectedIndex = 0;
+    const { base } = this.history.state;
+    if (open && base) this.append(base, await this.createSources(base, [await open()]));
+  }
+
+  private async createSources(base: Model, expressions: Expression[]): Promise<Source[]> {
+    const work = Promise.all(expressions.map((expression) => createSource(this.shell, base, expression)));
+    const sources = await this.shell.busy('Adding expressions', work);
+    if (sources.length <= MAX_ADDED_AT_FULL_STRENGTH) return sources;
+    this.shell.notify(
+      `Added ${String(sources.length)} expressions at 0%. Raise or spray the ones that you want.`,
+    );
+    return sources.map((source) => ({ ...source, strength: 0 }));
+  }
+
+  private append(base: Model, sources: Source[]): void {
+    const mix = this.history.state;
+    if (sources.length && mix.base === base)
+      this.history.commit({ ...mix, sources: [...mix.sources, ...sources] });
+  }
+
+  private async addModels(models: Model[]): Promise<void> {
+    const { base } = this.history.state;
+    if (!base) return;
+    const rigged = models.find(
+      (model) => model.shapes.length > 0 && sameNumbers(model.positions, base.positions),
+    );
+    if (rigged && rigged.id !== base.id) return this.startFrom([rigged, ...models], rigged);
+    if (models.length === 1 && models[0]?.id === base.id)
+      this.shell.notify(`${base.fileName} is the base already.`);
+    this.append(base, await this.createSources(base, expressionsAmong(models, base)));
+    this.refuseMisfits(models, base);
+  }
+
+  private async startFrom(models: Model[], base = likelyBase(models)): Promise<void> {
+    if (!base) {
+      if (models[0])
+        throw new Error(`${models[0].fileName} has no faces. Open the neutral head first, then add it.`);
+      return;
+    }
+    const kept = await this.shell.busy('Changing the base', sourcesFor(this.shell, base, this.history.state));
+    const added = await this.createSources(base, expressionsAmong(models, base));
+    this.history.commit({ ...this.history.state, base, sources: [...kept, ...added] });
+    this.refuseMisfits(models, base);
+  }
+
+  private refuseMisfits(models: Model[], base: Model): void {
+    const misfits = models.filter((model) => model.vertexCount !== base.vertexCount);
+    const head = likelyBase(misfits);
+    const named = head ?? misfits[0];
+    if (!named) return;
+    const actions = el('div', 'row');
+    if (head) actions.append(button('Make it the base', () => this.run(this.startFrom(misfits))));
+    actions.append(button('Dismiss', () => this.refusal.replaceChildren(), 'quiet'));
+    this.refusal.replaceChildren(el('p', '', explainMisfit(named, misfits.length - 1, base)), actions);
+    this.refusal.scrollIntoView({ block: 'nearest' });
+  }
+}
+
+function expressionsAmong(models: Model[], base: Model): Expression[] {
+  return models
+    .filter((mesh) => mesh.vertexCount === base.vertexCount && mesh.id !== base.id)
+    .map((mesh) => ({ mesh }));
+}
