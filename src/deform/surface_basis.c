@@ -148,6 +148,16 @@ static bool tabulate_block(fw_context *ctx, void *argument, size_t block) {
     return true;
 }
 
+/* Landmarks are met even where that puts them inside an eyeball. */
+static bool find_free_lids(fw_context *ctx, fw_arena *arena, const fw_pieces *pieces, fw_surface_basis *basis) {
+    FW_SCOPED_ARENA(scratch);
+    bool *is_held = FW_NEW(ctx, &scratch, bool, basis->surface->node_count);
+    for (size_t i = 0; is_held && i < 3 * basis->count; i++)
+        is_held[basis->anchors[i / 3].vertices[i % 3]] = true;
+    basis->lids = is_held ? fw_find_lids(ctx, arena, basis->surface, pieces, is_held) : NULL;
+    return basis->lids;
+}
+
 fw_surface_basis *fw_surface_basis_create(fw_context *ctx, fw_arena *arena, const fw_footing *footing,
                                           const fw_anchor *anchors, size_t count, double c) {
     FW_SCOPED_ARENA(scratch);
@@ -157,7 +167,7 @@ fw_surface_basis *fw_surface_basis_create(fw_context *ctx, fw_arena *arena, cons
     *basis = (fw_surface_basis){.surface = footing->surface, .anchors = anchors, .count = count};
     const fw_surface *sheet = attach_loose_pieces(ctx, arena, &scratch, footing->pieces, basis);
     if (!sheet || !fw_membrane_create_even(ctx, arena, sheet, c, &basis->membrane) ||
-        !weigh_nodes(ctx, arena, footing->pieces, basis))
+        !weigh_nodes(ctx, arena, footing->pieces, basis) || !find_free_lids(ctx, arena, footing->pieces, basis))
         return NULL;
     if (basis->node_count * count * sizeof(double) <= MAX_KEPT_BYTES) {
         basis->at_nodes = FW_NEW_UNSET(ctx, arena, double, (basis->node_count * count));
@@ -214,6 +224,7 @@ bool fw_surface_basis_sum(fw_context *ctx, const fw_surface_basis *basis, const 
         return false;
     if (basis->attachments)
         fw_move_attachments(basis->attachments, motions);
+    fw_clear_eyeballs(basis->lids, 1, motions);
     for (size_t v = 0; v < surface->vertex_count; v++)
         sums[v] = motions[surface->node_of_vertex[v]];
     return true;

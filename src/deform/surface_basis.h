@@ -6,6 +6,7 @@
 #define FW_DEFORM_SURFACE_BASIS_H
 
 #include "deform/attachments.h"
+#include "deform/eyeballs.h"
 #include "deform/membrane.h"
 
 /* Landmarks tied to a mesh. It borrows nothing from the mesh. */
@@ -27,6 +28,7 @@ uint32_t fw_first_crowded_anchor(const fw_anchor *anchors, size_t count);
 typedef struct fw_surface_basis {
     const fw_surface *surface;
     const fw_attachments *attachments; /* NULL if every piece is skin or holds a landmark */
+    const fw_lids *lids;
     fw_membrane membrane;
     double *masses; /* one a node: M, with G's factor */
     const fw_anchor *anchors;

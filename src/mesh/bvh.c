@@ -156,7 +156,7 @@ static void try_to_hit(ray *self, fw_vec3 a, fw_vec3 b, fw_vec3 c) {
     }
 }
 
-fw_hit fw_bvh_cast(const fw_bvh *bvh, fw_vec3 origin, fw_vec3 direction) {
+static ray cast(const fw_bvh *bvh, fw_vec3 origin, fw_vec3 direction) {
     ray self = {origin, direction, INFINITY, FW_HIT_NOTHING};
     uint32_t stack[STACK_SIZE] = {0};
     for (size_t depth = bvh->node_count > 0; depth > 0;) {
@@ -170,5 +170,13 @@ fw_hit fw_bvh_cast(const fw_bvh *bvh, fw_vec3 origin, fw_vec3 direction) {
         for (uint32_t child = 0; next->count == 0 && child < 2; child++)
             stack[depth++] = next->first + child;
     }
-    return self.hit;
+    return self;
+}
+
+fw_hit fw_bvh_cast(const fw_bvh *bvh, fw_vec3 origin, fw_vec3 direction) {
+    return cast(bvh, origin, direction).hit;
+}
+
+double fw_bvh_reach(const fw_bvh *bvh, fw_vec3 origin, fw_vec3 direction) {
+    return cast(bvh, origin, direction).reach;
 }

@@ -35,6 +35,9 @@ typedef enum fw_hit {
 /* The side of the first triangle that a ray meets. No component of the direction may be 0. */
 fw_hit fw_bvh_cast(const fw_bvh *bvh, fw_vec3 origin, fw_vec3 direction);
 
+/* The distance to that triangle, or INFINITY. */
+double fw_bvh_reach(const fw_bvh *bvh, fw_vec3 origin, fw_vec3 direction);
+
 /* Direction i of an even count, on a spiral that covers the sphere evenly. */
 static inline fw_vec3 fw_spiral_direction(size_t i, size_t count) {
     double height = 1 - (2 * (double)i + 1) / (double)count;

@@ -10,7 +10,6 @@ from transfer_heads import (
     NO_LANDMARKS,
     SOURCE,
     TARGET,
-    known_fault,
     shape_list,
     shapes_of,
     transfer,
@@ -122,7 +121,7 @@ def test_left_and_right_swapped_is_refused(server):
     transfer(server, landmarks=TARGET.clicks * (-1, 1, 1)).problem(422, "left and right")
 
 
-@pytest.mark.parametrize("split", ["seams", known_fault("soup", "a sharp crease of the ear is taken for lips")])
+@pytest.mark.parametrize("split", ["seams", "soup"])
 def test_split_vertices_move_together(server, plain, split):
     x, y, _ = TARGET.points[TARGET.triangles].mean(axis=1).T
     island = np.arange(len(x)) if split == "soup" else (x > 0) + 2 * (y > -5)
@@ -134,7 +133,7 @@ def test_split_vertices_move_together(server, plain, split):
     assert worst_error({name: deltas[first] for name, deltas in shapes.items()}, plain) < 0.05
 
 
-@pytest.mark.parametrize("case", ["mesh", "source", known_fault("half of mesh", "a lid stays ajar")])
+@pytest.mark.parametrize("case", ["mesh", "source", "half of mesh"])
 def test_winding_does_not_matter(server, case):
     is_left = TARGET.points[TARGET.triangles[:, :1], 0] > 0
     changes = {

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from meshes import DOME, LANDMARKS, VERTICES, assert_close, grid, warning_codes
-from transfer_heads import NO_LANDMARKS, SOURCE, TARGET, known_fault, shape_list, shapes_of, transfer, worst_error
+from transfer_heads import NO_LANDMARKS, SOURCE, TARGET, shape_list, shapes_of, transfer, worst_error
 
 TRIANGLE = {"vertices": np.eye(3), "faces": [[0, 1, 2]]}
 SHEET = dict(zip(("vertices", "faces"), grid(9)))
@@ -60,7 +60,7 @@ def clutter(kind):
 
 @pytest.mark.parametrize(
     "kind",
-    ["unused vertices", "degenerate triangles", "a distant piece", known_fault("loose pieces", "the upper teeth drop")],
+    ["unused vertices", "degenerate triangles", "a distant piece", "loose pieces"],
 )
 def test_clutter_does_not_spoil_the_face(server, kind):
     points, triangles = clutter(kind)
@@ -75,7 +75,6 @@ def test_clutter_does_not_spoil_the_face(server, kind):
     assert worst_error({name: deltas[: len(TARGET.points)] for name, deltas in shapes.items()}, TARGET.shapes) < 0.3
 
 
-@pytest.mark.xfail(reason="it swings with the nearest skin, on a lever as long as its distance")
 @pytest.mark.parametrize("faces", [[], [[0, 1, 2]]], ids=["unused vertices", "triangle"])
 def test_a_far_piece_moves_no_more_than_the_face(server, faces):
     points = np.vstack([TARGET.points, np.eye(3) + (0, -100, 300)])

@@ -77,10 +77,6 @@ def transfer(server, **changes):
     return server.post("/v1/transfer", {name: value for name, value in fields.items() if value is not None})
 
 
-def known_fault(case, reason):
-    return pytest.param(case, marks=pytest.mark.xfail(reason=reason))
-
-
 def shapes_of(reply):
     shapes = {shape["name"]: np.array(shape["deltas"], float) for shape in reply.json()["shapes"]}
     assert all(np.isfinite(deltas).all() for deltas in shapes.values())

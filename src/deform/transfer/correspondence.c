@@ -208,5 +208,6 @@ fw_correspondence *fw_find_correspondence(fw_context *ctx, fw_arena *arena, cons
     find_orphans(&self);
     measure_landmarks(&self, meshes, landmark_count);
     map->orphans = fw_attach_pieces(ctx, arena, map->target.surface, map->target.pieces, map->is_orphan);
-    return map->orphans && keep_matches(ctx, &self) && build_mender(ctx, arena, map) ? map : NULL;
+    map->lids = map->orphans ? fw_find_lids(ctx, arena, map->target.surface, map->target.pieces, NULL) : NULL;
+    return map->lids && keep_matches(ctx, &self) && build_mender(ctx, arena, map) ? map : NULL;
 }

@@ -4,6 +4,7 @@
 #define FW_DEFORM_TRANSFER_CORRESPONDENCE_H
 
 #include "deform/attachments.h"
+#include "deform/eyeballs.h"
 #include "deform/transfer/proportions.h"
 
 /* A node of the target on the edge of an eye, the mouth or the like, or at a landmark. */
@@ -26,6 +27,7 @@ typedef struct fw_correspondence {
 
     bool *is_orphan; /* for each piece: the source has nothing like it */
     const fw_attachments *orphans;
+    const fw_lids *lids;
     fw_membrane mender; /* fills in doubtful nodes from their neighbours */
     fw_proportions proportions;
     fw_rim *rims;

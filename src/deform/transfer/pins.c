@@ -9,11 +9,6 @@ fw_anchor fw_anchor_on_skin(const fw_head *head, const fw_location *landmark) {
     return fw_bvh_closest(head->pieces->skin->bvh, landmark->position).anchor;
 }
 
-static uint32_t nearest_node(const fw_anchor *anchor) {
-    size_t k = anchor->weights[1] > anchor->weights[0];
-    return anchor->vertices[anchor->weights[2] > anchor->weights[k] ? 2 : k];
-}
-
 /* Farthest-point order, from the landmark that is farthest from the face's centre. */
 static bool spread_out(fw_context *ctx, const fw_location *landmarks, size_t count, fw_vec3 centre, size_t *chosen) {
     FW_SCOPED_ARENA(scratch);
@@ -43,7 +38,7 @@ bool fw_choose_pins(fw_context *ctx, const fw_head *source, const fw_head *targe
         const fw_location *to = &meshes[FW_TARGET].landmarks[chosen[k]];
         fw_anchor on_target = fw_anchor_on_skin(target, to);
         pins->anchors[k] = fw_anchor_on_skin(source, from);
-        pins->target_nodes[k] = nearest_node(&on_target);
+        pins->target_nodes[k] = fw_heaviest_vertex(&on_target);
         sites[k] = fw_anchor_sample(&pins->anchors[k], source->positions);
         /* A pair off the skin, such as the pupils, pins the nearest skin with the same offset. */
         motions[k] =

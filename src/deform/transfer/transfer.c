@@ -62,8 +62,9 @@ bool fw_transfer_shape(fw_context *ctx, const fw_correspondence *map, const fw_v
         return false;
     for (size_t n = 0; n < map->node_count; n++)
         motions[n] = fw_scale(motions[n], 1 / map->target.to_frame.scale);
-    fw_surface_close_cracks(map->target.pieces->skin, motions);
     fw_move_attachments(map->orphans, motions);
+    fw_clear_eyeballs(map->lids, adapt, motions);
+    fw_surface_close_cracks(surface, motions);
     for (size_t v = 0; v < surface->vertex_count; v++)
         deltas[v] = motions[surface->node_of_vertex[v]];
     *findings = (fw_transfer_findings){vertex_at(surface, fw_find_seal(map, matched)), vertex_at(surface, shut_node)};
