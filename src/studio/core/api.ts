@@ -77,12 +77,16 @@ function storeMesh(file: File, call: Call): Promise<StoredMesh & { warnings: War
 export async function uploadModel(
   file: File,
   isSample: boolean,
-  onUpload: Call['onUpload'],
+  onUpload?: Call['onUpload'],
 ): Promise<{ model: Model; warnings: Warning[] }> {
   const { limits } = await callForJson<{ limits: { max_body: number } }>('v1/info');
   // A browser takes a refusal in mid-upload for a lost connection, so ask first.
   if (file.size > limits.max_body) {
-    throw new ApiError(413, 'limit_exceeded', `it has ${file.size} bytes, and the server takes ${limits.max_body}`);
+    throw new ApiError(
+      413,
+      'limit_exceeded',
+      `it has ${file.size} bytes, and the server takes ${limits.max_body}`,
+    );
   }
   // A copy, because the file on disk may be saved over before it is needed again.
   const copy = new File([await file.arrayBuffer()], file.name);

@@ -66,7 +66,8 @@ export function flatten(points: readonly Vec3[]): Float32Array {
 function fans(faces: readonly number[][]): Uint32Array {
   const corners: number[] = [];
   for (const face of faces) {
-    for (let corner = 2; corner < face.length; corner++) corners.push(face[0], face[corner - 1], face[corner]);
+    for (let corner = 2; corner < face.length; corner++)
+      corners.push(face[0], face[corner - 1], face[corner]);
   }
   return Uint32Array.from(corners);
 }
@@ -89,7 +90,8 @@ export function vertexPosition(positions: Float32Array, vertex: number): Vec3 {
 export function spotPosition(model: Model, spot: Spot, positions = model.positions): Vec3 {
   const along = (axis: number): number =>
     spot.barycentric.reduce(
-      (sum, weight, corner) => sum + weight * positions[model.triangles[spot.triangle * 3 + corner] * 3 + axis],
+      (sum, weight, corner) =>
+        sum + weight * positions[model.triangles[spot.triangle * 3 + corner] * 3 + axis],
       0,
     );
   return [along(0), along(1), along(2)];

@@ -73,7 +73,11 @@ async function renewToken(refused: string | null): Promise<boolean> {
 }
 
 // XMLHttpRequest, because fetch cannot tell how far an upload has come.
-function exchange(path: string, { body, signal, onUpload }: Call, token: string | null): Promise<XMLHttpRequest> {
+function exchange(
+  path: string,
+  { body, signal, onUpload }: Call,
+  token: string | null,
+): Promise<XMLHttpRequest> {
   return new Promise((resolve, reject) => {
     signal?.throwIfAborted();
     const request = new XMLHttpRequest();
@@ -84,7 +88,13 @@ function exchange(path: string, { body, signal, onUpload }: Call, token: string 
     request.onload = () => resolve(request);
     request.onabort = () => reject(new DOMException('The request was called off.', 'AbortError'));
     request.onerror = () =>
-      reject(new ApiError(0, 'unreachable', 'Check that facewarp is running, then try again. Your work is still here.'));
+      reject(
+        new ApiError(
+          0,
+          'unreachable',
+          'Check that facewarp is running, then try again. Your work is still here.',
+        ),
+      );
     signal?.addEventListener('abort', () => request.abort(), { once: true });
     request.send(body);
   });

@@ -73,7 +73,10 @@ export function slider(o: SliderOptions): Control<number> & { setRange(min: numb
 
   function setRange(low: number, high: number): void {
     [min, max] = [low, high];
-    Object.assign(range, o.logarithmic ? { min: 0, max: LOGARITHMIC_STEPS, step: 1 } : { min, max, step: o.step });
+    Object.assign(
+      range,
+      o.logarithmic ? { min: 0, max: LOGARITHMIC_STEPS, step: 1 } : { min, max, step: o.step },
+    );
     set(shown);
   }
 
@@ -104,10 +107,16 @@ export function segmented<T extends string>(o: ChoiceOptions<T>): Control<T> {
     group.append(el('label', '', radio, label));
     return radio;
   });
-  return control(group, group, o.value, (value) => radios.forEach((radio) => (radio.checked = radio.value === value)));
+  return control(group, group, o.value, (value) =>
+    radios.forEach((radio) => (radio.checked = radio.value === value)),
+  );
 }
 
-export function toggle(o: { label: string; value: boolean; onChange(value: boolean): void }): Control<boolean> {
+export function toggle(o: {
+  label: string;
+  value: boolean;
+  onChange(value: boolean): void;
+}): Control<boolean> {
   const box = input('checkbox', o.label);
   box.addEventListener('change', () => o.onChange(box.checked));
   const element = el('label', 'field toggle', el('span', 'field-label', o.label), box);

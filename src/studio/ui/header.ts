@@ -1,0 +1,78 @@
+import { el } from './controls';
+import { icon, iconButton, toolButton } from './icons';
+import { switchTheme } from './theme';
+import type { Workspace } from './workspace';
+
+const FORMAT_NAMES: Partial<Record<string, string>> = { gltf: 'glTF', zip: 'ZIP of OBJs', f32: 'Raw floats' };
+
+export function docsLink(): HTMLElement {
+  return Object.assign(el('a', 'docs-link', 'API docs'), { href: 'docs', target: '_blank' });
+}
+
+/** The bar along the top: the tabs, and what can be done with the current one. */
+export function createHeader(
+  tabs: HTMLElement,
+  current: () => Workspace,
+  showHelp: () => void,
+): { element: HTMLElement; update(): void } {
+  const open = toolButton(
+    'open',
+    'Open',
+    () => void current().open(),
+    'Open an OBJ, GLB, PLY or STL, or drop one anywhere (Ctrl+O)',
+  );
+  const load = toolButton('load', 'Load', () => void current().load(), 'Load landmarks or weights');
+  const save = toolButton('save', 'Save', () => current().save(), 'Save landmarks or weights (Ctrl+S)');
+  const undo = iconButton('undo', 'Undo', () => current().mode.history.undo(), 'Undo (Ctrl+Z)');
+  const redo = iconButton('redo', 'Redo', () => current().mode.history.redo(), 'Redo (Ctrl+Shift+Z)');
+  const curl = toolButton(
+    'terminal',
+    'Copy as curl',
+    () => current().copyAsCurl(),
+    'Copy a command that gives this result',
+  );
+  const download = toolButton(
+    'download',
+    'Download',
+    () => void current().download(),
+    'Download the result (Ctrl+E)',
+  );
+  download.classList.replace('quiet', 'primary');
+  const format = Object.assign(el('select'), { ariaLabel: 'Download format' });
+  format.addEventListener('change', () => (current().chosenFormat = format.value));
+
+  const element = el(
+    'header',
+    'bar top-bar',
+    el('h1', 'brand', icon('face'), el('span', '', 'facewarp')),
+    tabs,
+    el('div', 'tools', open, load, save),
+    el('div', 'tools divided', undo, redo),
+    el('div', 'tools pushed', curl, el('div', 'joined', format, download)),
+    el(
+      'div',
+      'tools divided',
+      docsLink(),
+      iconButton('theme', 'Switch theme', switchTheme, 'Light or dark'),
+      iconButton('help', 'Shortcuts', showHelp, 'Shortcuts (?)'),
+    ),
+  );
+
+  let listed: Workspace | undefined;
+  function update(): void {
+    const workspace = current();
+    const { history, formats } = workspace.mode;
+    const job = workspace.mode.job();
+    undo.disabled = !history.canUndo;
+    redo.disabled = !history.canRedo;
+    curl.disabled = download.disabled = !job;
+    if (listed !== workspace) {
+      format.replaceChildren(
+        ...formats.map((name) => new Option(FORMAT_NAMES[name] ?? name.toUpperCase(), name)),
+      );
+      listed = workspace;
+    }
+    format.value = workspace.format(job);
+  }
+  return { element, update };
+}

@@ -1,0 +1,127 @@
+// Runs the real binary, named by FACEWARP_TEST_BINARY, and a browser, named by CHROMIUM or found on PATH.
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { tmpdir } from 'node:os';
+import { basename, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+export const SAMPLES = join(ROOT, 'api/examples/meshes');
+const { chromium } = createRequire(join(ROOT, 'src/studio/package.json'))('playwright-core');
+
+export async function startServer(...flags) {
+  const binary = process.env.FACEWARP_TEST_BINARY ?? join(ROOT, 'build/facewarp');
+  const store = mkdtempSync(join(tmpdir(), 'facewarp-studio-'));
+  // The developer's own settings must not reach the binary.
+  const env = Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !name.startsWith('FACEWARP_')),
+  );
+  const server = spawn(binary, ['serve', '--port', '0', '--store', store, ...flags], {
+    env,
+    stdio: ['ignore', 'ignore', 'pipe'],
+  });
+  const exit = once(server, 'exit');
+  process.once('exit', () => server.kill());
+  let log = '';
+  const url = await new Promise((resolve, reject) => {
+    server.stderr.on('data', (text) => {
+      const address = /listening on (http:\/\/\S+)\s/.exec((log += text));
+      if (address) resolve(address[1]);
+    });
+    exit.then(() => reject(new Error(`the server did not start:\n${log}`)), reject);
+  });
+  async function stop() {
+    server.kill();
+    await exit;
+    rmSync(store, { recursive: true, force: true });
+  }
+  return { url, stop };
+}
+
+export function launchBrowser(...flags) {
+  return chromium.launch({
+    executablePath:
+      process.env.CHROMIUM ?? execFileSync('sh', ['-c', 'command -v chromium'], { encoding: 'utf8' }).trim(),
+    args: ['--enable-unsafe-swiftshader', '--disable-quic', ...flags],
+  });
+}
+
+/** `errors` collects uncaught exceptions and console errors, which include CSP violations. */
+export async function openStudio(url, { colorScheme = 'light', flags = [] } = {}) {
+  const browser = await launchBrowser(...flags);
+  try {
+    const page = await browser.newPage({ colorScheme, viewport: { width: 1280, height: 720 } });
+    const errors = [];
+    page.on('pageerror', (error) => errors.push(String(error)));
+    page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
+    await page.goto(url);
+    await idle(page);
+    return { page, errors, close: () => browser.close() };
+  } catch (error) {
+    await browser.close();
+    throw error;
+  }
+}
+
+/** Waits until no work is running and a frame has been drawn. */
+export async function idle(page) {
+  await page.waitForSelector('body[data-idle=true]', { state: 'attached' });
+  await page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve))));
+  await page.waitForSelector('body[data-idle=true]', { state: 'attached' });
+}
+
+export function headerButton(page, name) {
+  return page.locator('.top-bar').getByRole('button', { name, exact: true });
+}
+
+async function fileFrom(page, buttonName) {
+  const [file] = await Promise.all([page.waitForEvent('download'), headerButton(page, buttonName).click()]);
+  return readFileSync(await file.path());
+}
+
+export async function download(page, format) {
+  await page.getByLabel('Download format').selectOption(format);
+  return fileFrom(page, 'Download');
+}
+
+/** The file that Save gives. */
+export function saved(page) {
+  return fileFrom(page, 'Save');
+}
+
+/** What "Copy as curl" puts on the clipboard, for the format last downloaded. */
+export async function copiedCurl(page) {
+  await page.context().grantPermissions(['clipboard-read']);
+  await headerButton(page, 'Copy as curl').click();
+  const command = await page.evaluate(() => navigator.clipboard.readText());
+  await page.keyboard.press('Escape');
+  return command;
+}
+
+/** Vertices as [x, y, z], and faces as lists of vertex numbers from 0. */
+export function readObj(text) {
+  const rows = String(text)
+    .split('\n')
+    .map((line) => line.trim().split(/\s+/));
+  return {
+    vertices: rows.filter(([kind]) => kind === 'v').map((row) => row.slice(1, 4).map(Number)),
+    faces: rows
+      .filter(([kind]) => kind === 'f')
+      .map((row) => row.slice(1).map((corner) => parseInt(corner) - 1)),
+  };
+}
+
+export async function dropFiles(page, selector, paths) {
+  const files = paths.map((path) => ({ name: basename(path), base64: readFileSync(path, 'base64') }));
+  const target = typeof selector === 'string' ? page.locator(selector).first() : selector;
+  await target.evaluate((element, files) => {
+    const dataTransfer = new DataTransfer();
+    for (const { name, base64 } of files) {
+      dataTransfer.items.add(new File([Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0))], name));
+    }
+    element.dispatchEvent(new DragEvent('drop', { dataTransfer, bubbles: true, cancelable: true }));
+  }, files);
+  await idle(page);
+}
