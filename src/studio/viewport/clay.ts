@@ -3,12 +3,12 @@ import { HEAT_COLOURS } from './heat';
 
 const VERTEX_SHADER = /* glsl */ `
   attribute vec4 tint;
-  attribute float gaze;
+  attribute vec3 gaze;
   attribute float heat;
   uniform float pointSize;
-  varying vec3 vPoint, vView, vNormal;
+  varying vec3 vPoint, vView, vNormal, vGaze;
   varying vec4 vTint;
-  varying float vGaze, vHeat;
+  varying float vHeat;
 
   void main() {
     vec4 view = modelViewMatrix * vec4(position, 1.0);
@@ -20,6 +20,7 @@ const VERTEX_SHADER = /* glsl */ `
     vHeat = heat;
     gl_PointSize = pointSize;
     gl_Position = projectionMatrix * view;
+    if (tint == vec4(0.0)) gl_Position = vec4(0.0, 0.0, 2.0, 1.0);
   }`;
 
 // Lights are fixed in the camera's space. Colours are sRGB, and light is brought there by a root.
@@ -28,18 +29,19 @@ const FRAGMENT_SHADER = /* glsl */ `
   uniform float heatScale;
   uniform vec3 heatColours[HEAT_STOPS];
   uniform vec4 brush, mirroredBrush;
-  varying vec3 vPoint, vView, vNormal;
+  varying vec3 vPoint, vView, vNormal, vGaze;
   varying vec4 vTint;
-  varying float vGaze, vHeat;
+  varying float vHeat;
 
   const vec3 KEY = normalize(vec3(-0.5, 0.6, 0.65));
   const vec3 FILL = normalize(vec3(0.8, -0.1, 0.55));
   const vec3 HIGHLIGHT = normalize(KEY + vec3(0.0, 0.0, 1.6));
 
   vec3 withIris(vec3 colour) {
-    vec3 iris = mix(vec3(0.17, 0.25, 0.3), vec3(0.38, 0.55, 0.6), smoothstep(0.55, 0.72, vGaze));
-    colour = mix(colour, iris, smoothstep(0.53, 0.56, vGaze));
-    return mix(colour, vec3(0.05), smoothstep(0.78, 0.81, vGaze));
+    float inward = 1.0 - length(vGaze.xy);
+    vec3 iris = mix(vec3(0.14, 0.19, 0.22), vec3(0.36, 0.48, 0.5), smoothstep(0.54, 0.7, inward));
+    colour = mix(colour, iris, smoothstep(0.53, 0.56, inward));
+    return mix(colour, vec3(0.05), smoothstep(0.79, 0.82, inward));
   }
 
   vec3 withHeat(vec3 colour) {
@@ -74,7 +76,7 @@ const FRAGMENT_SHADER = /* glsl */ `
     float rim = 1.0 - abs(normal.z);
     vec3 light = mix(vec3(0.11, 0.07, 0.06), vec3(0.17, 0.18, 0.21), 0.5 + 0.5 * normal.y)
       + vec3(0.88, 0.86, 0.82) * key * key
-      + vec3(0.15, 0.17, 0.21) * max(0.0, dot(normal, FILL))
+      + vec3(0.19, 0.21, 0.25) * max(0.0, dot(normal, FILL))
       + vec3(0.16, 0.2, 0.27) * rim * rim * rim;
     float gloss = vTint.a;
     float shine = pow(max(0.0, dot(normal, HIGHLIGHT)), mix(16.0, 260.0, gloss * gloss));
@@ -84,7 +86,7 @@ const FRAGMENT_SHADER = /* glsl */ `
 
   void main() {
     vec3 colour = vTint.rgb;
-    if (vGaze > 0.5) colour = withIris(colour);
+    if (vGaze.z > 0.2) colour = withIris(colour);
     if (heatScale > 0.0) colour = withHeat(colour);
     colour = lit(colour);
     if (mirroredBrush.w > 0.0) colour = withRing(colour, mirroredBrush, 0.55);

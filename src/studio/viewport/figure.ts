@@ -9,7 +9,7 @@ import {
   Sphere,
   Vector3,
 } from 'three';
-import { spotPosition, type Model } from '../core/model';
+import type { Model } from '../core/model';
 import { Clay } from './clay';
 import type { Heat } from './heat';
 import { firstAtSamePlace, smoothNormals } from './normals';
@@ -50,7 +50,7 @@ export class Figure {
       .setAttribute('normal', new BufferAttribute(this.normals, 3))
       .setAttribute('heat', new BufferAttribute(this.heat, 1))
       .setAttribute('tint', new BufferAttribute(colours, 4, true))
-      .setAttribute('gaze', new BufferAttribute(gaze, 1));
+      .setAttribute('gaze', new BufferAttribute(gaze, 3));
     this.geometry.computeBoundingBox();
     this.extent = this.geometry.boundingBox?.getSize(new Vector3()) ?? new Vector3(1, 1, 1);
     // Never culled, wherever a result takes the vertices.
@@ -59,7 +59,7 @@ export class Figure {
     const isCloud = model.triangles.length === 0;
     this.clay = new Clay(isCloud);
     // Fainter on a dense mesh, which its wires would otherwise black out.
-    const opacity = MathUtils.clamp(50 / Math.sqrt(model.triangles.length / 3), 0.06, 0.5);
+    const opacity = MathUtils.clamp(40 / Math.sqrt(model.triangles.length / 3), 0.06, 0.35);
     this.wires = new Mesh(
       this.geometry,
       new MeshBasicMaterial({ color: 0x2a1c18, wireframe: true, transparent: true, opacity }),
@@ -99,12 +99,10 @@ export class Figure {
     ring.value.w = mirroredRing.value.w = 0;
     if (!brush) return;
     const radius = brush.radius / this.space.size;
-    const centre = this.space.toScene(spotPosition(this.model, brush.spot, this.shown));
+    const centre = this.picker.pointAsShown(brush.spot);
     ring.value.set(...centre.toArray(), radius);
     const twin = brush.mirror ? this.picker.mirrorSpot(brush.spot) : null;
-    if (!twin) return;
-    const twinCentre = this.space.toScene(spotPosition(this.model, twin, this.shown));
-    mirroredRing.value.set(...twinCentre.toArray(), radius);
+    if (twin) mirroredRing.value.set(...this.picker.pointAsShown(twin).toArray(), radius);
   }
 
   /** Does the work that only drawing needs, once a frame however many results arrived. */

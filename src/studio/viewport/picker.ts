@@ -55,6 +55,10 @@ export class Picker {
     return typeof hit?.faceIndex === 'number' ? this.spotAt(this.shown, hit.faceIndex, hit.point) : null;
   }
 
+  pointAsShown(spot: Spot): Vector3 {
+    return this.pointAt(this.shown, spot);
+  }
+
   isCovered(point: Vector3, eye: Vector3): boolean {
     if (this.isCloud) return false;
     const ray = new Ray(eye, point.clone().sub(eye).normalize());
@@ -69,12 +73,12 @@ export class Picker {
   }
 
   mirrorSpot(spot: Spot): Spot | null {
-    const point = this.restPoint(spot);
+    const point = this.pointAt(this.rest, spot);
     const image = this.space.mirror(point);
     if (image.distanceTo(point) < 2 * MIDLINE_HALF_WIDTH) return null;
     if (this.isCloud) {
       const twin = this.nearestSpot(image);
-      return twin && this.restPoint(twin).distanceTo(image) < MIRROR_REACH ? twin : null;
+      return twin && this.pointAt(this.rest, twin).distanceTo(image) < MIRROR_REACH ? twin : null;
     }
     const facing = this.triangleAt(this.rest, spot.triangle).getNormal(new Vector3());
     return this.nearestFacing(image, facing.setX(-facing.x));
@@ -131,9 +135,9 @@ export class Picker {
     return new Triangle(corner(0), corner(1), corner(2));
   }
 
-  private restPoint(spot: Spot): Vector3 {
-    if (this.isCloud) return new Vector3().fromArray(this.rest, 3 * spot.vertex);
-    const { a, b, c } = this.triangleAt(this.rest, spot.triangle);
+  private pointAt(points: Float32Array, spot: Spot): Vector3 {
+    if (this.isCloud) return new Vector3().fromArray(points, 3 * spot.vertex);
+    const { a, b, c } = this.triangleAt(points, spot.triangle);
     const [u, v, w] = spot.barycentric;
     return a.multiplyScalar(u).addScaledVector(b, v).addScaledVector(c, w);
   }

@@ -6,8 +6,11 @@ type Tint = readonly [number, number, number, number];
 
 const CLAY: Tint = [214, 176, 154, 40];
 const EYE: Tint = [244, 241, 236, 255];
+const FILM: Tint = [0, 0, 0, 0];
 const PARTS: readonly (readonly [RegExp, Tint])[] = [
-  [/lash/i, [84, 66, 58, 0]],
+  // Shells over the eyes that are meant to be transparent. The shader leaves black out.
+  [/eye.?occlusion|lacrimal|tear.?line/i, FILM],
+  [/lash/i, [132, 100, 86, 0]],
   [/gum|tongue/i, [190, 104, 104, 140]],
   [/teeth|tooth/i, [246, 240, 224, 170]],
   [/sclera|cornea|iris|eyeball|eyes?[^a-z]*(l|r|left|right)?[^a-z]*$/i, EYE],
@@ -15,7 +18,7 @@ const PARTS: readonly (readonly [RegExp, Tint])[] = [
 
 export interface Tints {
   readonly colours: Uint8Array;
-  /** For each vertex, how far it lies to the front of an eyeball: 1 at the pupil, 0 elsewhere. */
+  /** For each vertex of an eyeball, its place in radii from the ball's back; zeros for the rest. */
   readonly gaze: Float32Array;
 }
 
@@ -26,18 +29,21 @@ function markGaze(points: Float32Array, vertices: Uint32Array, gaze: Float32Arra
   const extent = box.getSize(new Vector3()).toArray();
   const isBall = Math.min(...extent) > 0.75 * Math.max(...extent);
   if (!isBall) return;
-  const centre = box.getCenter(new Vector3());
+  const back = box.getCenter(new Vector3()).setZ(box.min.z);
+  const radius = extent[0] / 2;
   for (const vertex of vertices) {
-    point.fromArray(points, 3 * vertex).sub(centre);
-    gaze[vertex] = 1 - Math.hypot(point.x, point.y) / (extent[0] / 2);
-    if (point.z < 0) gaze[vertex] = 0;
+    point
+      .fromArray(points, 3 * vertex)
+      .sub(back)
+      .divideScalar(radius)
+      .toArray(gaze, 3 * vertex);
   }
 }
 
 /** Clay, with eyes, teeth and the like told apart by the names of their groups. */
 export function tintsOf(model: Model): Tints {
   const colours = new Uint8Array(4 * model.vertexCount);
-  const gaze = new Float32Array(model.vertexCount);
+  const gaze = new Float32Array(3 * model.vertexCount);
   for (let at = 0; at < colours.length; at += 4) colours.set(CLAY, at);
   for (const { name, vertices } of model.groups) {
     const tint = PARTS.find(([pattern]) => pattern.test(name))?.[1];
