@@ -51,6 +51,7 @@ CAN_BUNDLE := $(and $(wildcard src/studio/main.ts),$(wildcard src/studio/node_mo
 HAS_STUDIO := $(or $(CAN_BUNDLE),$(wildcard $(STUDIO)/studio.js))
 STUDIO_FILES = /=$(STUDIO)/index.html $(foreach name,studio.js studio.css,/studio/$(name)=$(STUDIO)/$(name))
 SERVED_FILES = $(if $(HAS_STUDIO),$(STUDIO_FILES),/=src/http/no_studio.html) \
+	/docs=$(GENERATED)/reference.html /docs/reference.css=api/reference/reference.css \
 	$(foreach file,$(sort $(wildcard api/examples/meshes/*)),/studio/samples/$(notdir $(file))=$(file))
 
 .PHONY: all install uninstall run test test-unit test-http test-studio arm64-kernel lint format clean FORCE
@@ -83,8 +84,11 @@ $(STUDIO)/studio.js: $(if $(CAN_BUNDLE),$(shell find src/studio -name node_modul
 	npm --prefix src/studio run --silent --no-update-notifier build
 	@touch $@
 
-$(GENERATED)/files.c: $(if $(CAN_BUNDLE),$(STUDIO)/studio.js) FORCE
+$(GENERATED)/reference.html: api/openapi.yaml $(wildcard api/reference/*.py)
 	@mkdir -p $(@D)
+	$(PYTHON) -B -m api.reference < $< > $@
+
+$(GENERATED)/files.c: $(if $(CAN_BUNDLE),$(STUDIO)/studio.js) $(GENERATED)/reference.html FORCE
 	@$(PYTHON) src/http/embed.py $@ $(SERVED_FILES)
 
 $(GENERATED)/files.o: $(GENERATED)/files.c Makefile

@@ -1,0 +1,1 @@
+"""Makes the page at /docs from the OpenAPI document."""
