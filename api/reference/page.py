@@ -51,7 +51,9 @@ def request_body(document: Node, content: Node) -> Html:
     for media_type, media in content.items():
         schema = resolve(document, media["schema"])
         body = join([prose(schema.get("description", "")), entries(fields(document, schema))])
-        parts.append(folded(f"As {media_type}", body) if parts else join([tag("h4", "Body ", tag("code", media_type)), body]))
+        parts.append(
+            folded(f"As {media_type}", body) if parts else join([tag("h4", "Body ", tag("code", media_type)), body])
+        )
     return join(parts)
 
 
