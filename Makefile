@@ -47,7 +47,7 @@ GENERATED = $(BUILD)/generated
 
 # Every CONFIG shares one bundle. Where it cannot be made, as under sudo without Node.js, the last one is kept.
 STUDIO = build/studio
-CAN_BUNDLE := $(and $(wildcard src/studio/main.ts),$(wildcard src/studio/node_modules/esbuild),$(shell command -v npm))
+CAN_BUNDLE := $(and $(wildcard src/studio/node_modules/esbuild),$(shell command -v npm))
 HAS_STUDIO := $(or $(CAN_BUNDLE),$(wildcard $(STUDIO)/studio.js))
 STUDIO_FILES = /=$(STUDIO)/index.html $(foreach name,studio.js studio.css,/studio/$(name)=$(STUDIO)/$(name))
 SERVED_FILES = $(if $(HAS_STUDIO),$(STUDIO_FILES),/=src/http/no_studio.html) \
