@@ -144,13 +144,13 @@ export function readLandmarks(
 ): DeformState {
   const { model } = state;
   const request = isFields(json) ? json : { landmarks: json };
-  const located = readList(request, 'landmarks', model);
-  checkFields(request, REQUEST_FIELDS, 'The file');
   if (typeof request.mesh === 'string' && /^[0-9a-f]{64}$/.test(request.mesh) && request.mesh !== model.id)
     throw new Error(
       `These landmarks were saved for another mesh than ${model.fileName}. Open that mesh first or, ` +
-        'if both have the same vertices in the same order, delete the "mesh" line from the file.',
+        'if both have the same vertices in the same order, delete "mesh" from the file.',
     );
+  const located = readList(request, 'landmarks', model);
+  checkFields(request, REQUEST_FIELDS, 'The file');
   const far = located.filter(
     ({ place, rest }) =>
       'position' in place && distance(rest, nearestOnMesh(rest)) > FAR_FROM_SURFACE * model.size,

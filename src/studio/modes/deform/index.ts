@@ -89,8 +89,6 @@ class DeformMode implements Mode {
       this.shell.openSample('head.obj'),
       this.shell.sampleJson('head.landmarks.json'),
     ]);
-    // A mesh may have been dropped meanwhile.
-    if (this.state) return;
     this.history.reset(this.read(landmarks, emptyState(model)));
   }
 
@@ -126,9 +124,7 @@ class DeformMode implements Mode {
     if (event.ctrlKey || event.metaKey) return false;
     const nudge = NUDGE_KEYS[event.key];
     if (nudge) {
-      // Sliders and menus have their own use for these keys.
-      if (!this.selected || (event.target as Element).matches('select, [type=range], [role=tab]'))
-        return false;
+      if (!this.selected) return false;
       this.nudge(addScaled(STILL, this.viewport.viewAxes()[nudge[0]], nudge[1] * (event.shiftKey ? 5 : 1)));
     } else if (event.key === '[' || event.key === ']') this.selectNeighbour(event.key === ']' ? 1 : -1);
     else if (event.key.toLowerCase() === 'm') this.setMirror(!this.mirror);
@@ -195,9 +191,6 @@ class DeformMode implements Mode {
     let expected = this.state;
     const move = this.selectionMover();
     if (!expected || !this.selected || !move) return null;
-    // A control that kept the focus would take the arrow keys from the landmark.
-    if (document.activeElement instanceof HTMLElement && this.panel.contains(document.activeElement))
-      document.activeElement.blur();
     const through = shownPosition(expected, this.selected);
     const grip = this.viewport.dragPoint(event, through);
     return {
