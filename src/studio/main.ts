@@ -4,6 +4,7 @@ import './styles/controls.css';
 import './styles/messages.css';
 import { createBlendMode } from './modes/blend';
 import { createDeformMode } from './modes/deform';
+import { createTransferMode } from './modes/transfer';
 import { el } from './ui/controls';
 import { docsLink } from './ui/header';
 import { Studio } from './ui/studio';
@@ -20,6 +21,7 @@ if (hasWebGl()) {
   new Studio([
     { title: 'Deform', create: createDeformMode },
     { title: 'Blend', create: createBlendMode },
+    { title: 'Transfer', create: createTransferMode },
   ]);
 } else {
   const advice = 'Turn on graphics acceleration in your browser’s settings, or try another browser.';
