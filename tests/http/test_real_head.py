@@ -37,6 +37,7 @@ def test_no_motion_gives_the_same_file(server, head):
 
 SKIN = slice(9409)
 TEETH = slice(17039, 21451)
+LEFT_EYE = slice(21451, 23021)
 
 
 @pytest.fixture(scope="module")
@@ -66,3 +67,12 @@ def test_teeth_in_a_glb_stay_near_their_place_in_the_point_cache(server, shared_
     )
     exact, played = cache.vertices().reshape(20, -1, 3), glb_playback(glb)[2]
     assert_close(played[:, TEETH], exact[:, TEETH], 0.4)
+
+
+def test_a_closing_lid_stays_outside_the_eyeball(server, head, expressions):
+    file, vertices, landmarks = head
+    request = {"landmarks": landmarks, "displacements": expressions["eyeBlink_L"][landmarks], "format": "f32"}
+    closed = server.multipart("/v1/deform", {"mesh": file, "request": request}).vertices()
+    cornea = vertices[LEFT_EYE][vertices[LEFT_EYE, 2].argmax()]
+    over_it = np.linalg.norm((closed[SKIN] - cornea)[:, :2], axis=1) < 0.15
+    assert closed[SKIN][over_it, 2].max() > cornea[2]

@@ -2,6 +2,7 @@
 
 #include <gsl/gsl_statistics_double.h>
 
+#include "base/buffer.h"
 #include "deform/transfer/matching.h"
 #include "deform/transfer/registration.h"
 #include "mesh/matrix.h"
@@ -152,13 +153,40 @@ static bool keep_matches(fw_context *ctx, const search *self) {
     return true;
 }
 
-static bool build_mender(fw_context *ctx, fw_arena *arena, fw_correspondence *map) {
-    double *pulls = FW_NEW_UNSET(ctx, arena, double, map->node_count);
-    for (size_t n = 0; pulls && n < map->node_count; n++) {
-        double ratio = FW_HEAD_SMOOTHING_LENGTH / (MENDING_LENGTH * map->doubts[n] + 1e-4);
-        pulls[n] = map->target.membrane.pulls[n] * ratio * ratio;
+/* The triangles around some nodes, with no more than a membrane needs. Each shape then pays only for those. */
+static bool cut_patch(fw_context *ctx, fw_arena *arena, const fw_surface *surface, const bool *is_wanted,
+                      fw_surface *patch) {
+    FW_SCOPED_BUFFER(kept, ctx);
+    for (size_t t = 0; t < surface->triangle_count; t++) {
+        const uint32_t *nodes = surface->triangles + 3 * t;
+        if (is_wanted[nodes[0]] || is_wanted[nodes[1]] || is_wanted[nodes[2]])
+            fw_buffer_append(&kept, nodes, 3 * sizeof *nodes);
     }
-    return pulls && fw_membrane_create(ctx, arena, map->target.surface, pulls, &map->mender);
+    *patch = (fw_surface){.node_count = surface->node_count,
+                          .positions = surface->positions,
+                          .triangle_count = kept.size / (3 * sizeof *surface->triangles)};
+    patch->triangles = fw_buffer_keep(ctx, &kept, arena);
+    return patch->triangles;
+}
+
+static bool build_membranes(fw_context *ctx, fw_arena *arena, fw_correspondence *map) {
+    FW_SCOPED_ARENA(scratch);
+    const fw_head *target = &map->target;
+    double *pulls = FW_NEW_UNSET(ctx, arena, double, map->node_count);
+    bool *is_doubtful = FW_NEW_UNSET(ctx, &scratch, bool, map->node_count);
+    const bool *is_solid = fw_nodes_of_kind(ctx, &scratch, target->pieces, FW_PIECE_SOLID);
+    if (!pulls || !is_doubtful || !is_solid)
+        return false;
+    for (size_t n = 0; n < map->node_count; n++) {
+        double ratio = FW_HEAD_SMOOTHING_LENGTH / (MENDING_LENGTH * map->doubts[n] + 1e-4);
+        pulls[n] = target->membrane.pulls[n] * ratio * ratio;
+        is_doubtful[n] = map->doubts[n] > 0;
+    }
+    fw_surface solids;
+    return cut_patch(ctx, arena, target->surface, is_doubtful, &map->doubtful) &&
+           fw_membrane_create(ctx, arena, &map->doubtful, pulls, &map->mender) &&
+           cut_patch(ctx, &scratch, target->surface, is_solid, &solids) &&
+           fw_membrane_create(ctx, arena, &solids, target->membrane.pulls, &map->solid_smoother);
 }
 
 static void measure_landmarks(const search *self, const fw_marked_mesh meshes[2], size_t count) {
@@ -209,5 +237,5 @@ fw_correspondence *fw_find_correspondence(fw_context *ctx, fw_arena *arena, cons
     measure_landmarks(&self, meshes, landmark_count);
     map->orphans = fw_attach_pieces(ctx, arena, map->target.surface, map->target.pieces, map->is_orphan);
     map->lids = map->orphans ? fw_find_lids(ctx, arena, map->target.surface, map->target.pieces, NULL) : NULL;
-    return map->lids && keep_matches(ctx, &self) && build_mender(ctx, arena, map) ? map : NULL;
+    return map->lids && keep_matches(ctx, &self) && build_membranes(ctx, arena, map) ? map : NULL;
 }

@@ -28,6 +28,8 @@ typedef struct fw_correspondence {
     bool *is_orphan; /* for each piece: the source has nothing like it */
     const fw_attachments *orphans;
     const fw_lids *lids;
+    fw_surface doubtful; /* only the triangles around doubtful nodes */
+    fw_membrane solid_smoother;
     fw_membrane mender; /* fills in doubtful nodes from their neighbours */
     fw_proportions proportions;
     fw_rim *rims;

@@ -22,8 +22,10 @@ static bool is_in_view(const fw_head *head, uint32_t node) {
     return clear > DIRECTIONS / 5;
 }
 
-/* 0 unless the triangle is pulled open. */
+/* 0 unless the triangle is skin and is pulled open. */
 static double opened_area(const fw_correspondence *map, const fw_vec3 *matched, const uint32_t *nodes) {
+    if (fw_kind_of_node(map->target.pieces, nodes[0]) != FW_PIECE_SKIN)
+        return 0;
     const fw_vec3 *p = map->target.positions;
     double before = fw_length2(fw_area_normal(p[nodes[0]], p[nodes[1]], p[nodes[2]]));
     double after =
@@ -33,7 +35,7 @@ static double opened_area(const fw_correspondence *map, const fw_vec3 *matched, 
 }
 
 uint32_t fw_find_seal(const fw_correspondence *map, const fw_vec3 *matched) {
-    const fw_surface *skin = map->target.pieces->skin;
+    const fw_surface *skin = &map->doubtful; /* neighbours that part are doubtful */
     double total = 0;
     for (size_t t = 0; t < skin->triangle_count; t++)
         total += opened_area(map, matched, skin->triangles + 3 * t);

@@ -150,7 +150,7 @@ bool fw_stiffen_solids(fw_context *ctx, const fw_correspondence *map, const fw_v
         mark_dissent(map, matched, p, &own->consensus, votes.tolerance2, dissent);
     }
     if (known.count > 0)
-        fw_membrane_smooth(&map->target.membrane, dissent);
+        fw_membrane_smooth(&map->solid_smoother, dissent);
     for (size_t p = 0; p < pieces->count; p++) {
         if (body_of_piece[p] == FW_NONE || is_bent(map, p, dissent))
             continue;
