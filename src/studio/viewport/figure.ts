@@ -10,6 +10,7 @@ import {
   Vector3,
 } from 'three';
 import type { Model } from '../core/model';
+import { darkenCavities } from './cavities';
 import { Clay } from './clay';
 import type { Heat } from './heat';
 import { firstAtSamePlace, smoothNormals } from './normals';
@@ -33,7 +34,7 @@ export class Figure {
   private readonly heat: Float32Array;
   private readonly first: Uint32Array;
   private shown: Float32Array;
-  private normalsAreStale = true;
+  private normalsAreStale = false;
 
   constructor(readonly model: Model) {
     this.space = new Space(model);
@@ -45,6 +46,8 @@ export class Figure {
     this.picker = new Picker(model.triangles, this.points, this.space);
 
     const { colours, gaze } = tintsOf(model);
+    smoothNormals(this.points, model.triangles, this.first, this.normals);
+    darkenCavities(this.points, this.normals, model.triangles, colours);
     this.geometry
       .setAttribute('position', new BufferAttribute(this.points, 3))
       .setAttribute('normal', new BufferAttribute(this.normals, 3))

@@ -11,7 +11,7 @@ const PARTS: readonly (readonly [RegExp, Tint])[] = [
   // Shells over the eyes that are meant to be transparent. The shader leaves black out.
   [/eye.?occlusion|lacrimal|tear.?line/i, FILM],
   [/lash/i, [132, 100, 86, 0]],
-  [/gum|tongue/i, [190, 104, 104, 140]],
+  [/gum|tongue/i, [190, 104, 104, 90]],
   [/teeth|tooth/i, [246, 240, 224, 170]],
   [/sclera|cornea|iris|eyeball|eyes?[^a-z]*(l|r|left|right)?[^a-z]*$/i, EYE],
 ];

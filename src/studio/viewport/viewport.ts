@@ -156,11 +156,13 @@ export class Viewport {
         this.markers.highlight(marker);
       },
     });
-    // On the window, so that a mode that wants the same keys has had them first.
-    window.addEventListener('keydown', (event) => {
+    const onKey = (event: KeyboardEvent): void => {
       if (event.target !== this.element || event.defaultPrevented) return;
       if (this.rig.key(event)) event.preventDefault();
-    });
+    };
+    // The window's last listener, so that a mode that wants the same keys has had them first.
+    this.element.addEventListener('focus', () => window.addEventListener('keydown', onKey));
+    this.element.addEventListener('blur', () => window.removeEventListener('keydown', onKey));
     new ResizeObserver(() => {
       this.draw();
     }).observe(this.element);
