@@ -3,7 +3,13 @@ import type { Model } from './model';
 import { usesToken } from './transport';
 
 function shellWord(text: string): string {
-  return /^[\w@=./:-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+  if (/^[\w@=./:-]+$/.test(text)) return text;
+  // A terminal acts on pasted control characters even between quotes. A newline is safe, and $() would drop it.
+  const printed = (control: string): string => {
+    const octal = [...new TextEncoder().encode(control)].map((byte) => `\\${byte.toString(8)}`);
+    return `'"$(printf '${octal.join('')}')"'`;
+  };
+  return `'${text.replaceAll("'", "'\\''").replace(/(?!\n)\p{Cc}/gu, printed)}'`;
 }
 
 /** Inside a form field curl has quoting of its own, without which `;` and `,` end a path. */

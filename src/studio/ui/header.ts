@@ -3,7 +3,7 @@ import { icon, iconButton, toolButton } from './icons';
 import { switchTheme } from './theme';
 import type { Workspace } from './workspace';
 
-const FORMAT_NAMES: Partial<Record<string, string>> = { gltf: 'glTF', zip: 'ZIP of OBJs', f32: 'Raw floats' };
+const FORMAT_NAMES: Partial<Record<string, string>> = { gltf: 'glTF', zip: 'OBJ ZIP' };
 
 export function docsLink(): HTMLElement {
   return Object.assign(el('a', 'docs-link', 'API docs'), { href: 'docs', target: '_blank' });

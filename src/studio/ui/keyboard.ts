@@ -3,7 +3,7 @@ import type { Shortcut } from '../core/mode';
 export interface Binding extends Shortcut {
   /** Chords that work besides `keys`, or that `keys` only describes. */
   also?: readonly string[];
-  run(chord: string): void;
+  run(): void;
 }
 
 const CONTROL_KEYS = /^(Arrow\w+|Home|End|Page\w+| |Enter)$/;
@@ -33,6 +33,6 @@ export function listenForKeys(
     const binding = bindings.find(({ keys, also }) => keys === chord || also?.includes(chord));
     if (!binding || event.altKey) return;
     event.preventDefault();
-    binding.run(chord);
+    binding.run();
   });
 }

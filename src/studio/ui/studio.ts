@@ -32,12 +32,7 @@ export class Studio {
   private readonly header: ReturnType<typeof createHeader>;
 
   private readonly bindings: readonly Binding[] = [
-    {
-      keys: '1, 2, 3',
-      also: ['1', '2', '3'],
-      action: 'Switch mode',
-      run: (digit) => this.show(Number(digit) - 1),
-    },
+    { keys: 'T', action: 'Next mode', run: () => this.show((this.index + 1) % this.tabs.length) },
     { keys: 'Ctrl+Z', action: 'Undo', run: () => this.current.mode.history.undo() },
     { keys: 'Ctrl+Shift+Z', also: ['Ctrl+Y'], action: 'Redo', run: () => this.current.mode.history.redo() },
     { keys: 'Ctrl+O', action: 'Open meshes', run: () => void this.current.open() },

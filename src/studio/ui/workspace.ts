@@ -116,8 +116,10 @@ export class Workspace implements Shell {
   }
 
   save(): void {
+    const saved = this.mode.save();
+    if (!saved) return;
     const content = this.mode.id === 'blend' ? 'weights' : 'landmarks';
-    saveFile(this.outputName(this.mode.job(), `${content}.json`), `${JSON.stringify(this.mode.save())}\n`);
+    saveFile(this.outputName(this.mode.job(), `${content}.json`), `${JSON.stringify(saved)}\n`);
   }
 
   async download(): Promise<void> {

@@ -1,0 +1,175 @@
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { copyFileSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { after, afterEach, before, test } from 'node:test';
+import {
+  copiedCurl,
+  download,
+  dropFiles,
+  headerButton,
+  idle,
+  openStudio,
+  readObj,
+  ROOT,
+  SAMPLES,
+  startServer,
+} from './harness.mjs';
+
+const HOSTILE_NAME = `-<img src=x onerror=alert(1)> it's "$(echo a)" \`echo b\`;type=c,d\\ [1] #1 é\n\r\x03.obj`;
+const HEAD = join(SAMPLES, 'head.obj');
+const SMILE = join(SAMPLES, 'smile.landmarks.json');
+const folder = mkdtempSync(join(tmpdir(), 'facewarp-shell-'));
+let server, studio, page;
+
+before(async () => {
+  server = await startServer();
+  studio = await openStudio(server.url);
+  page = studio.page;
+});
+
+after(async () => {
+  await studio?.close();
+  await server?.stop();
+  rmSync(folder, { recursive: true });
+});
+
+afterEach(async () => {
+  await page.unrouteAll();
+  assert.deepEqual(studio.errors.splice(0), []);
+});
+
+/** The browser logs every request that fails. Those of a kind that a test causes are no fault. */
+function expectFailedRequests(kind) {
+  const others = studio.errors.filter((text) => !text.includes(kind));
+  assert.ok(others.length < studio.errors.length, `no request failed with ${kind}`);
+  studio.errors.splice(0, Infinity, ...others);
+}
+
+function refuse(route, status, code, headers) {
+  return route.fulfill({
+    status,
+    headers,
+    contentType: 'application/problem+json',
+    json: { code, detail: code },
+  });
+}
+
+function runInShell(command, cwd) {
+  assert.doesNotMatch(command, /(?!\n)\p{Cc}/u, 'a terminal would act on a control character');
+  execFileSync('sh', [], { input: command, cwd, stdio: 'pipe', env: { PATH: process.env.PATH } });
+}
+
+test('every code of the API has a title', async () => {
+  const { schemas } = (await (await fetch(`${server.url}/v1/openapi.json`)).json()).components;
+  const source = readFileSync(join(ROOT, 'src/studio/ui/titles.ts'), 'utf8');
+  const [warnings, errors] = source.split('ERROR_TITLES');
+  const untitled = (schema, titles) =>
+    schema.oneOf.map((each) => each.const).filter((code) => !titles.includes(`\n  ${code}: `));
+  assert.deepEqual([...untitled(schemas.WarningCode, warnings), ...untitled(schemas.ErrorCode, errors)], []);
+});
+
+test('the curl command for a sample gives the download', async () => {
+  await dropFiles(page, 'body', [SMILE]);
+  const downloaded = await download(page, 'obj');
+  assert.notDeepEqual(readObj(downloaded).vertices, readObj(readFileSync(HEAD)).vertices);
+  symlinkSync(join(ROOT, 'api'), join(folder, 'api'));
+  runInShell(await copiedCurl(page), folder);
+  assert.ok(readFileSync(join(folder, 'head_deform.obj')).equals(downloaded));
+});
+
+test('undo and redo by keyboard change the download', async () => {
+  const smile = await download(page, 'obj');
+  await page.keyboard.press('Control+z');
+  assert.deepEqual(readObj(await download(page, 'obj')).vertices, readObj(readFileSync(HEAD)).vertices);
+  await page.keyboard.press('Control+Shift+Z');
+  assert.ok((await download(page, 'obj')).equals(smile));
+});
+
+test('a hostile file name stays text, in the page and in the shell', async () => {
+  const path = join(folder, HOSTILE_NAME);
+  copyFileSync(HEAD, path);
+  await dropFiles(page, '.stage', [path, SMILE]);
+  assert.ok((await page.locator('.stage').textContent()).includes(HOSTILE_NAME));
+  assert.equal(await page.locator('img').count(), 0);
+  const downloaded = await download(page, 'ply');
+  runInShell(await copiedCurl(page), folder);
+  assert.ok(readFileSync(path.replace(/\.obj$/, '_deform.ply')).equals(downloaded));
+});
+
+test('a bad file shows its cause once, and the work stays', async () => {
+  const work = await download(page, 'obj');
+  const path = join(folder, '<b>broken.obj');
+  writeFileSync(path, 'v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 9\n');
+  await dropFiles(page, '.top-bar', [path]);
+  assert.match(await page.getByRole('alert').textContent(), /cannot be read.*<b>broken\.obj.*line 4/);
+  assert.ok((await download(page, 'obj')).equals(work));
+  expectFailedRequests('400');
+});
+
+test('a mesh that vanished from the store is uploaded again', async () => {
+  const work = await download(page, 'obj');
+  const id = createHash('sha256').update(readFileSync(HEAD)).digest('hex');
+  assert.ok((await fetch(`${server.url}/v1/meshes/${id}`, { method: 'DELETE' })).ok);
+  assert.ok((await download(page, 'obj')).equals(work));
+  expectFailedRequests('404');
+});
+
+test('an unreachable server is named, and a busy one is tried again', async () => {
+  const work = await download(page, 'obj');
+  await page.route('**/v1/deform', (route) => route.abort(), { times: 1 });
+  await headerButton(page, 'Download').click();
+  assert.match(await page.getByRole('alert').textContent(), /cannot be reached/);
+  await page.route('**/v1/deform', (route) => refuse(route, 429, 'busy', { 'Retry-After': '1' }), {
+    times: 1,
+  });
+  assert.ok((await download(page, 'obj')).equals(work));
+  assert.equal(await page.getByRole('alert').count(), 0);
+  expectFailedRequests('ERR_FAILED');
+  expectFailedRequests('429');
+});
+
+test('a token is asked for until it is right, and stays out of the curl command', async () => {
+  await page.route('**/v1/deform', (route) =>
+    route.request().headers().authorization === 'Bearer s3cret'
+      ? route.continue()
+      : refuse(route, 401, 'unauthorized'),
+  );
+  const downloading = download(page, 'obj');
+  for (const [token, advice] of [
+    ['wrong', /Whoever runs/],
+    ['s3cret', /refused that token/],
+  ]) {
+    await page.getByRole('dialog').filter({ hasText: advice }).getByLabel('Access token').fill(token);
+    await page.keyboard.press('Enter');
+  }
+  await downloading;
+  const command = await copiedCurl(page);
+  assert.match(command, /-H "Authorization: Bearer \$FACEWARP_TOKEN"/);
+  assert.doesNotMatch(command, /s3cret/);
+  expectFailedRequests('401');
+});
+
+test('the keyboard shows before, help and the other modes', async () => {
+  const isBefore = () => page.getByRole('button', { name: 'Before' }).getAttribute('aria-pressed');
+  await page.keyboard.down('b');
+  assert.equal(await isBefore(), 'true');
+  await page.keyboard.up('b');
+  assert.equal(await isBefore(), 'false');
+  await page.keyboard.press('?');
+  assert.match(await page.getByRole('dialog').textContent(), /UndoCtrl\+Z/);
+  await page.keyboard.press('Escape');
+  for (const title of ['Blend', 'Transfer']) {
+    await page.keyboard.press('t');
+    await idle(page);
+    assert.equal(await page.getByRole('tab', { selected: true }).textContent(), title);
+  }
+});
+
+test('without WebGL the page says so', async () => {
+  await page.addInitScript(() => (HTMLCanvasElement.prototype.getContext = () => null));
+  await page.reload();
+  assert.match(await page.getByRole('heading').textContent(), /needs WebGL/);
+});
