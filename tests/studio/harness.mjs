@@ -9,7 +9,8 @@ import { fileURLToPath } from 'node:url';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const SAMPLES = join(ROOT, 'api/examples/meshes');
-const { chromium } = createRequire(join(ROOT, 'src/studio/package.json'))('playwright-core');
+export const studioPackage = createRequire(join(ROOT, 'src/studio/package.json'));
+const { chromium } = studioPackage('playwright-core');
 
 export async function startServer(...flags) {
   const binary = process.env.FACEWARP_TEST_BINARY ?? join(ROOT, 'build/facewarp');

@@ -5,6 +5,8 @@ import { copyFileSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFile
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { after, afterEach, before, test } from 'node:test';
+import { setImmediate } from 'node:timers/promises';
+import { runInNewContext } from 'node:vm';
 import {
   copiedCurl,
   download,
@@ -16,6 +18,7 @@ import {
   ROOT,
   SAMPLES,
   startServer,
+  studioPackage,
 } from './harness.mjs';
 
 const HOSTILE_NAME = `-<img src=x onerror=alert(1)> it's "$(echo a)" \`echo b\`;type=c,d\\ [1] #1 é\n\r\x03.obj`;
@@ -69,6 +72,35 @@ test('every code of the API has a title', async () => {
   const untitled = (schema, titles) =>
     schema.oneOf.map((each) => each.const).filter((code) => !titles.includes(`\n  ${code}: `));
   assert.deepEqual([...untitled(schemas.WarningCode, warnings), ...untitled(schemas.ErrorCode, errors)], []);
+});
+
+test('replies are shown in order, and overtaken requests are dropped', async () => {
+  const { outputFiles } = studioPackage('esbuild').buildSync({
+    entryPoints: [join(ROOT, 'src/studio/core/latest.ts')],
+    bundle: true,
+    write: false,
+    globalName: 'bundle',
+  });
+  const { Latest } = runInNewContext(`${outputFiles[0].text}; bundle`, {
+    document: { body: { dataset: {} } },
+    setTimeout,
+  });
+  const shown = [];
+  const sent = new Map();
+  const latest = new Latest(
+    (value) => shown.push(value),
+    (error) => shown.push(error),
+  );
+  const request = (name) => latest.request(() => new Promise((resolve) => sent.set(name, resolve)));
+  const answer = (name) => setImmediate(sent.get(name)(name));
+  ['first', 'overtaken', 'cleared'].forEach(request);
+  await answer('first');
+  latest.clear();
+  request('last');
+  await answer('cleared');
+  await answer('last');
+  assert.deepEqual([...sent.keys()], ['first', 'cleared', 'last']);
+  assert.deepEqual(shown, ['first', 'last']);
 });
 
 test('the curl command for a sample gives the download', async () => {
