@@ -154,8 +154,7 @@ class TransferMode implements Mode {
   }
 
   key(event: KeyboardEvent): boolean {
-    const isControlKey = event.key === 'Enter' && event.target instanceof HTMLButtonElement;
-    if (!this.states || isControlKey || event.ctrlKey || event.metaKey || event.altKey) return false;
+    if (!this.states || event.ctrlKey || event.metaKey || event.altKey) return false;
     const actions: Record<string, (() => void) | undefined> = {
       enter: () => this.run(),
       ',': () => this.step(-1),
@@ -218,13 +217,9 @@ class TransferMode implements Mode {
 
   private loadJson(file: File, use: (json: unknown) => void): Promise<void> {
     return this.inTurn(async () => {
-      try {
         if (file.size > MOST_FILE_BYTES)
-          throw new Error(`it is over the limit of ${MOST_FILE_BYTES >> 20} MiB`);
+          throw new Error(`The file is over the limit of ${MOST_FILE_BYTES >> 20} MiB.`);
         use(JSON.parse(await file.text()));
-      } catch (error) {
-        throw new Error(`${file.name} was not loaded: ${(error as Error).message}`, { cause: error });
-      }
     });
   }
 

@@ -101,7 +101,7 @@ export function readSide(pairs: Pairs, side: Side, list: unknown, surface: Surfa
 /** Reads the fields that `landmarkFields` writes, pairing them as the API does. */
 export function readPairs(fields: unknown, surfaces: Record<Side, Surface>): Pairs {
   if (Array.isArray(fields))
-    throw new Error("these are one head's points: open them with “Load points” on that head");
+    throw new Error("These are one head's points. Open them with “Load points” on that head.");
   const lists = (fields ?? {}) as Record<string, unknown>;
   const source = readPoints(lists.source_landmarks, surfaces.source, 'source_landmarks');
   const target = readPoints(lists.landmarks, surfaces.target, 'landmarks');
