@@ -54,7 +54,7 @@ export function createBrush(onChange: () => void): Brush {
     onInput: (value) => change({ flow: value }),
   });
   const mirror = toggle({
-    label: 'Mirror',
+    label: 'Mirror left and right',
     value: brush.mirror,
     onChange: (value) => change({ mirror: value }),
   });
@@ -81,7 +81,7 @@ export function createBrush(onChange: () => void): Brush {
   };
 
   return {
-    element: section('Brush', mode.element, radius.element, flow.element, el('div', 'row', mirror.element)),
+    element: section('Brush', mode.element, el('div', 'row', radius.element, flow.element), mirror.element),
     settings: () => ({
       radius: radiusAt(brush.share),
       flow: brush.flow,

@@ -3,22 +3,18 @@ import { runJob, type Reply } from '../../core/api';
 import { History } from '../../core/history';
 import { Latest } from '../../core/latest';
 import type { Mode, Shell } from '../../core/mode';
-import { el, hint, section, segmented } from '../../ui/controls';
+import { el, section, segmented } from '../../ui/controls';
 import { Viewport } from '../../viewport/viewport';
 import './blend.css';
 import { BRUSH_SHORTCUTS, createBrush } from './brush';
 import { Easel } from './easel';
 import { MeshPicker } from './mesh-picker';
 import { blendJob, type Combine, type Mix, type Source } from './mix';
-import { loadRecipe, saveRecipe } from './recipe';
+import { isJsonMesh, loadRecipe, readJson, saveRecipe } from './recipe';
 import { SourceList } from './source-list';
 import { createSource, SAMPLE_BASE } from './sources';
 
 const OPENING_SAMPLES = ['blink.obj', 'smile.obj'];
-const COMBINE_HINTS: Record<Combine, string> = {
-  average: 'Where expressions overlap, they meet halfway.',
-  add: 'Where expressions overlap, they pile up, like blend shapes.',
-};
 
 /** The source that an edit, an undo or a redo has added or painted. */
 function touchedSource(before: Mix, after: Mix): Source | undefined {
@@ -35,7 +31,6 @@ export function createBlendMode(shell: Shell): Mode {
   const result = new Viewport('Mix');
   const picker = new MeshPicker(shell, history);
   const list = new SourceList(history, select);
-  const combineHint = hint('');
   const combine = segmented<Combine>({
     label: 'Combine',
     options: [
@@ -74,7 +69,6 @@ export function createBlendMode(shell: Shell): Mode {
     select(touchedSource(before, mix)?.key);
     picker.show();
     combine.set(mix.combine);
-    combineHint.textContent = COMBINE_HINTS[mix.combine];
     const job = blendJob(mix);
     if (job && mix !== before) mixes.request(() => runJob(job, 'f32'));
     shell.changed();
@@ -86,9 +80,10 @@ export function createBlendMode(shell: Shell): Mode {
     panel: el(
       'div',
       'blend-panel',
-      section('Base', picker.baseRow),
-      section('Expressions', list.element, picker.addRow, combine.element, combineHint),
       brush.element,
+      el('section', 'section', picker.baseRow),
+      section('Expressions', picker.addRow, list.element),
+      section('Where they overlap', combine.element),
     ),
     stage: el('div', 'stage', easel.viewport.element, result.element),
     viewports: [easel.viewport, result],
@@ -108,7 +103,9 @@ export function createBlendMode(shell: Shell): Mode {
     openMeshes: (files, target) => picker.open(files, target),
     save: () => saveRecipe(history.state),
     async load(file) {
-      history.commit(await loadRecipe(shell, history.state, selected, file));
+      const content = await readJson(file);
+      if (isJsonMesh(content)) await picker.open([file], null);
+      else history.commit(await loadRecipe(shell, history.state, selected, content));
     },
     key(event) {
       // Some keyboards need AltGr, which reports as Ctrl+Alt, for the brackets.

@@ -32,7 +32,7 @@ export class MeshPicker {
     const change = button('Change…', () => this.run(this.chooseBase()));
     change.ariaLabel = 'Change the base';
     const addFiles = button('Add files…', () => this.run(this.chooseSources()));
-    this.baseRow = el('div', 'base', this.baseName, change);
+    this.baseRow = el('div', 'base', el('span', 'hint', 'Base'), this.baseName, change);
     this.addRow = el('div', 'add-source', el('div', 'row', addFiles, this.menu), this.refusal);
     this.menu.addEventListener('change', () => this.run(this.addOffer()));
     this.refusal.role = 'alert';
@@ -53,7 +53,10 @@ export class MeshPicker {
       : base.shapes.map(({ name }) => ({ name, open: () => Promise.resolve({ mesh: base, shape: name }) }));
     const label = base.isSample ? 'Add a sample' : 'Add a morph target';
     this.offers = all.map((offer) => offer.open);
-    this.menu.replaceChildren(new Option(`${label}…`), ...all.map((offer) => new Option(offer.name)));
+    this.menu.replaceChildren(
+      new Option(base.isSample ? 'Samples' : 'Morph targets'),
+      ...all.map((offer) => new Option(offer.name)),
+    );
     this.menu.ariaLabel = label;
     this.menu.hidden = all.length === 0;
   }

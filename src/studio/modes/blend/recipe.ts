@@ -69,19 +69,26 @@ async function readMix(shell: Shell, mix: Mix, selected: Source | undefined, rec
   return { base, sources, combine: (recipe.combine ?? 'average') as Combine };
 }
 
-/** Reads a saved request, or bare strokes for the selected source. */
+export async function readJson(file: File): Promise<unknown> {
+  const text = await file.text();
+  try {
+    return JSON.parse(text);
+  } catch (cause) {
+    throw new Error('This is not JSON. Load a file that Blend has saved.', { cause });
+  }
+}
+
+export function isJsonMesh(content: unknown): boolean {
+  return isObject(content) && 'vertices' in content;
+}
+
+/** Takes a saved request, or bare strokes for the selected source. */
 export async function loadRecipe(
   shell: Shell,
   mix: Mix,
   selected: Source | undefined,
-  file: File,
+  recipe: unknown,
 ): Promise<Mix> {
-  let recipe: unknown;
-  try {
-    recipe = JSON.parse(await file.text());
-  } catch (cause) {
-    throw new Error(`${file.name} is not JSON. Load a file that Blend has saved.`, { cause });
-  }
   const loaded = await readMix(shell, mix, selected, recipe);
   // The API is the judge of the strokes and of `combine`.
   if (loaded.sources.length) await runJob({ operation: 'blend', fields: blendFields(loaded) }, 'f32');

@@ -8,7 +8,7 @@ interface Card {
   show(source: Source, isSelected: boolean): void;
 }
 
-export const NO_PAINT = { isPainted: false, strokes: [] };
+const NO_PAINT = { isPainted: false, strokes: [] };
 
 function createCard({ key, name }: Source, history: History<Mix>, select: (key: number) => void): Card {
   const changed = (change: Partial<Source>): Mix => withSource(history.state, key, change);
@@ -25,9 +25,10 @@ function createCard({ key, name }: Source, history: History<Mix>, select: (key: 
       }),
     'quiet',
   );
+  remove.classList.add('source-remove');
   remove.ariaLabel = remove.title = `Remove ${name}`;
   const strength = slider({
-    label: 'Strength',
+    label: `Strength of ${name}`,
     min: 0,
     max: 2,
     step: 0.01,
@@ -40,15 +41,15 @@ function createCard({ key, name }: Source, history: History<Mix>, select: (key: 
     label: 'Applies',
     options: [
       { value: 'everywhere', label: 'Everywhere' },
-      { value: 'painted', label: 'Where painted' },
+      { value: 'painted', label: 'Painted' },
     ],
     value: 'everywhere',
     onChange: (value) => history.commit(changed({ isPainted: value === 'painted' })),
   });
-  const clear = button('Clear paint', () => history.commit(changed(NO_PAINT)), 'quiet');
+  const clear = button('Clear', () => history.commit(changed(NO_PAINT)), 'quiet');
+  clear.ariaLabel = clear.title = 'Clear paint';
   const paint = el('div', 'source-paint', area.element, clear);
-  const heading = el('div', 'source-heading', title, badge, remove);
-  const element = el('div', 'list-item source', heading, strength.element, paint);
+  const element = el('div', 'list-item source', title, badge, strength.element, remove, paint);
   element.role = 'group';
   element.ariaLabel = name;
   element.addEventListener('click', () => select(key));
@@ -57,8 +58,8 @@ function createCard({ key, name }: Source, history: History<Mix>, select: (key: 
     element,
     show(source, isSelected) {
       element.classList.toggle('is-selected', isSelected);
-      title.ariaPressed = String(isSelected);
-      badge.hidden = !source.isPainted;
+      title.ariaCurrent = String(isSelected);
+      badge.hidden = !source.isPainted || isSelected;
       paint.hidden = !isSelected;
       clear.disabled = !source.isPainted && source.strokes.length === 0;
       strength.set(source.strength);

@@ -1,0 +1,226 @@
+import assert from 'node:assert/strict';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { after, before, test } from 'node:test';
+import { download, dropFiles, idle, openStudio, readObj, SAMPLES, saved, startServer } from './harness.mjs';
+
+const samplePath = (name) => join(SAMPLES, `${name}.obj`);
+const [head, smile, blink] = ['head', 'smile', 'blink'].map((name) =>
+  readObj(readFileSync(samplePath(name), 'utf8')),
+);
+const LEFT_LID = 1738;
+const RIGHT_LID = 2181;
+/** In view heights from the middle of the view. */
+const ACROSS_LEFT_EYE = [
+  [0.02, -0.06],
+  [0.19, -0.06],
+];
+
+const folder = mkdtempSync(join(tmpdir(), 'facewarp-blend-'));
+let server, studio, page;
+
+before(async () => {
+  server = await startServer();
+  studio = await openStudio(server.url);
+  page = studio.page;
+  await page.getByRole('tab', { name: 'Blend' }).click();
+  await idle(page);
+});
+
+after(async () => {
+  await studio?.close();
+  await server?.stop();
+  rmSync(folder, { recursive: true });
+  assert.deepEqual(studio.errors, []);
+});
+
+const card = (name) => page.getByRole('group', { name, exact: true });
+const names = () => page.locator('.source-name').allTextContents();
+const shown = async () => readObj((await download(page, 'obj')).toString()).vertices;
+const distance = (a, b) => Math.hypot(...a.map((value, axis) => value - b[axis]));
+
+async function press(...keys) {
+  for (const key of keys) await page.keyboard.press(key);
+  await idle(page);
+}
+
+async function spray([from, to], steps = 4) {
+  const box = await page.locator('.viewport:has(.easel-caption)').boundingBox();
+  const pixel = ([x, y]) =>
+    [box.x + box.width / 2 + x * box.height, box.y + (0.5 + y) * box.height].map(Math.round);
+  await page.mouse.move(...pixel(from));
+  await page.mouse.down();
+  await page.mouse.move(...pixel(to), { steps });
+  await page.mouse.up();
+  await idle(page);
+}
+
+function file(name, content) {
+  writeFileSync(join(folder, name), typeof content === 'string' ? content : JSON.stringify(content));
+  return join(folder, name);
+}
+
+async function choose(buttonName, path) {
+  const chooser = page.waitForEvent('filechooser');
+  await page.getByRole('button', { name: buttonName }).click();
+  await (await chooser).setFiles(path);
+  await idle(page);
+}
+
+const savedMix = async () => JSON.parse(await saved(page));
+
+/** The API's weights for a saved source's strokes, on a surface given here. */
+async function weightsOn(mesh, source) {
+  const reply = await fetch(new URL('v1/weights', server.url), {
+    method: 'POST',
+    headers: { 'Content-Type': 'application/json' },
+    body: JSON.stringify({ mesh, weights: source.weights }),
+  });
+  assert.equal(reply.status, 200);
+  return (await reply.json()).weights;
+}
+
+const blinkWeights = async () => weightsOn(blink, (await savedMix()).sources[0]);
+
+/** Asserts that the download is the head plus each [expression, weight of a vertex]. */
+async function assertMix(...terms) {
+  const vertices = await shown();
+  assert.equal(vertices.length, head.vertices.length);
+  head.vertices.forEach((rest, v) => {
+    const expected = rest.map((value, axis) =>
+      terms.reduce((sum, [posed, weight]) => sum + weight(v) * (posed.vertices[v][axis] - value), value),
+    );
+    assert.ok(distance(vertices[v], expected) < 1e-4, `vertex ${v} is at ${vertices[v]}, not ${expected}`);
+  });
+}
+
+const assertWink = (weights) => assertMix([blink, (v) => weights[v]], [smile, () => 1.25]);
+
+async function assertPeak(weights) {
+  const caption = await page.locator('.easel-caption').textContent();
+  assert.match(caption, new RegExp(`Peak ${Math.round(100 * Math.max(...weights))}%`));
+}
+
+let firstPass;
+
+test('a blink painted on one eye mixes with a smile at 125%', async () => {
+  assert.deepEqual(await names(), ['blink', 'smile']);
+  await card('smile').getByRole('slider').fill('1.25');
+  await page.getByRole('radio', { name: 'Add up' }).check();
+  await press('1');
+  await spray(ACROSS_LEFT_EYE);
+  firstPass = await blinkWeights();
+  assert.ok(firstPass[LEFT_LID] > 0.3, `the lid has ${firstPass[LEFT_LID]}`);
+  assert.equal(firstPass[RIGHT_LID], 0);
+  await assertWink(firstPass);
+  await assertPeak(firstPass);
+});
+
+test('a second pass adds as much again, with evenly spaced puffs at any event rate', async () => {
+  await spray(ACROSS_LEFT_EYE, 1);
+  const [slow, quick] = (await savedMix()).sources[0].weights.strokes;
+  assert.ok(slow.points.length >= 5);
+  assert.deepEqual(
+    quick.points.map((point) => point.triangle),
+    slow.points.map((point) => point.triangle),
+  );
+  const triangles = blink.faces.flatMap((face) =>
+    face.slice(2).map((corner, i) => [face[0], face[i + 1], corner]),
+  );
+  const places = quick.points.map(({ triangle, barycentric }) =>
+    [0, 1, 2].map((axis) =>
+      triangles[triangle].reduce((sum, v, i) => sum + barycentric[i] * blink.vertices[v][axis], 0),
+    ),
+  );
+  for (let i = 1; i < places.length; i++) {
+    const gap = distance(places[i - 1], places[i]) / quick.radius;
+    assert.ok(Math.abs(gap - 0.25) < 0.05, `a gap of ${gap} radii`);
+  }
+  await assertWink(firstPass.map((weight) => 2 * weight));
+});
+
+test('erasing takes a pass away, and each stroke is one step of undo', async () => {
+  await press('e');
+  await spray(ACROSS_LEFT_EYE);
+  await assertWink(firstPass);
+  await press('a', 'Control+z');
+  await assertWink(firstPass.map((weight) => 2 * weight));
+  await press('Control+z', 'Control+z');
+  await assertWink(firstPass.map(() => 1));
+  await press('Control+Shift+z');
+  await assertPeak(firstPass);
+});
+
+test('saved weights load again after clearing, and a bad file changes nothing', async () => {
+  const recipe = await savedMix();
+  await card('blink').getByRole('button', { name: 'Clear paint' }).click();
+  await assertWink(firstPass.map(() => 1));
+  await choose(/^Load/, file('wink.json', recipe));
+  recipe.sources[0].weights.strokes[0].points[0].triangle = 1e6;
+  await choose(/^Load/, file('bad.json', recipe));
+  await page.getByText(/points\[0\]\.triangle/).waitFor();
+  await assertWink(firstPass);
+  // The browser logs the refusal.
+  studio.errors.splice(0, Infinity, ...studio.errors.filter((error) => !/status of 4\d\d/.test(error)));
+});
+
+test('the mirror paints both eyes', async () => {
+  await press('m');
+  await spray(ACROSS_LEFT_EYE);
+  await press('m');
+  assert.ok(Math.abs((await blinkWeights())[RIGHT_LID] - firstPass[LEFT_LID]) < 0.01);
+});
+
+test('a mesh of another vertex count is refused, and can become the base', async () => {
+  await choose('Add files', samplePath('other_head'));
+  assert.match(
+    await page.locator('.refusal').textContent(),
+    /other_head\.obj was not added: it has [\d,]+ vertices/,
+  );
+  assert.deepEqual(await names(), ['blink', 'smile']);
+  await page.getByRole('button', { name: 'Make it the base' }).click();
+  await idle(page);
+  assert.deepEqual(await shown(), readObj(readFileSync(samplePath('other_head'), 'utf8')).vertices);
+});
+
+const blinkDeltas = blink.vertices.map((posed, v) =>
+  posed.map((value, axis) => value - head.vertices[v][axis]),
+);
+const reordered = { vertices: blink.vertices, faces: blink.faces.toReversed() };
+
+for (const [kind, surface, add] of [
+  [
+    'a morph target',
+    blink,
+    async () => {
+      await choose(
+        'Change the base',
+        file('rig.json', { ...head, shapes: [{ name: '<b>shut', deltas: blinkDeltas }] }),
+      );
+      await page.getByRole('combobox', { name: 'Add a morph target' }).selectOption('<b>shut');
+    },
+  ],
+  [
+    'a source without faces',
+    blink,
+    () => dropFiles(page, '.add-source', [file('a.json', { vertices: blink.vertices })]),
+  ],
+  [
+    'a source with its faces in another order',
+    reordered,
+    () => choose('Add files', file('b.json', reordered)),
+  ],
+]) {
+  test(`strokes land on the posed surface of ${kind}`, async () => {
+    await add();
+    await page.locator('.source').waitFor();
+    await idle(page);
+    await spray(ACROSS_LEFT_EYE);
+    const weights = await weightsOn(surface, (await savedMix()).sources[0]);
+    assert.ok(Math.abs(weights[LEFT_LID] - firstPass[LEFT_LID]) < 0.01);
+    await assertPeak(weights);
+    await assertMix([blink, (v) => weights[v]]);
+    await page.getByRole('button', { name: /^Remove/ }).click();
+  });
+}
