@@ -106,11 +106,12 @@ function difference(...pictures) {
 before(async () => {
   const contents = `
     import { Model } from './core/model';
+    import { darkenCavities } from './viewport/cavities';
     import { Viewport } from './viewport/viewport';
     const view = new Viewport('');
     view.tool = { click: ({ spot, marker }) => (window.clicked = { spot, marker }) };
     document.body.append(view.element);
-    Object.assign(window, { Model, view });`;
+    Object.assign(window, { darkenCavities, Model, view });`;
   const { buildSync } = createRequire(join(STUDIO, 'package.json'))('esbuild');
   const [script, styles] = buildSync({
     stdin: { contents, resolveDir: STUDIO },
@@ -302,4 +303,48 @@ test('nothing is drawn while idle, and a replaced model frees its buffers', asyn
   assert.ok(drawn > 0 && calls.createBuffer > 0);
   assert.equal(calls.drawElements, drawn);
   assert.equal(calls.deleteBuffer, calls.createBuffer);
+});
+
+test('one finger orbits and two zoom', async () => {
+  await show(bump());
+  const session = await page.context().newCDPSession(page);
+  async function swipe(from, to) {
+    for (const [type, xs] of [
+      ['touchStart', from],
+      ['touchMove', to],
+      ['touchEnd', []],
+    ]) {
+      await session.send('Input.dispatchTouchEvent', {
+        type,
+        touchPoints: xs.map((x, id) => ({ x, y: 300, id })),
+      });
+    }
+  }
+  const span = async () => (await pixelOf([0.3, 0, 0]))[0] - (await pixelOf([0, 0, 0]))[0];
+  const spanAtHome = await span();
+  await swipe([160, 240], [130, 270]);
+  assert.ok((await span()) > 1.5 * spanAtHome);
+  await swipe([200], [280]);
+  assert.ok((await call('viewAxes')).toward[0] < -0.3);
+});
+
+test('the inside is darkened, also behind a seam on the midline, and the outside is not', async () => {
+  const colours = await page.evaluate(() => {
+    // A spindle along x, and a last vertex at its centre.
+    const points = [0, 0.1, 0, 0, 0, 0.1, 0, -0.1, 0, 0, 0, -0.1, 0.45, 0, 0, -0.45, 0, 0, 0, 0, 0];
+    const triangles = [0, 1, 2, 3].flatMap((at) => [4, at, (at + 1) % 4, 5, (at + 1) % 4, at]);
+    const colours = Uint8Array.from({ length: 4 * 7 }, (_, at) => (at % 4 === 3 ? 0 : 200));
+    const outward = points.map(Math.sign);
+    window.darkenCavities(
+      Float32Array.from(points),
+      Float32Array.from(outward),
+      Uint32Array.from(triangles),
+      colours,
+    );
+    return [...colours];
+  });
+  assert.deepEqual(
+    colours.filter((_, at) => at % 4 === 0),
+    [200, 200, 200, 200, 200, 200, 60],
+  );
 });

@@ -44,13 +44,15 @@ function hullOf(points: Float32Array, triangles: Uint32Array): Hull {
   const hull = new Hull();
   const mostSteps = Math.sqrt(SAMPLE_BUDGET / (triangles.length / 3));
   const [origin, u, v, sample] = [new Vector3(), new Vector3(), new Vector3(), new Vector3()];
+  for (let at = 0; at < points.length; at += 3) hull.add(sample.fromArray(points, at));
   for (let at = 0; at < triangles.length; at += 3) {
     origin.fromArray(points, 3 * triangles[at]);
     u.fromArray(points, 3 * triangles[at + 1]).sub(origin);
     v.fromArray(points, 3 * triangles[at + 2]).sub(origin);
     const steps = Math.ceil(Math.min(mostSteps, 1.5 * CELLS * Math.max(u.length(), v.length())));
-    for (let i = 0; i < steps; i++) {
-      for (let j = 0; i + j < steps; j++) {
+    if (steps <= 1) continue;
+    for (let i = 0; i <= steps; i++) {
+      for (let j = 0; i + j <= steps; j++) {
         hull.add(
           sample
             .copy(origin)

@@ -45,9 +45,10 @@ export class Figure {
     this.first = firstAtSamePlace(this.points);
     this.picker = new Picker(model.triangles, this.points, this.space);
 
+    const isCloud = model.triangles.length === 0;
     const { colours, gaze } = tintsOf(model);
     smoothNormals(this.points, model.triangles, this.first, this.normals);
-    darkenCavities(this.points, this.normals, model.triangles, colours);
+    if (!isCloud) darkenCavities(this.points, this.normals, model.triangles, colours);
     this.geometry
       .setAttribute('position', new BufferAttribute(this.points, 3))
       .setAttribute('normal', new BufferAttribute(this.normals, 3))
@@ -59,7 +60,6 @@ export class Figure {
     // Never culled, wherever a result takes the vertices.
     this.geometry.boundingSphere = new Sphere(new Vector3(), Infinity);
 
-    const isCloud = model.triangles.length === 0;
     this.clay = new Clay(isCloud);
     // Fainter on a dense mesh, which its wires would otherwise black out.
     const opacity = MathUtils.clamp(40 / Math.sqrt(model.triangles.length / 3), 0.06, 0.35);

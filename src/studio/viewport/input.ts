@@ -20,7 +20,6 @@ export function routePointer(element: HTMLElement, target: InputTarget): void {
   let press: Press | null = null;
 
   function down(event: PointerEvent): void {
-    element.focus({ preventScroll: true });
     if (press) {
       // A second finger makes a pinch of a tap, and cannot turn the head under a gesture.
       if (press.gesture) event.stopPropagation();
