@@ -137,6 +137,10 @@ export class MeshPicker {
     }
     const kept = await this.shell.busy('Changing the base', sourcesFor(this.shell, base, this.history.state));
     const added = await this.createSources(base, expressionsAmong(models, base));
+    const isLost = (source: Source): boolean =>
+      (source.isPainted || !source.mesh.isSample) && !kept.some(({ key }) => key === source.key);
+    if (this.history.state.sources.some(isLost))
+      this.shell.notify(`Expressions that do not fit ${base.fileName} were removed. Undo brings them back.`);
     this.history.commit({ ...this.history.state, base, sources: [...kept, ...added] });
     this.refuseMisfits(models, base);
   }
