@@ -227,6 +227,23 @@ test("the API's other forms of location load", async () => {
   assertNear(motionOf(await downloaded(), nose), [0, 0, 0.5]);
 });
 
+test('a click on a lash lands on the skin that it is rooted in, unless Alt is held', async () => {
+  const skin = ['-19 -19 0', '19 -19 0', '19 19 0', '-19 19 0', '0 -0.9 0'];
+  const lash = [skin[4], '0.5 0.2 0.1', '-0.5 0.2 0.1'];
+  const faces = ['1 2 5', '2 3 5', '3 4 5', '4 1 5', '6 7 8'];
+  const path = join(folder, 'lash.obj');
+  writeFileSync(path, [...[...skin, ...lash].map((v) => `v ${v}`), ...faces.map((f) => `f ${f}`)].join('\n'));
+  await dropFiles(page, '.stage:visible', [path]);
+  const placed = async (modifiers) => {
+    await page.locator('.stage:visible .viewport').click({ modifiers });
+    await idle(page);
+    return JSON.parse(await saved(page)).landmarks[0].vertex;
+  };
+  assert.ok((await placed(['Alt'])) >= skin.length);
+  await button('Clear all').click();
+  assert.equal(await placed([]), 4);
+});
+
 test('a dropped mesh replaces the head, and files that do not suit it are refused', async () => {
   const request = JSON.parse(await saved(page));
   await dropFiles(page, '.stage:visible', [sample('other_head.obj')]);

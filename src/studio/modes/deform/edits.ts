@@ -2,6 +2,7 @@
 import { vertexPosition, type Model, type Spot, type Vec3 } from '../../core/model';
 import type { Viewport } from '../../viewport/viewport';
 import type { Face } from './preview';
+import { skinVertex } from './skin';
 import { addScaled, distance, isMoved, STILL, withLandmarks, type DeformState, type Landmark } from './state';
 
 // As shares of the mesh's size. A pair any closer to the midline would tear the skin between them.
@@ -60,7 +61,10 @@ export function withLandmarkAt(state: DeformState, face: Face, vertex: number): 
 
 function mirrorVertex(viewport: Viewport, model: Model, landmark: Landmark): number | undefined {
   if (isOnMidline(model, landmark.rest) || model.triangles.length === 0) return undefined;
-  return viewport.mirrorSpot(spotOf(viewport, model, landmark))?.vertex;
+  const spot = spotOf(viewport, model, landmark);
+  const image = viewport.mirrorSpot(spot)?.vertex;
+  const isOnSkin = skinVertex(model, spot.vertex) === spot.vertex;
+  return image !== undefined && isOnSkin ? skinVertex(model, image) : image;
 }
 
 export function twinOf(viewport: Viewport, state: DeformState, landmark: Landmark): Landmark | undefined {

@@ -172,6 +172,7 @@ class DeformMode implements Mode {
       const landmark = landmarkAt(state, vertex);
       if (!landmark) return;
       this.history.commit(mirror ? withTwin(viewport, state, face, landmark) : state);
+      this.preview.keepFace();
       this.select(landmark.id);
     });
   }

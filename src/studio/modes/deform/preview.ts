@@ -61,6 +61,11 @@ export class Preview {
     else this.waiting.push(callback);
   }
 
+  /** Says that the newest state looks like the face on show, so that nobody need wait for its reply. */
+  keepFace(): void {
+    if (this.shown && this.wanted) this.shown = { ...this.shown, state: this.wanted };
+  }
+
   private show({ state, reply, error }: Outcome): void {
     if (error !== undefined && state !== this.wanted) return;
     this.shown = { state, positions: reply && new Float32Array(reply.body), width: reportedWidth(reply) };

@@ -1,28 +1,48 @@
 // Lashes and tear lines lie over the eyelids. A landmark on one would pull it off the face and leave the lid behind.
 import { Triangle } from 'three';
 import { vertexPosition, type Model } from '../../core/model';
+import { firstAtSamePlace } from '../../viewport/normals';
 import { distance } from './state';
 
 /** As a share of the mesh's area. */
 const SMALLEST_SKIN = 0.1;
 /** As a share of the mesh's size. */
-const REACH = 0.015;
+const REACH = 0.025;
 
 const skins = new WeakMap<Model, Uint8Array>();
 
-/** One number for each vertex, the same throughout a connected piece. Seams are joined. */
-function findPieces({ positions, triangles, vertexCount }: Model): Uint32Array {
-  const firstAt = new Map<string, number>();
-  const parents = Uint32Array.from({ length: vertexCount }, (_, vertex) => {
-    const key = vertexPosition(positions, vertex).join();
-    if (!firstAt.has(key)) firstAt.set(key, vertex);
-    return firstAt.get(key) ?? vertex;
+function edgeKey(a: number, b: number, vertexCount: number): number {
+  return Math.min(a, b) * vertexCount + Math.max(a, b);
+}
+
+/** The edges that only one triangle has. */
+function openEdges({ triangles, vertexCount }: Model): Iterable<readonly [number, number]> {
+  const open = new Map<number, readonly [number, number]>();
+  triangles.forEach((from, corner) => {
+    const to = triangles[corner % 3 === 2 ? corner - 2 : corner + 1];
+    const key = edgeKey(from, to, vertexCount);
+    if (!open.delete(key)) open.set(key, [from, to]);
   });
+  return open.values();
+}
+
+/** One number for each vertex, the same throughout a connected piece. */
+function findPieces(model: Model): Uint32Array {
+  const { positions, triangles, vertexCount } = model;
+  const parents = new Uint32Array(vertexCount).map((_, vertex) => vertex);
   const root = (vertex: number): number => {
     for (; parents[vertex] !== vertex; vertex = parents[vertex]) parents[vertex] = parents[parents[vertex]];
     return vertex;
   };
   triangles.forEach((vertex, corner) => (parents[root(vertex)] = root(triangles[corner - (corner % 3)])));
+  // Seams are open edges that coincide. Shared positions are not enough: lashes are rooted on the lid's vertices.
+  const places = firstAtSamePlace(positions);
+  const seams = new Map<number, number>();
+  for (const [from, to] of openEdges(model)) {
+    const key = edgeKey(places[from], places[to], vertexCount);
+    parents[root(from)] = root(seams.get(key) ?? from);
+    seams.set(key, from);
+  }
   return parents.map(root);
 }
 
