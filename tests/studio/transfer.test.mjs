@@ -72,6 +72,7 @@ before(async () => {
   page = studio.page;
   await page.getByRole('tab', { name: 'Transfer' }).click();
   await idle(page);
+  const { landmarks } = await savedFields();
   for (const side of SIDES) {
     const centres = await markers(side).evaluateAll((elements) =>
       elements.map((element) => {
@@ -79,7 +80,6 @@ before(async () => {
         return [Number(element.dataset.marker), [x + width / 2, y + height / 2]];
       }),
     );
-    const { landmarks } = await savedFields();
     for (const [index, pixel] of centres) pixels[side][landmarks[index].name] = pixel;
   }
 });
@@ -101,6 +101,10 @@ test('it opens with the samples paired, and a slider moves both heads', async ()
   const chin = target.findIndex(({ name }) => name === 'chin');
   for (const side of SIDES)
     assert.ok((await centre(marker(side, chin)))[1] > pixels[side].chin[1] + 10, side);
+  await press('Before');
+  await idle(page);
+  assert.ok(distance(await centre(marker('target', chin)), pixels.target.chin) < 1);
+  await press('Before');
   await press('Neutral');
 });
 

@@ -12,11 +12,11 @@ function middle(name: string, title: string, advice: string, y: number): GuideSt
   return { name, title, advice, at: [0, y] };
 }
 
-/** The words give the side of the screen, since the person's right is the viewer's left. */
+/** The words give the side as it is seen, since the person's right is the viewer's left. */
 function bothSides(name: string, title: string, advice: string, x: number, y: number): GuideStep[] {
   return [
-    { name: `${name}_right`, title: `${title}, on the left of your screen`, advice, at: [-x, y] },
-    { name: `${name}_left`, title: `${title}, on the right of your screen`, advice, at: [x, y] },
+    { name: `${name}_right`, title: `${title}, on the left as you see it`, advice, at: [-x, y] },
+    { name: `${name}_left`, title: `${title}, on the right as you see it`, advice, at: [x, y] },
   ];
 }
 

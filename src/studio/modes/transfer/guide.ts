@@ -25,6 +25,7 @@ export interface GuideActions {
   back(): void;
   skip(): void;
   remove(): void;
+  finish(): void;
 }
 
 /** The bar under the heads that says which point to click next. */
@@ -49,6 +50,7 @@ export class Guide {
       remove: button('Delete pair', () => actions.remove(), 'quiet'),
       back: button('Back', () => actions.back()),
       skip: button('Skip', () => actions.skip()),
+      finish: button('Done', () => actions.finish()),
     };
     const words = Object.assign(el('div', 'guide-words', this.title, this.advice, this.request), {
       ariaLive: 'polite',
@@ -56,14 +58,14 @@ export class Guide {
     this.element = el('div', 'guide', face, words, ...Object.values(this.buttons));
   }
 
-  show({ pairs, current }: State): void {
+  show({ heads, pairs, current }: State): void {
     const pair = current === null ? null : pairs[current];
     const step = current === null ? undefined : GUIDE_STEPS.at(current);
     this.element.dataset.landmark = pair?.name ?? '';
     this.dot.setAttribute('visibility', step ? 'visible' : 'hidden');
     this.dot.setAttribute('transform', `translate(${step?.at.join(' ') ?? 0})`);
     this.buttons.back.disabled = current === 0;
-    this.buttons.skip.disabled = !pair;
+    this.buttons.skip.hidden = this.buttons.finish.hidden = !pair;
     this.buttons.skip.textContent = pair && isComplete(pair) ? 'Next' : 'Skip';
     this.buttons.remove.hidden = !pair || !isBegun(pair);
     const [title, advice, wanted] =
@@ -71,11 +73,13 @@ export class Guide {
         ? [
             `${pairs.filter(isComplete).length} pairs placed`,
             'Drag a point to adjust it, or click a head to add a pair.',
-            'Drop a file on either head to use your own.',
+            heads.target.isSample
+              ? 'Drop a file on either head to use your own.'
+              : 'Scroll to zoom in on a point.',
           ]
         : step
           ? [`${current + 1} of ${GUIDE_STEPS.length}: ${step.title}`, step.advice, request(pairs[current])]
-          : [`Pair ${current + 1}`, 'An extra pair, beyond the guide.', request(pairs[current])];
+          : [`Pair ${current + 1}`, 'Beyond the guide, and optional.', request(pairs[current])];
     setText(this.title, title);
     setText(this.advice, advice);
     setText(this.request, wanted);

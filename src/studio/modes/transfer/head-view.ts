@@ -1,6 +1,6 @@
 import { type Model, spotPosition } from '../../core/model';
 import { button, el } from '../../ui/controls';
-import { type Marker, Viewport } from '../../viewport/viewport';
+import { type Marker, type ViewOptions, Viewport } from '../../viewport/viewport';
 import { isComplete, type Side } from './pairs';
 import type { State } from './state';
 
@@ -11,9 +11,27 @@ export interface HeadActions {
   loadPoints(): void;
 }
 
+/** Its markers ride on the posed face, and go back with it while "before" is on. */
+class HeadViewport extends Viewport {
+  private isBefore = false;
+  private markersAt: (isAtRest: boolean) => Marker[] = () => [];
+
+  followMarkers(markersAt: (isAtRest: boolean) => Marker[]): void {
+    this.markersAt = markersAt;
+    this.setMarkers(markersAt(this.isBefore));
+  }
+
+  override setOptions(options: ViewOptions): void {
+    super.setOptions(options);
+    if (options.before === this.isBefore) return;
+    this.isBefore = options.before;
+    this.followMarkers(this.markersAt);
+  }
+}
+
 /** One of the two heads, with its numbered points and its buttons. */
 export class HeadView {
-  readonly viewport: Viewport;
+  readonly viewport: HeadViewport;
   readonly element: HTMLElement;
   private model: Model | null = null;
   private positions: Float32Array | null = null;
@@ -22,7 +40,7 @@ export class HeadView {
     private readonly side: Side,
     actions: HeadActions,
   ) {
-    this.viewport = new Viewport(TITLES[side]);
+    this.viewport = new HeadViewport(TITLES[side]);
     const buttons = el(
       'div',
       'head-buttons',
@@ -41,6 +59,7 @@ export class HeadView {
     this.model = model;
     this.positions = positions;
     this.viewport.setPositions(positions);
+    this.element.classList.toggle('is-posed', positions !== null);
   }
 
   showPoints(
@@ -48,15 +67,20 @@ export class HeadView {
     doubtful: ReadonlySet<string> | undefined,
     isVisible: boolean,
   ): void {
-    const markers = pairs.flatMap((pair, id): Marker[] => {
-      const spot = pair[this.side];
-      if (!spot || !isVisible) return [];
-      const position = spotPosition(heads[this.side], spot, this.positions ?? undefined);
-      const chosen = isComplete(pair) ? 'selected' : 'next';
-      const state = id === current ? chosen : doubtful?.has(pair.name) ? 'doubtful' : undefined;
-      return [{ id, position, label: String(id + 1), state }];
-    });
-    this.viewport.setMarkers(markers);
+    const markersAt = (isAtRest: boolean): Marker[] =>
+      pairs.flatMap((pair, id): Marker[] => {
+        const spot = pair[this.side];
+        if (!spot || !isVisible) return [];
+        const position = spotPosition(
+          heads[this.side],
+          spot,
+          (isAtRest ? null : this.positions) ?? undefined,
+        );
+        const chosen = isComplete(pair) ? 'selected' : 'next';
+        const state = id === current ? chosen : doubtful?.has(pair.name) ? 'doubtful' : undefined;
+        return [{ id, position, label: String(id + 1), state }];
+      });
+    this.viewport.followMarkers(markersAt);
     this.element.classList.toggle('is-awaited', current !== null && !pairs[current][this.side]);
   }
 }

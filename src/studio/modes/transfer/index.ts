@@ -65,6 +65,7 @@ class TransferMode implements Mode {
       back: () => this.step(-1),
       skip: () => this.skip(),
       remove: () => this.removePair(),
+      finish: () => this.choosePair(null),
     });
     this.controls = new Panel({
       shapes: {
@@ -74,7 +75,10 @@ class TransferMode implements Mode {
           this.commit({ expressions: this.state.expressions.filter((other) => other.name !== name) }),
       },
       choosePair: (index) => this.choosePair(index),
-      clearPairs: () => this.commit({ pairs: NO_PAIRS, current: 0 }),
+      clearPairs: () => {
+        this.commit({ pairs: NO_PAIRS, current: 0 });
+        this.mix(new Map());
+      },
       setMirrored: (on) => this.setMirrored(on),
       setPointsShown: (on) => this.setPointsShown(on),
       slideAdapt: (adapt) => this.states?.preview({ ...this.state, adapt }),
@@ -217,9 +221,12 @@ class TransferMode implements Mode {
 
   private loadJson(file: File, use: (json: unknown) => void): Promise<void> {
     return this.inTurn(async () => {
-        if (file.size > MOST_FILE_BYTES)
-          throw new Error(`The file is over the limit of ${MOST_FILE_BYTES >> 20} MiB.`);
-        use(JSON.parse(await file.text()));
+      if (file.size > MOST_FILE_BYTES)
+        throw new Error(`The file is over the limit of ${MOST_FILE_BYTES >> 20} MiB.`);
+      const json: unknown = await new Response(file).json().catch(() => {
+        throw new Error('The studio reads points from JSON, and this file is not valid JSON.');
+      });
+      use(json);
     });
   }
 

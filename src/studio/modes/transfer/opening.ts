@@ -48,7 +48,10 @@ function openExpressions(state: State, models: readonly Model[]): Opened {
   const added = models.filter((model) => !misfits.includes(model)).flatMap(expressionsIn);
   const next = added.length > 0 ? withExpressions(state, added) : state;
   const replaced = state.expressions.length + added.length - next.expressions.length;
-  const what = added.length === 1 ? `the expression ${added[0].name}` : `${added.length} expressions`;
+  const what =
+    added.length === 1
+      ? `${added[0].name} as an expression of ${source.name}`
+      : `${added.length} expressions`;
   return {
     state: next,
     notice:
@@ -68,7 +71,9 @@ function findSource(state: State, models: readonly Model[]): Model | undefined {
   const heads = models.filter(({ triangles }) => triangles.length > 0);
   const named = heads.filter(({ name }) => NEUTRAL_NAME.test(name));
   if (named.length === 1) return named[0];
-  const isNew = heads.length === 1 && heads[0].vertexCount !== state.heads.source.vertexCount;
+  const isNew =
+    heads.length === 1 &&
+    (heads[0].shapes.length > 0 || heads[0].vertexCount !== state.heads.source.vertexCount);
   return isNew ? heads[0] : undefined;
 }
 
