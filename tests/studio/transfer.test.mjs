@@ -118,6 +118,7 @@ test('a misplaced point makes the result out of date, and is then reported', asy
   await run();
   assert.deepEqual(await page.locator('.pair-grid [data-status=doubtful]').allTextContents(), ['7']);
   assert.equal(await marker('target', 6).getAttribute('data-state'), 'doubtful');
+  await page.getByText('pair 7 (nose_tip)').waitFor();
   await undo();
   await press('Neutral');
 });
@@ -201,6 +202,17 @@ test('a new target loses only its own points, and overlapping heads need none', 
   assert.ok(distance(moved, verticesOf('jaw_open.obj')[chin]) < 0.05);
 });
 
+test('a shape that stretches a sealed mouth is marked', async () => {
+  // The lips' rim is a ring of consecutive vertices, which OBJ counts from 1.
+  const [upper, lower] = ['lip_upper_inner', 'lip_lower_inner'].map((name) => vertexOf('head', name) + 1);
+  let text = readFileSync(sample('head.obj'), 'utf8');
+  for (let k = -11; k < 11; k++) text += `f ${upper + k} ${upper + k + 1} ${lower - k - 1} ${lower - k}\n`;
+  await dropFiles(page, '[data-side=target] .viewport', [writeFile('sealed.obj', text)]);
+  await run();
+  const marked = await page.locator('.is-doubtful .shape-name').allTextContents();
+  assert.ok(marked.includes('jaw_open') && !marked.includes('blink'), String(marked));
+});
+
 test('dropped expressions are named as text, and a misfit does not lose the others', async () => {
   const odd = writeFile('<b>grin.obj', readFileSync(sample('smile.obj')));
   await dropFiles(page, '[data-side=source] .viewport', [odd]);
@@ -218,5 +230,7 @@ test('dropped expressions are named as text, and a misfit does not lose the othe
     JSON.parse(glb.subarray(20, 20 + glb.readUInt32LE(12))).meshes[0].extras.targetNames,
     names,
   );
+  assert.ok((await download(page, 'zip')).includes('wink.obj'));
+  assert.deepEqual(JSON.parse(await download(page, 'gltf')).meshes[0].extras.targetNames, names);
   assert.deepEqual(studio.errors, []);
 });

@@ -22,12 +22,22 @@ function namesAt(indices: unknown, list: readonly { name: string }[]): Set<strin
   return new Set((indices as number[]).map((index) => list[index].name));
 }
 
+/** The API counts the pairs that it was sent, from 0; the heads show other numbers. */
+function citingPairs(reply: Reply, { pairs }: State): Reply {
+  const numbers = pairs.flatMap((pair, index) => (isComplete(pair) ? [index + 1] : []));
+  const warnings = reply.report.warnings.map(({ code, detail }) => ({
+    code,
+    detail: detail.replace(/\blandmarks\[(\d+)\]/g, (_all, index) => `pair ${numbers[Number(index)]}`),
+  }));
+  return { ...reply, report: { ...reply.report, warnings } };
+}
+
 export async function cloneShapes(from: State, job: Job): Promise<Result> {
   const reply = await runJob({ ...job, fields: { ...job.fields, precision: PREVIEW_PRECISION } }, 'json');
   const { shapes = [] } = jsonOf(reply) as JsonMesh;
   return {
     from,
-    reply,
+    reply: citingPairs(reply, from),
     deltas: new Map(shapes.map(({ name, deltas }) => [name, flatten(deltas)])),
     doubtfulPairs: namesAt(reply.report.doubtful_landmarks, from.pairs.filter(isComplete)),
     doubtfulShapes: namesAt(reply.report.doubtful_shapes, from.expressions),
