@@ -9,21 +9,51 @@ static bool is_injected_failure(fw_budget *budget) {
            atomic_fetch_sub(&budget->failure_countdown, 1) == 1;
 }
 
+void fw_budget_share(fw_budget *share, fw_budget *budget) {
+    *share = (fw_budget){.whole = budget->whole ? budget->whole : budget,
+                         .borrowed = budget->whole ? budget->used + budget->borrowed : 0};
+}
+
+static size_t need_of(const fw_budget *share, size_t size) {
+    return fw_min_size(size, MAX_BLOCK_SIZE) + atomic_load(&share->used) + atomic_load(&share->borrowed);
+}
+
+/* The last part of the whole is kept for small jobs, so that large ones cannot starve them. */
+static size_t ceiling_for(const fw_budget *share, size_t size) {
+    size_t limit = share->whole->limit;
+    return need_of(share, size) > limit / 64 ? limit - limit / 16 : limit;
+}
+
+bool fw_budget_never_fits(const fw_budget *budget, size_t size) {
+    return budget && budget->whole && need_of(budget, size) > ceiling_for(budget, size);
+}
+
+static bool take(fw_budget *whole, size_t size, size_t ceiling) {
+    size_t used = atomic_load(&whole->used);
+    do {
+        if (used > ceiling - size)
+            return false;
+    } while (!atomic_compare_exchange_weak(&whole->used, &used, used + size));
+    return true;
+}
+
 bool fw_budget_charge(fw_budget *budget, size_t size) {
     if (!budget)
         return true;
-    if (size > budget->limit || is_injected_failure(budget))
+    fw_budget *whole = budget->whole ? budget->whole : budget;
+    size_t ceiling = budget->whole ? ceiling_for(budget, size) : budget->limit;
+    if (size > ceiling || is_injected_failure(whole))
         return false;
-    size_t used = atomic_load(&budget->used);
-    do {
-        if (used > budget->limit - size)
+    while (!take(whole, size, ceiling))
+        if (fw_budget_never_fits(budget, size) || !whole->reclaim || !whole->reclaim(whole->owner))
             return false;
-    } while (!atomic_compare_exchange_weak(&budget->used, &used, used + size));
+    if (budget->whole)
+        atomic_fetch_add(&budget->used, size);
     return true;
 }
 
 void fw_budget_refund(fw_budget *budget, size_t size) {
-    if (budget)
+    for (; budget; budget = budget->whole)
         atomic_fetch_sub(&budget->used, size);
 }
 

@@ -6,11 +6,23 @@
 
 #include "base/util.h"
 
+/* A budget is either a whole, with a limit, or one job's share of a whole. */
 typedef struct fw_budget {
     size_t limit;
     atomic_size_t used;
+    struct fw_budget *whole; /* NULL unless this is a share */
+    atomic_size_t borrowed;  /* of a share: what its job needs besides, such as cached values */
+    /* Of a whole, and optional: frees something that nobody is using, or returns false. */
+    bool (*reclaim)(void *owner);
+    void *owner;
     atomic_long failure_countdown; /* for tests: n > 0 refuses the nth charge from now */
 } fw_budget;
+
+/* A share of the same whole for work that `budget`'s job waits for. */
+void fw_budget_share(fw_budget *share, fw_budget *budget);
+
+/* True for a share that could not have `size` more bytes even if it had its whole to itself. */
+bool fw_budget_never_fits(const fw_budget *budget, size_t size);
 
 bool fw_budget_charge(fw_budget *budget, size_t size);
 void fw_budget_refund(fw_budget *budget, size_t size);

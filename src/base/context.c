@@ -25,7 +25,12 @@ void fw_prefix_error(fw_context *ctx, const char *format, ...) {
 }
 
 void fw_set_memory_error(fw_context *ctx, size_t size) {
-    fw_set_error(ctx, FW_ERROR_OUT_OF_MEMORY, "there is no memory for %zu more bytes", size);
+    if (fw_budget_never_fits(ctx->budget, size))
+        fw_set_error(ctx, FW_ERROR_LIMIT_EXCEEDED,
+                     "the work needs more memory than one request may have of the %zu bytes set by --memory",
+                     ctx->budget->whole->limit);
+    else
+        fw_set_error(ctx, FW_ERROR_OUT_OF_MEMORY, "there is no memory for %zu more bytes just now; try again", size);
 }
 
 bool fw_check_limit(fw_context *ctx, size_t count, const char *things, size_t limit, const char *option) {

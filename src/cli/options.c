@@ -6,12 +6,13 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "runtime/machine.h"
 
 #define TIB (1024 * FW_GIB)
 #define A_WEEK ((size_t)7 * 24 * 3600)
 
 enum {
-    MAX_WORKERS = 128 /* OpenBLAS has buffers for this many threads */
+    MAX_WORKERS = 127 /* OpenBLAS has buffers for 128 threads, and the pool has one besides its workers */
 };
 
 typedef enum option_kind {
@@ -40,15 +41,23 @@ static const fw_option OPTIONS[] = {
     {"port", "N", COUNT, true, AT(server.port), 0, 65535, "8080", "Port to listen on; 0 takes a free one"},
     {"store", "DIR", TEXT, true, AT(service.store), 0, 0, NULL,
      "Folder for uploaded meshes (default: $XDG_DATA_HOME/facewarp or ~/.local/share/facewarp)"},
+    {"store-quota", "SIZE", SIZE, true, AT(service.store_quota), 0, 1024 * TIB, "0",
+     "Size past which the store refuses uploads; 0 for the size of its disk"},
+    {"store-expiry", "SECONDS", COUNT, true, AT(service.store_expiry), 0, 520 * A_WEEK, "0",
+     "Time after its last use at which a stored mesh is removed; 0 for never"},
     {"cors-origin", "ORIGINS", ORIGINS, true, AT(server.cors_origins), 0, 0, NULL,
      "Origins whose pages may call the API, as https://a.example,http://localhost:3000 or * (default: none)"},
     {"workers", "N", COUNT, false, AT(service.workers), 1, MAX_WORKERS, NULL,
      "Worker threads (default: the processors that the process may use)"},
+    {"memory", "SIZE", SIZE, true, AT(service.memory), FW_MIB, TIB, NULL,
+     "Memory for uploads, work and caches together (default: 75% of the container's limit, or of the machine)"},
     {"queue", "N", COUNT, true, AT(service.queue), 0, 1000000, "256", "Requests that may wait for a worker"},
     {"job-timeout", "SECONDS", COUNT, true, AT(service.job_timeout), 1, A_WEEK, "300",
      "Deadline for a request's work, its wait included"},
     {"idle-timeout", "SECONDS", COUNT, true, AT(server.idle_timeout), 1, A_WEEK, "60",
      "Silence after which a connection is closed"},
+    {"min-rate", "SIZE", SIZE, true, AT(server.min_rate), 1, FW_GIB, "4K",
+     "Bytes a second that a client must average over each idle timeout, or be cut off"},
     {"shutdown-grace", "SECONDS", COUNT, true, AT(server.shutdown_grace), 0, A_WEEK, "25",
      "Time for running work to finish after SIGTERM"},
     {"max-connections", "N", COUNT, true, AT(server.max_connections), 1, 1000000, "1000", "Open connections"},
@@ -125,7 +134,8 @@ bool fw_set_option(fw_context *ctx, fw_options *options, const fw_option *option
 }
 
 bool fw_options_load(fw_context *ctx, fw_options *options, bool for_server) {
-    *options = (fw_options){.service.workers = fw_min_size(fw_usable_cpus(), MAX_WORKERS)};
+    *options = (fw_options){.service.workers = fw_min_size(fw_usable_cpus(), MAX_WORKERS),
+                            .service.memory = fw_usable_memory() / 4 * 3};
     for (const fw_option *option = OPTIONS; option < OPTIONS + FW_LENGTH(OPTIONS); option++) {
         const char *text = for_server || !option->is_for_server ? getenv(variable_of(option).text) : NULL;
         text = text && text[0] ? text : option->initial;

@@ -1,6 +1,9 @@
 #include "http/exchange.h"
 
+#include <math.h>
+
 #include "http/browser.h"
+#include "http/clients.h"
 #include "http/compress.h"
 #include "http/request.h"
 #include "http/respond.h"
@@ -9,7 +12,11 @@
 /* No reply can be sent in the middle of an upload. A refused one is read on for this long, then cut off. */
 #define MAX_DISCARDED FW_GIB
 
-static fw_exchange *open_exchange(fw_desk *desk, struct MHD_Connection *connection) {
+/* While all workers are busy, a request with no larger body is tried for this long. */
+#define MAX_TRIAL_BODY (8 * FW_MIB)
+#define TRIAL_SECONDS 0.05
+
+static fw_exchange *open_exchange(fw_desk *desk, struct MHD_Connection *connection, const char *version) {
     fw_exchange *self = fw_block_allocate(NULL, sizeof *self, true);
     if (!self)
         return NULL;
@@ -17,8 +24,12 @@ static fw_exchange *open_exchange(fw_desk *desk, struct MHD_Connection *connecti
     self->connection = connection;
     fw_context_init(&self->ctx);
     self->ctx.executor = fw_pool_executor(desk->pool);
+    fw_budget_share(&self->budget, &desk->service->memory);
+    self->ctx.budget = self->body.budget = &self->budget;
+    self->takes_interim_replies = strcmp(version, MHD_HTTP_VERSION_1_1) == 0;
     pthread_mutex_lock(&desk->lock);
     LIST_INSERT_HEAD(&desk->open, self, link);
+    fw_client_begin(self);
     pthread_mutex_unlock(&desk->lock);
     return self;
 }
@@ -36,7 +47,7 @@ static enum MHD_Result begin(fw_exchange *self, const char *method, const char *
     self->is_preflight = fw_is_preflight(self, method);
     bool has_route =
         self->is_preflight ? fw_admit_preflight(self) : fw_find_route(&self->ctx, method, path, &self->match);
-    self->has_failed = !has_route || !check_accepting(self) || !fw_request_admit(self);
+    self->has_failed = !has_route || !check_accepting(self) || !fw_check_room(self) || !fw_request_admit(self);
     /* Answering now spares the upload, but closes the connection, so a request without a body waits its turn. */
     return self->has_failed && self->has_unread_body ? fw_respond(self) : MHD_YES;
 }
@@ -51,7 +62,7 @@ static enum MHD_Result receive(fw_exchange *self, fw_bytes piece) {
         self->has_failed = !fw_buffer_check(&self->ctx, &self->body);
     }
     if (self->has_failed)
-        fw_buffer_release(&self->body);
+        fw_exchange_drop_body(self);
     return MHD_YES;
 }
 
@@ -59,19 +70,48 @@ static enum MHD_Result receive(fw_exchange *self, fw_bytes piece) {
 static void hand_back(fw_exchange *self) {
     fw_desk *desk = self->desk;
     pthread_mutex_lock(&desk->lock);
+    self->is_with_worker = false;
     MHD_resume_connection(self->connection);
     desk->working--;
     pthread_mutex_unlock(&desk->lock);
 }
 
+static double deadline_of(const fw_exchange *self) {
+    return self->queued_at + (double)self->desk->service->settings.job_timeout;
+}
+
+/* Operations have no effect until they succeed, so one that outlasted its trial simply starts again. */
+static void queue_again(fw_exchange *self) {
+    const char *cache = self->reply.cache;
+    fw_reply_release(&self->reply);
+    fw_arena_release(&self->arena);
+    self->reply = (fw_reply){0};
+    self->cache_on_trial = cache;
+    self->ctx.warning_count = 0;
+    self->budget.borrowed = 0;
+    pthread_mutex_lock(&self->desk->lock);
+    self->ctx.stop_cause = self->desk->is_closed ? FW_ERROR_SHUTTING_DOWN : FW_OK;
+    pthread_mutex_unlock(&self->desk->lock);
+    self->job.may_be_small = false;
+    fw_pool_continue(self->desk->pool, &self->job);
+}
+
 static void work(void *argument) {
     fw_exchange *self = argument;
     fw_request request;
-    self->queue_seconds = fw_now() - self->queued_at;
+    double now = fw_now();
+    self->queue_seconds = now - self->queued_at;
+    self->ctx.deadline = fw_min(deadline_of(self), self->job.is_trial ? now + TRIAL_SECONDS : INFINITY);
     self->has_failed =
         !fw_request_assemble(self, &request) ||
         !fw_service_run(&self->ctx, self->desk->service, self->match.route->operation, &request, &self->reply);
-    fw_buffer_release(&self->body);
+    if (self->has_failed && self->job.is_trial && self->ctx.stop_cause == FW_ERROR_DEADLINE_EXCEEDED) {
+        queue_again(self);
+        return;
+    }
+    self->ctx.deadline = deadline_of(self);
+    self->reply.cache = self->cache_on_trial ? self->cache_on_trial : self->reply.cache;
+    fw_exchange_drop_body(self);
     fw_arena_release(&self->arena);
     if (!self->has_failed && self->reply.stream.next)
         self->has_failed = !fw_stream_begin(self);
@@ -86,15 +126,15 @@ static enum MHD_Result hand_over(fw_exchange *self) {
     pthread_mutex_lock(&desk->lock);
     bool is_closed = desk->is_closed;
     desk->working += !is_closed;
+    self->is_with_worker = !is_closed;
+    self->queued_at = fw_now();
     pthread_mutex_unlock(&desk->lock);
     if (is_closed) {
         self->has_failed = !fw_fail(&self->ctx, FW_ERROR_SHUTTING_DOWN, "the server is shutting down");
         return fw_respond(self);
     }
     self->state = FW_EXCHANGE_DONE;
-    self->queued_at = fw_now();
-    self->ctx.deadline = self->queued_at + (double)desk->service->settings.job_timeout;
-    self->job = (fw_job){.run = work, .argument = self};
+    self->job = (fw_job){.run = work, .argument = self, .may_be_small = self->body.size <= MAX_TRIAL_BODY};
     MHD_suspend_connection(self->connection);
     if (!fw_pool_submit(desk->pool, &self->job)) {
         self->has_failed = !fw_fail(&self->ctx, FW_ERROR_BUSY, "the queue is full; try again, or raise --queue");
@@ -105,10 +145,9 @@ static enum MHD_Result hand_over(fw_exchange *self) {
 
 enum MHD_Result fw_exchange_advance(void *desk, struct MHD_Connection *connection, const char *path, const char *method,
                                     const char *version, const char *upload, size_t *upload_size, void **state) {
-    (void)version;
     fw_exchange *self = *state;
     if (!self) {
-        *state = self = open_exchange(desk, connection);
+        *state = self = open_exchange(desk, connection, version);
         return self ? begin(self, method, path) : MHD_NO;
     }
     if (*upload_size > 0) {
@@ -119,9 +158,14 @@ enum MHD_Result fw_exchange_advance(void *desk, struct MHD_Connection *connectio
     pthread_mutex_lock(&self->desk->lock); /* pairs with hand_back, so the worker's writes are seen */
     self->has_unread_body = false;
     pthread_mutex_unlock(&self->desk->lock);
-    if (self->state == FW_EXCHANGE_RECEIVING && !self->has_failed && self->match.route->operation)
+    if (self->state == FW_EXCHANGE_DONE || self->has_failed || !self->match.route->operation)
+        return fw_respond(self);
+    if (self->state == FW_EXCHANGE_RECEIVED)
         return hand_over(self);
-    return fw_respond(self);
+    /* Passing once makes libmicrohttpd stop reading. Else it would read on resuming, and drop a client that has closed
+     * its sending half and waits for the reply. */
+    self->state = FW_EXCHANGE_RECEIVED;
+    return MHD_YES;
 }
 
 void fw_exchange_end(void *desk, struct MHD_Connection *connection, void **state,
@@ -135,6 +179,7 @@ void fw_exchange_end(void *desk, struct MHD_Connection *connection, void **state
                      MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
     pthread_mutex_lock(&shared->lock);
     LIST_REMOVE(self, link);
+    fw_client_end(self);
     bool has_worker = self->outflow.next_state == FW_PIECE_ORDERED;
     self->outflow.is_abandoned = has_worker;
     fw_context_stop(&self->ctx, FW_ERROR_CANCELLED);
@@ -144,11 +189,17 @@ void fw_exchange_end(void *desk, struct MHD_Connection *connection, void **state
     *state = NULL;
 }
 
+void fw_exchange_drop_body(fw_exchange *self) {
+    fw_buffer_release(&self->body);
+    self->desk->declared_bytes -= self->declared;
+    self->declared = 0;
+}
+
 void fw_exchange_release(fw_exchange *self) {
     fw_buffer_release(&self->outflow.current);
     fw_buffer_release(&self->outflow.next);
     fw_reply_release(&self->reply);
-    fw_buffer_release(&self->body);
+    fw_exchange_drop_body(self);
     fw_arena_release(&self->arena);
     fw_block_free(self);
 }

@@ -10,25 +10,30 @@
 
 #include "http/coding.h"
 #include "http/linger.h"
-#include "http/origins.h"
 #include "http/routes.h"
-#include "runtime/pool.h"
+#include "http/server.h"
+
+typedef struct fw_client fw_client;
 
 /* What all exchanges share. */
 typedef struct fw_desk {
     fw_service *service;
     fw_pool *pool;
     fw_linger *linger;
-    fw_origins cors_origins;
+    fw_server_settings settings;
+    atomic_size_t declared_bytes; /* of the bodies that are in memory or on their way */
     pthread_mutex_t lock;
+    LIST_HEAD(, fw_client) clients;
+    size_t client_count;
     LIST_HEAD(, fw_exchange) open;
-    size_t working;   /* exchanges that a worker has, or will have */
-    bool is_stopping; /* new requests are refused */
-    bool is_closed;   /* no more work is started at all */
+    size_t working;          /* exchanges that a worker has, or will have */
+    atomic_bool is_stopping; /* new requests are refused */
+    bool is_closed;          /* no more work is started at all */
 } fw_desk;
 
 typedef enum fw_exchange_state {
     FW_EXCHANGE_RECEIVING,
+    FW_EXCHANGE_RECEIVED,
     FW_EXCHANGE_DONE /* the reply or the error is there */
 } fw_exchange_state;
 
@@ -55,17 +60,23 @@ typedef struct fw_exchange {
     LIST_ENTRY(fw_exchange) link;
     fw_exchange_state state;
     fw_route_match match;
+    fw_client *client; /* may be NULL */
+    fw_budget budget;
     fw_context ctx;
     fw_arena arena;
     fw_buffer body;
-    size_t received;
+    size_t declared, received;
     fw_coding body_coding, reply_coding;
+    bool takes_interim_replies;
+    bool is_with_worker, is_client_gone; /* the desk's lock guards these two */
+    bool is_past_limit;                  /* of connections, so this one is closed afterwards */
     bool is_preflight;
     bool has_unknown_coding;
     bool has_failed;
     bool has_unread_body;
     fw_job job;
     double queued_at, queue_seconds;
+    const char *cache_on_trial; /* a miss stays one, though the second run finds what the first built */
     fw_reply reply;
     fw_outflow outflow;
 } fw_exchange;
@@ -75,6 +86,9 @@ enum MHD_Result fw_exchange_advance(void *desk, struct MHD_Connection *connectio
                                     const char *version, const char *upload, size_t *upload_size, void **state);
 void fw_exchange_end(void *desk, struct MHD_Connection *connection, void **state,
                      enum MHD_RequestTerminationCode reason);
+
+/* Frees the body, and lets other uploads have its place. */
+void fw_exchange_drop_body(fw_exchange *self);
 
 /* For whichever of the connection and the worker is the last to need the exchange. */
 void fw_exchange_release(fw_exchange *self);

@@ -81,10 +81,25 @@ static enum MHD_Result read_codings(void *argument, enum MHD_ValueKind kind, con
     return MHD_YES;
 }
 
+/* Bodies that filled the memory would leave none for the work that frees it. */
+static bool claim_upload_room(fw_exchange *exchange, size_t size) {
+    size_t memory = exchange->desk->service->settings.memory;
+    size_t others = atomic_fetch_add(&exchange->desk->declared_bytes, size);
+    exchange->declared = size;
+    if (size <= memory / 1024 || others <= memory / 64 || others + size <= memory / 3 ||
+        fw_budget_never_fits(exchange->ctx.budget, size))
+        return true;
+    fw_exchange_drop_body(exchange);
+    return fw_fail(&exchange->ctx, FW_ERROR_OUT_OF_MEMORY,
+                   "other uploads fill the memory; try again, or raise --memory");
+}
+
 bool fw_request_admit(fw_exchange *exchange) {
     MHD_get_connection_values(exchange->connection, MHD_HEADER_KIND, read_codings, exchange);
     size_t size = declared_size(exchange);
     if (exchange->has_unknown_coding || !check_framing(exchange) || !fw_request_check_size(exchange, size))
+        return false;
+    if (!claim_upload_room(exchange, size))
         return false;
     if (size > 0)
         fw_buffer_reserve(&exchange->body, size);
@@ -106,6 +121,7 @@ bool fw_request_assemble(fw_exchange *exchange, fw_request *request) {
     if (exchange->body_coding != FW_CODING_IDENTITY && exchange->body.size > 0 &&
         !fw_unpack(ctx, exchange->body_coding, limit.size, limit.option, &exchange->body))
         return false;
+    exchange->body_coding = FW_CODING_IDENTITY;
     FW_SCOPED_BUFFER(parts, ctx);
     const char *content_type = fw_exchange_header(exchange, MHD_HTTP_HEADER_CONTENT_TYPE);
     fw_part whole = {.name = exchange->match.route->body_part, .content = fw_buffer_bytes(&exchange->body)};

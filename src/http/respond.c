@@ -82,8 +82,6 @@ static struct MHD_Response *problem_response(fw_exchange *exchange, unsigned sta
         add_header(response, MHD_HTTP_HEADER_ACCEPT_ENCODING, "zstd, gzip");
     if (status == MHD_HTTP_TOO_MANY_REQUESTS || error->code == FW_ERROR_SHUTTING_DOWN)
         add_header(response, MHD_HTTP_HEADER_RETRY_AFTER, "1");
-    if (error->code == FW_ERROR_SHUTTING_DOWN)
-        add_header(response, MHD_HTTP_HEADER_CONNECTION, "close");
     return response;
 }
 
@@ -119,7 +117,7 @@ static struct MHD_Response *file_response(const fw_file *file) {
 
 static const char *varying_headers(const fw_exchange *exchange) {
     bool is_negotiated = !exchange->has_failed && exchange->match.route->operation;
-    if (fw_origins_are_set(&exchange->desk->cors_origins))
+    if (fw_origins_are_set(&exchange->desk->settings.cors_origins))
         return is_negotiated ? "Accept, Accept-Encoding, Origin" : "Origin";
     return is_negotiated ? "Accept, Accept-Encoding" : NULL;
 }
@@ -149,6 +147,8 @@ enum MHD_Result fw_respond(fw_exchange *exchange) {
     if (!response)
         return MHD_NO;
     add_header(response, MHD_HTTP_HEADER_VARY, varying_headers(exchange));
+    if (exchange->is_past_limit || exchange->desk->is_stopping)
+        add_header(response, MHD_HTTP_HEADER_CONNECTION, "close");
     fw_add_browser_headers(exchange, response);
     enum MHD_Result result = MHD_queue_response(exchange->connection, status, response);
     MHD_destroy_response(response);

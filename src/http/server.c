@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "http/exchange.h"
+#include "http/clients.h"
 
 /* Bounds a request's headers, and nearly doubles the speed of uploads over the default. */
 #define CONNECTION_MEMORY (256 * FW_KIB)
@@ -16,7 +16,6 @@
 struct fw_server {
     fw_desk desk;
     struct MHD_Daemon *daemon;
-    double shutdown_grace;
     char url[NI_MAXHOST + 32];
 };
 
@@ -78,7 +77,7 @@ static void stop(void *argument) {
     pthread_mutex_lock(&desk->lock);
     desk->is_stopping = true;
     pthread_mutex_unlock(&desk->lock);
-    wait_for_exchanges(desk, server->shutdown_grace, false);
+    wait_for_exchanges(desk, (double)desk->settings.shutdown_grace, false);
 
     pthread_mutex_lock(&desk->lock);
     desk->is_closed = true;
@@ -98,16 +97,19 @@ fw_server *fw_server_start(fw_context *ctx, fw_arena *arena, const fw_server_set
     if (listener < 0)
         return NULL;
     server->desk = (fw_desk){.service = service, .pool = pool, .linger = linger, .lock = PTHREAD_MUTEX_INITIALIZER};
-    server->desk.cors_origins = settings->cors_origins;
-    server->shutdown_grace = (double)settings->shutdown_grace;
+    server->desk.settings = *settings;
     describe_listener(server, listener);
+    if (!fw_watch_clients(ctx, arena, &server->desk)) {
+        close(listener);
+        return NULL;
+    }
     /* With epoll, closed uploads linger and quiescing can abort. */
-    server->daemon =
-        MHD_start_daemon(MHD_USE_POLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, fw_exchange_advance,
-                         &server->desk, MHD_OPTION_LISTEN_SOCKET, listener, MHD_OPTION_NOTIFY_COMPLETED,
-                         fw_exchange_end, &server->desk, MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_MEMORY,
-                         MHD_OPTION_CONNECTION_LIMIT, (unsigned)settings->max_connections,
-                         MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)settings->idle_timeout, MHD_OPTION_END);
+    server->daemon = MHD_start_daemon(
+        MHD_USE_POLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, fw_exchange_advance, &server->desk,
+        MHD_OPTION_LISTEN_SOCKET, listener, MHD_OPTION_NOTIFY_COMPLETED, fw_exchange_end, &server->desk,
+        MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_MEMORY, MHD_OPTION_CONNECTION_LIMIT,
+        (unsigned)settings->max_connections + FW_SPARE_CONNECTIONS, MHD_OPTION_NOTIFY_CONNECTION, fw_note_connection,
+        &server->desk, MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)settings->idle_timeout, MHD_OPTION_END);
     if (!server->daemon) {
         fw_set_error(ctx, FW_ERROR_IO, "libmicrohttpd did not start");
         return NULL;

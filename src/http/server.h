@@ -13,6 +13,7 @@ typedef struct fw_server_settings {
     size_t port; /* 0 takes any free one */
     size_t max_connections;
     size_t idle_timeout;   /* seconds */
+    size_t min_rate;       /* bytes a second */
     size_t shutdown_grace; /* seconds */
     fw_origins cors_origins;
 } fw_server_settings;

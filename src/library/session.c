@@ -2,6 +2,7 @@
 
 #include "library/arguments.h"
 #include "library/handles.h"
+#include "runtime/machine.h"
 #include "runtime/pool.h"
 
 #define MAX_THREADS ((size_t)1024)

@@ -11,6 +11,7 @@ enum {
 typedef struct entry {
     fw_digest key;
     fw_cache *cache;
+    fw_budget budget; /* its own share, since it outlives the job that builds it */
     fw_arena home;
     const void *value; /* NULL while it is being built */
     const fw_warning *warnings;
@@ -112,7 +113,7 @@ static void let_go(void *argument) {
 static entry *start_entry(fw_context *ctx, fw_cache *cache, const fw_digest *key) {
     if (!fw_check_running(ctx))
         return NULL;
-    entry *item = fw_block_allocate(ctx->budget, sizeof *item, true);
+    entry *item = fw_block_allocate(NULL, sizeof *item, true); /* a charge could reclaim, under the lock */
     if (!item) {
         fw_set_memory_error(ctx, sizeof *item);
         return NULL;
@@ -128,6 +129,11 @@ static void build_entry(fw_context *ctx, entry *item, fw_cache_builder *build, c
     size_t earlier_count = ctx->warning_count;
     memcpy(earlier, ctx->warnings, earlier_count * sizeof *earlier);
     ctx->warning_count = 0;
+    fw_budget *own_budget = ctx->budget;
+    if (own_budget) {
+        fw_budget_share(&item->budget, own_budget);
+        ctx->budget = &item->budget;
+    }
     const void *value = build(ctx, &item->home, argument);
     item->warning_count = ctx->warning_count;
     if (value && item->warning_count > 0) {
@@ -135,6 +141,7 @@ static void build_entry(fw_context *ctx, entry *item, fw_cache_builder *build, c
         item->warnings = copies ? memcpy(copies, ctx->warnings, item->warning_count * sizeof *copies) : NULL;
         value = copies ? value : NULL;
     }
+    ctx->budget = own_budget;
     memcpy(ctx->warnings, earlier, earlier_count * sizeof *earlier);
     ctx->warning_count = earlier_count;
     pthread_mutex_lock(&item->cache->lock);
@@ -158,6 +165,8 @@ const void *fw_cache_get(fw_context *ctx, fw_arena *holder, fw_cache *cache, con
         build_entry(ctx, item, build, argument);
     for (size_t i = 0; item->warnings && i < item->warning_count; i++)
         fw_warn(ctx, item->warnings[i].code, "%s", item->warnings[i].detail);
+    if (ctx->budget && item->value)
+        ctx->budget->borrowed += item->home.size;
     if (was_hit)
         *was_hit = is_hit;
     return fw_arena_defer(ctx, holder, let_go, item) ? item->value : NULL;
@@ -169,6 +178,18 @@ void fw_cache_forget(fw_cache *cache, const fw_digest *key) {
     if (item && item->value)
         evict(cache, item);
     pthread_mutex_unlock(&cache->lock);
+}
+
+bool fw_cache_shed(fw_cache *cache) {
+    pthread_mutex_lock(&cache->lock);
+    entry *item = TAILQ_FIRST(&cache->by_use);
+    while (item && item->holders > 1)
+        item = TAILQ_NEXT(item, by_use);
+    bool is_found = item != NULL;
+    if (is_found)
+        evict(cache, item);
+    pthread_mutex_unlock(&cache->lock);
+    return is_found;
 }
 
 fw_cache_usage fw_cache_usage_of(fw_cache *cache) {

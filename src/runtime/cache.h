@@ -19,6 +19,9 @@ const void *fw_cache_get(fw_context *ctx, fw_arena *holder, fw_cache *cache, con
 
 void fw_cache_forget(fw_cache *cache, const fw_digest *key);
 
+/* Drops the least recently used value that nobody holds. False if there is none. */
+bool fw_cache_shed(fw_cache *cache);
+
 typedef struct fw_cache_usage {
     size_t entries, bytes, hits, misses;
 } fw_cache_usage;

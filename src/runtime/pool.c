@@ -16,15 +16,16 @@ typedef struct loop {
 
 struct fw_pool {
     pthread_mutex_t lock;
-    pthread_cond_t has_work, helper_left;
+    pthread_cond_t has_work, has_backlog, helper_left;
     fw_job *first, *last;
     atomic_size_t queued;
     size_t queue_limit;
-    size_t running; /* jobs */
+    size_t running, on_trial; /* jobs */
     loop *loops;
     bool is_stopping;
     pthread_t *threads;
-    size_t thread_count;
+    size_t worker_count;
+    size_t thread_count; /* the workers, then the one for trials */
 };
 
 static bool run_next_task(loop *work) {
@@ -52,25 +53,48 @@ static bool help_with_a_loop(fw_pool *pool) {
     return true;
 }
 
-static bool run_a_job(fw_pool *pool) {
+static bool has_backlog(const fw_pool *pool) {
+    return pool->first && pool->running == pool->worker_count;
+}
+
+static bool run_a_job(fw_pool *pool, bool is_trial) {
+    fw_job *before = NULL;
     fw_job *job = pool->first;
+    for (; job && is_trial && !job->may_be_small; job = job->next)
+        before = job;
     if (!job)
         return false;
-    pool->first = job->next;
+    *(before ? &before->next : &pool->first) = job->next;
+    pool->last = job == pool->last ? before : pool->last;
     pool->queued--;
-    pool->running++;
+    size_t *count = is_trial ? &pool->on_trial : &pool->running;
+    ++*count;
+    if (has_backlog(pool))
+        pthread_cond_signal(&pool->has_backlog);
     pthread_mutex_unlock(&pool->lock);
+    job->is_trial = is_trial;
     job->run(job->argument);
     pthread_mutex_lock(&pool->lock);
-    pool->running--;
+    --*count;
     return true;
+}
+
+static void *hold_trials(void *argument) {
+    fw_pool *pool = argument;
+    pthread_mutex_lock(&pool->lock);
+    while (!pool->is_stopping)
+        if (!has_backlog(pool) || !run_a_job(pool, true))
+            pthread_cond_wait(&pool->has_backlog, &pool->lock);
+    pthread_cond_broadcast(&pool->has_work);
+    pthread_mutex_unlock(&pool->lock);
+    return NULL;
 }
 
 static void *work(void *argument) {
     fw_pool *pool = argument;
     pthread_mutex_lock(&pool->lock);
-    while (pool->first || !pool->is_stopping)
-        if (!run_a_job(pool) && !help_with_a_loop(pool))
+    while (pool->first || pool->on_trial > 0 || !pool->is_stopping)
+        if (!run_a_job(pool, false) && !help_with_a_loop(pool))
             pthread_cond_wait(&pool->has_work, &pool->lock);
     pthread_mutex_unlock(&pool->lock);
     return NULL;
@@ -83,7 +107,7 @@ static void run_loop(void *self, size_t count, void (*task)(void *argument, size
     mine.next = pool->loops;
     pool->loops = &mine;
     pthread_mutex_unlock(&pool->lock);
-    for (size_t i = 1; i < fw_min_size(count, pool->thread_count + 1); i++)
+    for (size_t i = 1; i < fw_min_size(count, pool->worker_count + 1); i++)
         pthread_cond_signal(&pool->has_work);
 
     while (run_next_task(&mine)) {
@@ -105,13 +129,13 @@ fw_executor fw_pool_executor(fw_pool *pool) {
 
 static bool enqueue(fw_pool *pool, fw_job *job, bool is_admitted) {
     pthread_mutex_lock(&pool->lock);
-    is_admitted = is_admitted || pool->queued + pool->running < pool->queue_limit + pool->thread_count;
+    is_admitted = is_admitted || pool->queued + pool->running + pool->on_trial < pool->queue_limit + pool->worker_count;
     if (is_admitted) {
         job->next = NULL;
         *(pool->first ? &pool->last->next : &pool->first) = job;
         pool->last = job;
         pool->queued++;
-        pthread_cond_signal(&pool->has_work);
+        pthread_cond_signal(has_backlog(pool) ? &pool->has_backlog : &pool->has_work);
     }
     pthread_mutex_unlock(&pool->lock);
     return is_admitted;
@@ -125,10 +149,18 @@ void fw_pool_continue(fw_pool *pool, fw_job *job) {
     enqueue(pool, job, true);
 }
 
+fw_pool_usage fw_pool_usage_of(fw_pool *pool) {
+    pthread_mutex_lock(&pool->lock);
+    fw_pool_usage usage = {pool->queued, pool->running + pool->on_trial};
+    pthread_mutex_unlock(&pool->lock);
+    return usage;
+}
+
 static void stop(void *argument) {
     fw_pool *pool = argument;
     pthread_mutex_lock(&pool->lock);
     pool->is_stopping = true;
+    pthread_cond_signal(&pool->has_backlog);
     pthread_cond_broadcast(&pool->has_work);
     pthread_mutex_unlock(&pool->lock);
     for (size_t i = 0; i < pool->thread_count; i++)
@@ -137,12 +169,14 @@ static void stop(void *argument) {
 
 fw_pool *fw_pool_create(fw_context *ctx, fw_arena *arena, size_t workers, size_t queue_limit) {
     fw_pool *pool = FW_NEW(ctx, arena, fw_pool, 1);
-    pthread_t *threads = FW_NEW(ctx, arena, pthread_t, workers);
+    pthread_t *threads = FW_NEW(ctx, arena, pthread_t, workers + 1);
     if (!pool || !threads)
         return NULL;
     *pool = (fw_pool){.lock = PTHREAD_MUTEX_INITIALIZER,
                       .has_work = PTHREAD_COND_INITIALIZER,
                       .helper_left = PTHREAD_COND_INITIALIZER,
+                      .has_backlog = PTHREAD_COND_INITIALIZER,
+                      .worker_count = workers,
                       .queue_limit = queue_limit,
                       .threads = threads};
     if (!fw_arena_defer(ctx, arena, stop, pool))
@@ -151,8 +185,9 @@ fw_pool *fw_pool_create(fw_context *ctx, fw_arena *arena, size_t workers, size_t
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_SIZE);
     int error = 0;
-    while (pool->thread_count < workers && error == 0) {
-        error = pthread_create(&threads[pool->thread_count], &attributes, work, pool);
+    while (pool->thread_count <= workers && error == 0) {
+        error = pthread_create(&threads[pool->thread_count], &attributes,
+                               pool->thread_count < workers ? work : hold_trials, pool);
         pool->thread_count += error == 0;
     }
     pthread_attr_destroy(&attributes);

@@ -79,9 +79,11 @@ static bool find_correspondence(fw_call *call, job *self) {
     bool was_hit = false;
     self->map =
         fw_cache_get(call->ctx, call->arena, call->service->solvers, &key, build_correspondence, self, &was_hit);
+    if (!self->map)
+        return false;
     call->reply->cache = was_hit ? "hit" : "miss";
     fw_call_end_stage(call, "correspond");
-    return self->map;
+    return true;
 }
 
 /* Turns the deltas into positions. */

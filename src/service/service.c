@@ -4,12 +4,20 @@
 
 #include "service/fields.h"
 
+static bool shed_cached_value(void *argument) {
+    fw_service *service = argument;
+    bool meshes_first = fw_cache_usage_of(service->meshes).bytes > fw_cache_usage_of(service->solvers).bytes;
+    return fw_cache_shed(meshes_first ? service->meshes : service->solvers) ||
+           fw_cache_shed(meshes_first ? service->solvers : service->meshes);
+}
+
 fw_service *fw_service_create(fw_context *ctx, fw_arena *arena, const fw_service_settings *settings) {
     fw_service *service = FW_NEW(ctx, arena, fw_service, 1);
     if (!service)
         return NULL;
     service->settings = *settings;
     service->settings.vector_path = fw_vector_path_resolve(settings->vector_path);
+    service->memory = (fw_budget){.limit = settings->memory, .reclaim = shed_cached_value, .owner = service};
     service->meshes = fw_cache_create(ctx, arena, settings->mesh_cache);
     service->solvers = fw_cache_create(ctx, arena, settings->solver_cache);
     if (!service->meshes || !service->solvers)

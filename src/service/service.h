@@ -11,13 +11,17 @@ typedef struct fw_service_settings {
     size_t max_body;
     size_t workers, queue;
     size_t job_timeout; /* seconds */
+    size_t memory;
     size_t solver_cache, mesh_cache;
     fw_vector_path vector_path;
-    const char *store; /* NULL for none */
+    const char *store;   /* NULL for none */
+    size_t store_quota;  /* bytes; 0 for none */
+    size_t store_expiry; /* seconds; 0 for none */
 } fw_service_settings;
 
 typedef struct fw_service {
     fw_service_settings settings;
+    fw_budget memory; /* for a caller to give its jobs shares of; the caches yield to them */
     fw_store *store;
     fw_cache *meshes;  /* parsed files of the store, and surfaces */
     fw_cache *solvers; /* factorizations */

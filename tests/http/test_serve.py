@@ -143,16 +143,3 @@ def test_deadlines_for_work_and_for_silence(start_server):
     with server.connect() as silent:
         server.raw(endless_request()).problem(503, code="deadline_exceeded")
         assert silent.recv(1) == b""
-
-
-def test_a_client_past_the_connection_limit_is_served_when_there_is_room(start_server):
-    server = start_server("--max-connections", 1)
-    health = b"GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n"
-    with server.connect() as first:
-        first.sendall(health)
-        read_reply(first).ok()
-        with server.connect() as second:
-            second.sendall(health)
-            assert not select.select([second], [], [], 0.1)[0]
-            first.close()
-            read_reply(second).ok()

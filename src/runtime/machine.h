@@ -1,0 +1,13 @@
+/* What this process may use of the machine, within its container's limits. */
+#ifndef FW_RUNTIME_MACHINE_H
+#define FW_RUNTIME_MACHINE_H
+
+#include "base/util.h"
+
+/* By its affinity and its cgroup's quota. */
+size_t fw_usable_cpus(void);
+
+/* In bytes: the least of the machine's memory and its cgroups' limits. */
+size_t fw_usable_memory(void);
+
+#endif
