@@ -23,11 +23,7 @@ static bool warn_if_damaged(fw_context *ctx, const fw_mesh *mesh, const fw_vec3 
     fw_damage damage;
     if (!fw_assess_damage(ctx, mesh, moved, &damage))
         return false;
-    if (damage.is_inside_out)
-        fw_warn(ctx, "inside_out", "the positions turn the mesh inside out; are they mirrored?");
-    else if (damage.flipped_triangles > 0)
-        fw_warn(ctx, "flipped_triangles", "the positions flip %zu triangles, the first at vertex %u",
-                damage.flipped_triangles, damage.flipped_vertex);
+    fw_warn_of_damage(ctx, mesh, &damage);
     return true;
 }
 

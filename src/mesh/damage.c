@@ -2,6 +2,8 @@
 
 #include "mesh/pose.h"
 
+#define VISIBLE_SHARE 5e-4
+
 enum {
     POSE_SAMPLES = 256,
     FACES_PER_TASK = 4096
@@ -10,6 +12,7 @@ enum {
 typedef struct tally {
     size_t flipped;
     uint32_t flipped_vertex;
+    double flipped_area;
     double volume_before, volume_after, unsigned_volume;
 } tally;
 
@@ -46,8 +49,10 @@ static void tally_faces(void *argument, size_t begin, size_t end) {
             fw_vec3 after = fw_area_normal(moved[a], moved[b], moved[c]);
             /* A sliver's normal is rounding noise. */
             if (fw_dot(fw_mat3_apply(&self->pose.rotation, before), after) < 0 &&
-                fw_length(before) > 1e-6 * fw_distance2(rest[a], rest[b]) && sum.flipped++ == 0)
-                sum.flipped_vertex = a;
+                fw_length(before) > 1e-6 * fw_distance2(rest[a], rest[b])) {
+                sum.flipped_vertex = sum.flipped++ == 0 ? a : sum.flipped_vertex;
+                sum.flipped_area += fw_length(after) / 2;
+            }
             double volume = fw_dot(before, fw_sub(rest[a], self->pose.from_centre));
             sum.volume_before += volume;
             sum.unsigned_volume += fabs(volume);
@@ -68,6 +73,7 @@ bool fw_assess_damage(fw_context *ctx, const fw_mesh *mesh, const fw_vec3 *moved
         if (sum.flipped == 0)
             sum.flipped_vertex = part->flipped_vertex;
         sum.flipped += part->flipped;
+        sum.flipped_area += part->flipped_area;
         sum.volume_before += part->volume_before;
         sum.volume_after += part->volume_after;
         sum.unsigned_volume += part->unsigned_volume;
@@ -75,6 +81,15 @@ bool fw_assess_damage(fw_context *ctx, const fw_mesh *mesh, const fw_vec3 *moved
     /* A sheet encloses nothing, and the sign of its volume means nothing. */
     double size = fw_box_diagonal(mesh->bounds);
     bool has_inside = fabs(sum.volume_before) > fw_max(0.3 * sum.unsigned_volume, 1e-2 * size * size * size);
-    *damage = (fw_damage){sum.flipped, sum.flipped_vertex, has_inside && sum.volume_before * sum.volume_after < 0};
+    *damage = (fw_damage){sum.flipped, sum.flipped_vertex, size > 0 ? sum.flipped_area / (size * size) : 0,
+                          has_inside && sum.volume_before * sum.volume_after < 0};
     return true;
+}
+
+void fw_warn_of_damage(fw_context *ctx, const fw_mesh *mesh, const fw_damage *damage) {
+    if (damage->is_inside_out)
+        fw_warn(ctx, "inside_out", "the result is inside out; are left and right swapped, or the targets mirrored?");
+    else if (damage->flipped_share > VISIBLE_SHARE)
+        fw_warn(ctx, "flipped_triangles", "%zu of %zu triangles now face the other way, the first at vertex %u",
+                damage->flipped_triangles, fw_mesh_triangle_count(mesh), damage->flipped_vertex);
 }

@@ -7,9 +7,13 @@
 typedef struct fw_damage {
     size_t flipped_triangles; /* those that face the other way, once the turn of the whole mesh is removed */
     uint32_t flipped_vertex;  /* a vertex of the first of them */
+    double flipped_share;     /* their area, over the square of the mesh's diagonal */
     bool is_inside_out;       /* the enclosed volume changed its sign */
 } fw_damage;
 
 bool fw_assess_damage(fw_context *ctx, const fw_mesh *mesh, const fw_vec3 *moved, fw_damage *damage);
+
+/* Says nothing of a few small flips, which any closing eyelid has. */
+void fw_warn_of_damage(fw_context *ctx, const fw_mesh *mesh, const fw_damage *damage);
 
 #endif

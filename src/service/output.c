@@ -160,12 +160,7 @@ static bool report_damage(fw_call *call, const fw_mesh *mesh, const fw_vec3 *mov
     if (!fw_assess_damage(call->ctx, mesh, moved, &damage))
         return false;
     fw_json_put_count(&call->report, "flipped_triangles", damage.flipped_triangles);
-    if (damage.is_inside_out)
-        fw_warn(call->ctx, "inside_out",
-                "the result is inside out; are left and right swapped, or the targets mirrored?");
-    else if (damage.flipped_triangles > 0)
-        fw_warn(call->ctx, "flipped_triangles", "%zu of %zu triangles now face the other way, the first at vertex %u",
-                damage.flipped_triangles, fw_mesh_triangle_count(mesh), damage.flipped_vertex);
+    fw_warn_of_damage(call->ctx, mesh, &damage);
     fw_call_end_stage(call, "check");
     return true;
 }

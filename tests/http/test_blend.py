@@ -1,5 +1,7 @@
 """/v1/blend against the formulas of the API."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from meshes import DOME, FACES, VERTICES, assert_close, obj_text, warning_codes
@@ -94,3 +96,10 @@ def test_other_connectivity_gets_a_warning(blend):
 )
 def test_refusals_name_the_cause(blend, sources, status, words):
     blend(sources).problem(status, *words)
+
+
+def test_a_blink_is_counted_but_gets_no_warning(server):
+    folder = Path(__file__).resolve().parents[2] / "api" / "examples" / "meshes"
+    parts = {"mesh": (folder / "head.obj").read_bytes(), "sources": (folder / "blink.obj").read_bytes()}
+    report = server.multipart("/v1/blend", {**parts, "format": "json"}).json()["report"]
+    assert report["flipped_triangles"] > 0 and report["warnings"] == []
