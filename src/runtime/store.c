@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -21,6 +22,7 @@ enum {
 
 struct fw_store {
     int directory;
+    atomic_size_t meshes, bytes;
 };
 
 typedef struct store_path {
@@ -105,6 +107,25 @@ static bool prepare(fw_context *ctx, const fw_store *store) {
     return true;
 }
 
+static bool count_meshes(fw_context *ctx, fw_store *store) {
+    fw_store_item items[1000];
+    fw_digest last;
+    for (size_t count = 1000; count == 1000;) {
+        if (!fw_store_list(ctx, store, store->meshes ? &last : NULL, items, &count))
+            return false;
+        store->meshes += count;
+        for (size_t i = 0; i < count; i++) {
+            store->bytes += items[i].size;
+            last = items[i].id;
+        }
+    }
+    return true;
+}
+
+fw_store_usage fw_store_usage_of(fw_store *store) {
+    return (fw_store_usage){store->meshes, store->bytes};
+}
+
 static void close_store(void *store) {
     close(((fw_store *)store)->directory);
 }
@@ -116,7 +137,7 @@ fw_store *fw_store_open(fw_context *ctx, fw_arena *arena, const char *path) {
     store->directory = fw_make_directories(path) ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
     if (store->directory < 0)
         fail_with_errno(ctx, "open");
-    else if (fw_arena_defer(ctx, arena, close_store, store) && prepare(ctx, store))
+    else if (fw_arena_defer(ctx, arena, close_store, store) && prepare(ctx, store) && count_meshes(ctx, store))
         return store;
     fw_prefix_error(ctx, "%s", path);
     return NULL;
@@ -142,6 +163,10 @@ bool fw_store_put(fw_context *ctx, fw_store *store, const fw_digest *id, fw_byte
     /* A file that is there may be another writer's, renamed a moment ago and not yet synced. */
     bool ok = *is_new ? make_directory(store, "meshes", shard.text) && write_whole(store, shard.text, path.text, bytes)
                       : fw_sync_directory(store->directory, shard.text);
+    if (ok && *is_new) {
+        store->meshes++;
+        store->bytes += bytes.size;
+    }
     return ok || fail_with_errno(ctx, "write to");
 }
 
@@ -158,7 +183,13 @@ bool fw_store_get(fw_context *ctx, fw_store *store, const fw_digest *id, fw_buff
 }
 
 bool fw_store_remove(fw_context *ctx, fw_store *store, const fw_digest *id) {
-    return unlinkat(store->directory, mesh_path(id).text, 0) == 0 || fail_for_mesh(ctx, id, "write to");
+    struct stat status;
+    store_path path = mesh_path(id);
+    if (fstatat(store->directory, path.text, &status, 0) != 0 || unlinkat(store->directory, path.text, 0) != 0)
+        return fail_for_mesh(ctx, id, "write to");
+    store->meshes -= fw_min_size(store->meshes, 1);
+    store->bytes -= fw_min_size(store->bytes, (size_t)status.st_size);
+    return true;
 }
 
 static int compare_digests(const void *a, const void *b) {

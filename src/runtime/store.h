@@ -28,6 +28,13 @@ bool fw_store_get(fw_context *ctx, fw_store *store, const fw_digest *id, fw_buff
 
 bool fw_store_remove(fw_context *ctx, fw_store *store, const fw_digest *id);
 
+typedef struct fw_store_usage {
+    size_t meshes, bytes;
+} fw_store_usage;
+
+/* What the store held when it was last counted. Never touches the disk. */
+fw_store_usage fw_store_usage_of(fw_store *store);
+
 typedef struct fw_store_item {
     fw_digest id;
     size_t size;
