@@ -20,6 +20,8 @@ typedef enum option_kind {
     COUNT,
     SIZE,
     VECTOR_PATH,
+    LOG_FORMAT,
+    LOG_LEVEL,
     ORIGINS
 } option_kind;
 
@@ -68,6 +70,9 @@ static const fw_option OPTIONS[] = {
     {"max-landmarks", "N", COUNT, false, AT(service.limits.landmarks), 1, 40000, "10000", "Landmarks in a list"},
     {"solver-cache", "SIZE", SIZE, true, AT(service.solver_cache), 0, TIB, "1G", "Memory for cached factorizations"},
     {"mesh-cache", "SIZE", SIZE, true, AT(service.mesh_cache), 0, TIB, "1G", "Memory for parsed stored meshes"},
+    {"log-format", "NAME", LOG_FORMAT, true, AT(log.format), 0, 0, "text", "Form of the log's lines: text or json"},
+    {"log-level", "NAME", LOG_LEVEL, true, AT(log.level), 0, 0, "info",
+     "What is logged: error, warning, info (each request too) or debug (probes and scrapes too)"},
     {"vector-path", "NAME", VECTOR_PATH, false, AT(service.vector_path), 0, 0, "auto",
      "Vector instructions: auto, avx512, avx2 or portable"},
 };
@@ -114,6 +119,16 @@ static bool set_value(fw_context *ctx, fw_options *options, const fw_option *opt
         *(fw_vector_path *)place = (fw_vector_path)path;
         return fw_vector_path_is_supported((fw_vector_path)path) ||
                fw_fail(ctx, FW_ERROR_INVALID_FIELD, "this processor does not have %s", text);
+    }
+    if (option->kind == LOG_FORMAT) {
+        int format = fw_find_word(FW_LOG_FORMAT_NAMES, fw_bytes_of(text));
+        *(fw_log_format *)place = (fw_log_format)format;
+        return format >= 0 || fw_fail(ctx, FW_ERROR_INVALID_FIELD, "\"%s\" is not text or json", text);
+    }
+    if (option->kind == LOG_LEVEL) {
+        int level = fw_find_word(FW_LOG_LEVEL_NAMES, fw_bytes_of(text));
+        *(fw_log_level *)place = (fw_log_level)level;
+        return level >= 0 || fw_fail(ctx, FW_ERROR_INVALID_FIELD, "\"%s\" is not error, warning, info or debug", text);
     }
     double amount = 0;
     if (!parse_amount(text, option->kind == SIZE, &amount) || amount != floor(amount) || amount < (double)option->low ||

@@ -5,10 +5,12 @@
 #include <stdio.h>
 
 #include "http/server.h"
+#include "runtime/log.h"
 
 typedef struct fw_options {
     fw_service_settings service;
     fw_server_settings server;
+    fw_log_settings log;
     bool has_origin_flag;
 } fw_options;
 

@@ -68,6 +68,15 @@ static fw_server *start(fw_context *ctx, fw_arena *arena, fw_options *options) {
     return pool ? fw_server_start(ctx, arena, &options->server, service, pool) : NULL;
 }
 
+/* At every log level, since with --port 0 nothing else tells the address. */
+static void announce(const fw_server *server, const fw_service_settings *settings) {
+    char message[1024];
+    snprintf(message, sizeof message, "facewarp " FW_VERSION " is listening on %s (%zu workers, %s, store %s)",
+             fw_server_url(server), settings->workers,
+             FW_VECTOR_PATH_NAMES[fw_vector_path_resolve(settings->vector_path)], settings->store);
+    fw_log_fields(FW_LOG_INFO, message, &(fw_log_field){"url", .text = fw_server_url(server)}, 1);
+}
+
 fw_exit_code fw_serve_command(char **arguments) {
     if (fw_asks_for_help(arguments)) {
         puts("Usage: facewarp serve [options]\n\nServes the HTTP API. A flag wins over its variable.\n"
@@ -84,12 +93,14 @@ fw_exit_code fw_serve_command(char **arguments) {
     FW_SCOPED_ARENA(arena);
     sigset_t stop_signals;
     prepare_process(&stop_signals);
-    const fw_server *server = start(&ctx, &arena, &options);
-    if (!server)
+    if (!fw_log_start(&ctx, &arena, &options.log))
         return fw_exit_with_error(&ctx, FW_EXIT_FAILURE);
-    fprintf(stderr, "facewarp " FW_VERSION " is listening on %s (%zu workers, %s, store %s)\n", fw_server_url(server),
-            options.service.workers, FW_VECTOR_PATH_NAMES[fw_vector_path_resolve(options.service.vector_path)],
-            options.service.store);
+    const fw_server *server = start(&ctx, &arena, &options);
+    if (!server) {
+        fw_log(FW_LOG_ERROR, "%s", ctx.error.detail);
+        return FW_EXIT_FAILURE;
+    }
+    announce(server, &options.service);
     int received = 0;
     sigwait(&stop_signals, &received);
     return FW_EXIT_OK;
