@@ -1,0 +1,15 @@
+# kubectl apply -k docker/kubernetes
+# animate-job.yaml is not listed, since it is started once for each shot.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - store.yaml
+  - deployment.yaml
+  - service.yaml
+  - autoscaler.yaml
+  - disruption-budget.yaml
+images:
+  # Name the image that you built and pushed.
+  - name: facewarp
+    newName: registry.example.com/facewarp
+    newTag: latest
