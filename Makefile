@@ -34,7 +34,7 @@ LINK = $(CC) $(FLAGS_$(CONFIG)) -pthread -Wl,-z,relro,-z,now $(LDFLAGS)
 # GSL takes the first BLAS that is linked, and its own is twenty times slower than OpenBLAS.
 BLAS = -lgsl -Wl,--push-state,--no-as-needed -lopenblas -Wl,--pop-state
 LIBRARIES = $(BLAS) -lcholmod -lcjson -lexpat -lzip -lnettle -lunistring -lm
-SERVER_LIBRARIES = -lmicrohttpd -lz -lzstd
+SERVER_LIBRARIES = -lmicrohttpd -lgnutls -lz -lzstd
 
 X86_SOURCES = src/deform/kernel_avx2.c src/deform/kernel_avx512.c
 SOURCES = $(filter-out $(if $(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null)),,$(X86_SOURCES)), \

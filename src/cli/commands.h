@@ -18,6 +18,7 @@ fw_exit_code fw_exit_with_error(const fw_context *ctx, fw_exit_code code);
 bool fw_asks_for_help(char **arguments);
 
 fw_exit_code fw_serve_command(char **arguments);
+fw_exit_code fw_health_command(char **arguments);
 
 /* An operation on local files. */
 typedef struct fw_file_command {

@@ -30,6 +30,7 @@ static const fw_file_command COMMANDS[] = {
 static void print_usage(FILE *out) {
     fputs("Usage: facewarp COMMAND [options]\n\nClones facial expressions between 3D meshes.\n\n", out);
     fprintf(out, "  %-10s %s\n", "serve", "Serve the HTTP API");
+    fprintf(out, "  %-10s %s\n", "health", "Check that the local server answers");
     for (size_t i = 0; i < FW_LENGTH(COMMANDS); i++)
         fprintf(out, "  %-10s %s\n", COMMANDS[i].name, COMMANDS[i].summary);
     fputs("\n\"facewarp COMMAND --help\" lists a command's options, and \"facewarp --version\" gives the version.\n",
@@ -60,6 +61,8 @@ int main(int argc, char **argv) {
             return (int)fw_run_file_command(&COMMANDS[i], argv + 2);
     if (strcmp(name, "serve") == 0)
         return (int)fw_serve_command(argv + 2);
+    if (strcmp(name, "health") == 0)
+        return (int)fw_health_command(argv + 2);
     if (strcmp(name, "--version") == 0) {
         puts("facewarp " FW_VERSION);
         return FW_EXIT_OK;

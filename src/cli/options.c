@@ -47,6 +47,9 @@ static const fw_option OPTIONS[] = {
      "Size past which the store refuses uploads; 0 for the size of its disk"},
     {"store-expiry", "SECONDS", COUNT, true, AT(service.store_expiry), 0, 520 * A_WEEK, "0",
      "Time after its last use at which a stored mesh is removed; 0 for never"},
+    {"tls-cert", "FILE", TEXT, true, AT(server.tls_certificate), 0, 0, NULL,
+     "Serve HTTPS with this PEM certificate, which its chain may follow (default: plain HTTP)"},
+    {"tls-key", "FILE", TEXT, true, AT(server.tls_key), 0, 0, NULL, "The certificate's PEM key, without a passphrase"},
     {"cors-origin", "ORIGINS", ORIGINS, true, AT(server.cors_origins), 0, 0, NULL,
      "Origins whose pages may call the API, as https://a.example,http://localhost:3000 or * (default: none)"},
     {"workers", "N", COUNT, false, AT(service.workers), 1, MAX_WORKERS, NULL,
@@ -60,8 +63,10 @@ static const fw_option OPTIONS[] = {
      "Silence after which a connection is closed"},
     {"min-rate", "SIZE", SIZE, true, AT(server.min_rate), 1, FW_GIB, "4K",
      "Bytes a second that a client must average over each idle timeout, or be cut off"},
+    {"shutdown-delay", "SECONDS", COUNT, true, AT(server.shutdown_delay), 0, A_WEEK, "0",
+     "Time after SIGTERM in which /readyz is 503 but requests are still served"},
     {"shutdown-grace", "SECONDS", COUNT, true, AT(server.shutdown_grace), 0, A_WEEK, "25",
-     "Time for running work to finish after SIGTERM"},
+     "Time for running work to finish after that delay; a second signal ends both"},
     {"max-connections", "N", COUNT, true, AT(server.max_connections), 1, 1000000, "1000", "Open connections"},
     {"max-body", "SIZE", SIZE, false, AT(service.max_body), 1, TIB, "512M", "Largest request body or input file"},
     {"max-json", "SIZE", SIZE, false, AT(service.limits.json_bytes), 2, 2 * FW_GIB, "32M", "Largest JSON text"},
@@ -190,5 +195,24 @@ bool fw_next_flag(fw_context *ctx, char ***arguments, fw_bytes *name, const char
         *value = *(*arguments)++;
     else
         return fw_fail(ctx, FW_ERROR_MISSING_FIELD, "%s needs a value", flag);
+    return true;
+}
+
+bool fw_read_server_options(fw_context *ctx, char **arguments, fw_options *options) {
+    if (!fw_options_load(ctx, options, true))
+        return false;
+    while (*arguments) {
+        fw_bytes name = {0};
+        const char *value = NULL;
+        bool has_value = fw_next_flag(ctx, &arguments, &name, &value);
+        if (!name.data)
+            return false;
+        const fw_option *option = fw_find_option(name, true);
+        if (!option)
+            return fw_fail(ctx, FW_ERROR_UNKNOWN_FIELD, "there is no flag --%.*s; see facewarp serve --help",
+                           (int)name.size, name.data);
+        if (!has_value || !fw_set_option(ctx, options, option, value))
+            return false;
+    }
     return true;
 }

@@ -24,6 +24,9 @@ const fw_option *fw_find_option(fw_bytes name, bool for_server);
 
 bool fw_set_option(fw_context *ctx, fw_options *options, const fw_option *option, const char *text);
 
+/* Loads the server's options, and then sets those of a NULL-terminated list of flags. */
+bool fw_read_server_options(fw_context *ctx, char **arguments, fw_options *options);
+
 void fw_print_options(FILE *out, bool for_server);
 
 /* Takes "--name value" or "--name=value" off the front of a NULL-terminated list. */

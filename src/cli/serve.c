@@ -7,25 +7,6 @@
 #include "cli/commands.h"
 #include "cli/options.h"
 
-static bool read_options(fw_context *ctx, char **arguments, fw_options *options) {
-    if (!fw_options_load(ctx, options, true))
-        return false;
-    while (*arguments) {
-        fw_bytes name = {0};
-        const char *value = NULL;
-        bool has_value = fw_next_flag(ctx, &arguments, &name, &value);
-        if (!name.data)
-            return false;
-        const fw_option *option = fw_find_option(name, true);
-        if (!option)
-            return fw_fail(ctx, FW_ERROR_UNKNOWN_FIELD, "there is no flag --%.*s; see facewarp serve --help",
-                           (int)name.size, name.data);
-        if (!has_value || !fw_set_option(ctx, options, option, value))
-            return false;
-    }
-    return true;
-}
-
 static const char *default_store(fw_context *ctx, fw_arena *arena) {
     FW_SCOPED_BUFFER(path, ctx);
     const char *data = getenv("XDG_DATA_HOME");
@@ -87,7 +68,7 @@ fw_exit_code fw_serve_command(char **arguments) {
     fw_context ctx;
     fw_options options;
     fw_context_init(&ctx);
-    if (!read_options(&ctx, arguments, &options))
+    if (!fw_read_server_options(&ctx, arguments, &options))
         return fw_exit_with_error(&ctx, FW_EXIT_USAGE);
 
     FW_SCOPED_ARENA(arena);
@@ -95,7 +76,7 @@ fw_exit_code fw_serve_command(char **arguments) {
     prepare_process(&stop_signals);
     if (!fw_log_start(&ctx, &arena, &options.log))
         return fw_exit_with_error(&ctx, FW_EXIT_FAILURE);
-    const fw_server *server = start(&ctx, &arena, &options);
+    fw_server *server = start(&ctx, &arena, &options);
     if (!server) {
         fw_log(FW_LOG_ERROR, "%s", ctx.error.detail);
         return FW_EXIT_FAILURE;
@@ -103,5 +84,6 @@ fw_exit_code fw_serve_command(char **arguments) {
     announce(server, &options.service);
     int received = 0;
     sigwait(&stop_signals, &received);
+    fw_server_drain(server, &stop_signals);
     return FW_EXIT_OK;
 }

@@ -26,7 +26,8 @@ static fw_exchange *open_exchange(fw_desk *desk, struct MHD_Connection *connecti
     self->ctx.executor = fw_pool_executor(desk->pool);
     fw_budget_share(&self->budget, &desk->service->memory);
     self->ctx.budget = self->body.budget = &self->budget;
-    self->takes_interim_replies = strcmp(version, MHD_HTTP_VERSION_1_1) == 0;
+    /* They are written straight to the socket, which would break a TLS session. */
+    self->takes_interim_replies = strcmp(version, MHD_HTTP_VERSION_1_1) == 0 && !desk->settings.tls_certificate;
     pthread_mutex_lock(&desk->lock);
     LIST_INSERT_HEAD(&desk->open, self, link);
     fw_client_begin(self);
@@ -36,7 +37,8 @@ static fw_exchange *open_exchange(fw_desk *desk, struct MHD_Connection *connecti
 
 static bool check_accepting(fw_exchange *self) {
     pthread_mutex_lock(&self->desk->lock);
-    if (self->desk->is_stopping && !self->match.route->answers_while_stopping)
+    if ((self->desk->is_stopping && !self->match.route->answers_while_stopping) ||
+        (self->desk->is_draining && self->match.route->fails_while_draining))
         fw_context_stop(&self->ctx, FW_ERROR_SHUTTING_DOWN);
     pthread_mutex_unlock(&self->desk->lock);
     return fw_check_running(&self->ctx);

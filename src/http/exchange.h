@@ -27,6 +27,7 @@ typedef struct fw_desk {
     size_t client_count;
     LIST_HEAD(, fw_exchange) open;
     size_t working;          /* exchanges that a worker has, or will have */
+    atomic_bool is_draining; /* /readyz fails, and no connection is kept alive */
     atomic_bool is_stopping; /* new requests are refused */
     bool is_closed;          /* no more work is started at all */
 } fw_desk;

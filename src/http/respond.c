@@ -147,7 +147,7 @@ enum MHD_Result fw_respond(fw_exchange *exchange) {
     if (!response)
         return MHD_NO;
     add_header(response, MHD_HTTP_HEADER_VARY, varying_headers(exchange));
-    if (exchange->is_past_limit || exchange->desk->is_stopping)
+    if (exchange->is_past_limit || exchange->desk->is_draining)
         add_header(response, MHD_HTTP_HEADER_CONNECTION, "close");
     fw_add_browser_headers(exchange, response);
     enum MHD_Result result = MHD_queue_response(exchange->connection, status, response);

@@ -23,7 +23,7 @@ static const fw_route ROUTES[] = {
     {"GET", "/v1/info", .operation = &FW_SERVER_INFO},
     {"GET", "/v1/openapi.json", .page = {"application/json", openapi_json}},
     {"GET", "/healthz", .page = {"application/json", status_ok}, .answers_while_stopping = true},
-    {"GET", "/readyz", .page = {"application/json", status_ok}},
+    {"GET", "/readyz", .page = {"application/json", status_ok}, .fails_while_draining = true},
 };
 
 static const fw_route FILE_ROUTE = {.method = "GET"};

@@ -18,6 +18,7 @@ typedef struct fw_route {
     const char *body_part; /* the part that a body becomes, unless it is multipart; NULL if it takes none */
     fw_page page;          /* if there is no operation */
     bool answers_while_stopping;
+    bool fails_while_draining;
 } fw_route;
 
 typedef struct fw_route_match {

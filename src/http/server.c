@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "http/clients.h"
+#include "http/tls.h"
 
 /* Bounds a request's headers, and nearly doubles the speed of uploads over the default. */
 #define CONNECTION_MEMORY (256 * FW_KIB)
@@ -54,16 +55,42 @@ static void describe_listener(fw_server *server, int listener) {
     if (getsockname(listener, (struct sockaddr *)&address, &size) == 0)
         getnameinfo((struct sockaddr *)&address, size, host, sizeof host, port, sizeof port,
                     NI_NUMERICHOST | NI_NUMERICSERV);
-    snprintf(server->url, sizeof server->url, address.ss_family == AF_INET6 ? "http://[%s]:%s" : "http://%s:%s", host,
-             port);
+    snprintf(server->url, sizeof server->url, address.ss_family == AF_INET6 ? "%s://[%s]:%s" : "%s://%s:%s",
+             server->desk.settings.tls_certificate ? "https" : "http", host, port);
 }
 
-/* Waits until no exchange is open, or until the time is up and no worker has one. */
-static void wait_for_exchanges(fw_desk *desk, double seconds, bool must_outwait_workers) {
+/* False if one of the signals came. */
+static bool nap(const sigset_t *signals) {
+    return sigtimedwait(signals, NULL, &(struct timespec){.tv_nsec = 5000000}) < 0;
+}
+
+static bool has_open_exchanges(fw_desk *desk) {
+    pthread_mutex_lock(&desk->lock);
+    bool has_any = !LIST_EMPTY(&desk->open);
+    pthread_mutex_unlock(&desk->lock);
+    return has_any;
+}
+
+void fw_server_drain(fw_server *server, const sigset_t *signals) {
+    fw_desk *desk = &server->desk;
+    desk->is_draining = true;
+    double until = fw_now() + (double)desk->settings.shutdown_delay;
+    while (fw_now() < until)
+        if (!nap(signals))
+            return;
+    desk->is_stopping = true;
+    until = fw_now() + (double)desk->settings.shutdown_grace;
+    while (has_open_exchanges(desk) && fw_now() < until)
+        if (!nap(signals))
+            return;
+}
+
+/* Waits until no worker has an exchange, and either none is open or the time is up. */
+static void wait_for_exchanges(fw_desk *desk, double seconds) {
     double until = fw_now() + seconds;
     for (bool is_waiting = true; is_waiting;) {
         pthread_mutex_lock(&desk->lock);
-        is_waiting = (!LIST_EMPTY(&desk->open) && fw_now() < until) || (must_outwait_workers && desk->working > 0);
+        is_waiting = (!LIST_EMPTY(&desk->open) && fw_now() < until) || desk->working > 0;
         pthread_mutex_unlock(&desk->lock);
         if (is_waiting)
             usleep(5000);
@@ -75,22 +102,22 @@ static void stop(void *argument) {
     fw_server *server = argument;
     fw_desk *desk = &server->desk;
     pthread_mutex_lock(&desk->lock);
+    desk->is_draining = true;
     desk->is_stopping = true;
-    pthread_mutex_unlock(&desk->lock);
-    wait_for_exchanges(desk, (double)desk->settings.shutdown_grace, false);
-
-    pthread_mutex_lock(&desk->lock);
     desk->is_closed = true;
     for (fw_exchange *exchange = LIST_FIRST(&desk->open); exchange; exchange = LIST_NEXT(exchange, link))
         fw_context_stop(&exchange->ctx, FW_ERROR_SHUTTING_DOWN);
     pthread_mutex_unlock(&desk->lock);
-    wait_for_exchanges(desk, 0, true);
-    wait_for_exchanges(desk, FAREWELL_SECONDS, true);
+    wait_for_exchanges(desk, 0);
+    wait_for_exchanges(desk, FAREWELL_SECONDS);
     MHD_stop_daemon(server->daemon);
 }
 
 fw_server *fw_server_start(fw_context *ctx, fw_arena *arena, const fw_server_settings *settings, fw_service *service,
                            fw_pool *pool) {
+    fw_tls_identity tls;
+    if (!fw_tls_load(ctx, arena, settings->tls_certificate, settings->tls_key, &tls))
+        return NULL;
     fw_server *server = FW_NEW(ctx, arena, fw_server, 1);
     fw_linger *linger = server ? fw_linger_create(ctx, arena) : NULL;
     int listener = linger ? open_listener(ctx, settings) : -1;
@@ -103,13 +130,20 @@ fw_server *fw_server_start(fw_context *ctx, fw_arena *arena, const fw_server_set
         close(listener);
         return NULL;
     }
+    struct MHD_OptionItem tls_options[] = {{MHD_OPTION_HTTPS_MEM_CERT, 0, tls.certificate},
+                                           {MHD_OPTION_HTTPS_MEM_KEY, 0, tls.key},
+                                           {MHD_OPTION_HTTPS_PRIORITIES, 0, FW_TLS_PRIORITIES},
+                                           {MHD_OPTION_END, 0, NULL}};
+    if (!tls.key)
+        tls_options[0].option = MHD_OPTION_END;
     /* With epoll, closed uploads linger and quiescing can abort. */
     server->daemon = MHD_start_daemon(
-        MHD_USE_POLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, fw_exchange_advance, &server->desk,
-        MHD_OPTION_LISTEN_SOCKET, listener, MHD_OPTION_NOTIFY_COMPLETED, fw_exchange_end, &server->desk,
-        MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_MEMORY, MHD_OPTION_CONNECTION_LIMIT,
-        (unsigned)settings->max_connections + FW_SPARE_CONNECTIONS, MHD_OPTION_NOTIFY_CONNECTION, fw_note_connection,
-        &server->desk, MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)settings->idle_timeout, MHD_OPTION_END);
+        MHD_USE_POLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | (tls.key ? MHD_USE_TLS : 0), 0, NULL, NULL,
+        fw_exchange_advance, &server->desk, MHD_OPTION_LISTEN_SOCKET, listener, MHD_OPTION_NOTIFY_COMPLETED,
+        fw_exchange_end, &server->desk, MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_MEMORY,
+        MHD_OPTION_CONNECTION_LIMIT, (unsigned)settings->max_connections + FW_SPARE_CONNECTIONS,
+        MHD_OPTION_NOTIFY_CONNECTION, fw_note_connection, &server->desk, MHD_OPTION_CONNECTION_TIMEOUT,
+        (unsigned)settings->idle_timeout, MHD_OPTION_ARRAY, tls_options, MHD_OPTION_END);
     if (!server->daemon) {
         fw_set_error(ctx, FW_ERROR_IO, "libmicrohttpd did not start");
         return NULL;

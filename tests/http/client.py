@@ -101,6 +101,8 @@ def read_reply(connection):
 
 
 class Client:
+    tls = None  # an ssl.SSLContext, for a server with a certificate
+
     def __init__(self, url):
         self.url = url
         self.host, self.port = urlsplit(url).hostname, urlsplit(url).port
@@ -109,6 +111,7 @@ class Client:
         """A body that is an iterator is sent in chunks."""
         connection = http.client.HTTPConnection(self.host, self.port, timeout=TIMEOUT)
         try:
+            connection.sock = self.connect()
             target = f"{path}?{urlencode(query)}" if query else path
             connection.request(method, target, body, headers or {})
             return Reply.of(connection.getresponse(), target, body)
@@ -132,7 +135,9 @@ class Client:
         return self.request("POST", "/v1/meshes", to_bytes(mesh)).json()["id"]
 
     def connect(self):
-        return socket.create_connection((self.host, self.port), TIMEOUT)
+        connection = socket.create_connection((self.host, self.port), TIMEOUT)
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        return self.tls.wrap_socket(connection, server_hostname=self.host) if self.tls else connection
 
     def raw(self, data):
         """Sends bytes as they are and reads one reply."""

@@ -36,7 +36,7 @@ class Server(Client):
         with self.log_path.open("wb") as log:
             self.process = subprocess.Popen([str(word) for word in command], stderr=log, env=environment(env))
         deadline = time.monotonic() + TIMEOUT
-        while not (address := re.search(r"listening on (http://\S+)\s", self.log())):
+        while not (address := re.search(r"listening on (https?://\S+)\s", self.log())):
             if self.process.poll() is not None or time.monotonic() > deadline:
                 self.process.kill()
                 pytest.fail(f"the server did not start:\n{self.log()}")
