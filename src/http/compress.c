@@ -10,11 +10,9 @@
 
 #define UNLISTED (-1.0)
 
-/* What the Accept-Encoding headers say. */
-typedef struct wishes {
-    double quality[FW_CODING_COUNT], other_quality;
-    bool is_stock; /* it names deflate, as the lists do that browsers and libraries send unasked */
-} wishes;
+fw_coding_wishes fw_no_coding_wishes(void) {
+    return (fw_coding_wishes){.quality = {UNLISTED, UNLISTED, UNLISTED}, .other_quality = UNLISTED};
+}
 
 static double quality_of(fw_bytes parameters) {
     double quality = 1;
@@ -22,11 +20,7 @@ static double quality_of(fw_bytes parameters) {
     return !is_named || fw_parse_whole_double(fw_trim(parameters), &quality) ? quality : 0;
 }
 
-static enum MHD_Result read_wishes(void *argument, enum MHD_ValueKind kind, const char *header, const char *value) {
-    (void)kind;
-    wishes *self = argument;
-    if (!fw_equals_ignoring_case(fw_bytes_of(header), MHD_HTTP_HEADER_ACCEPT_ENCODING))
-        return MHD_YES;
+void fw_add_coding_wishes(fw_coding_wishes *self, const char *value) {
     for (fw_bytes rest = fw_bytes_of(value); rest.size > 0;) {
         fw_bytes parameters = fw_next_piece(&rest, ',');
         fw_bytes name = fw_trim(fw_next_piece(&parameters, ';'));
@@ -37,14 +31,20 @@ static enum MHD_Result read_wishes(void *argument, enum MHD_ValueKind kind, cons
             self->other_quality = quality_of(parameters);
         self->is_stock |= fw_equals_ignoring_case(name, "deflate");
     }
+}
+
+static enum MHD_Result read_wishes(void *wishes, enum MHD_ValueKind kind, const char *header, const char *value) {
+    (void)kind;
+    if (fw_equals_ignoring_case(fw_bytes_of(header), MHD_HTTP_HEADER_ACCEPT_ENCODING))
+        fw_add_coding_wishes(wishes, value);
     return MHD_YES;
 }
 
-static double wish_for(const wishes *self, fw_coding coding) {
+static double wish_for(const fw_coding_wishes *self, fw_coding coding) {
     return self->quality[coding] == UNLISTED ? self->other_quality : self->quality[coding];
 }
 
-static fw_coding favourite(const wishes *self) {
+fw_coding fw_favourite_coding(const fw_coding_wishes *self) {
     fw_coding best = FW_CODING_IDENTITY;
     for (fw_coding coding = FW_CODING_GZIP; coding < FW_CODING_COUNT; coding++)
         if (wish_for(self, coding) > 0 && wish_for(self, coding) >= wish_for(self, best))
@@ -67,7 +67,7 @@ static bool is_local(const fw_exchange *exchange) {
 }
 
 /* Raw floats and archives hardly shrink, and on loopback packing takes longer than the sending that it saves. */
-static bool is_worth_trying(const fw_exchange *exchange, const wishes *asked) {
+static bool is_worth_trying(const fw_exchange *exchange, const fw_coding_wishes *asked) {
     static const char *const DENSE_TYPES[] = {"application/octet-stream", "application/zip", NULL};
     const fw_reply *reply = &exchange->reply;
     return reply->body.size >= MIN_PACKED_BODY && fw_find_word(DENSE_TYPES, fw_bytes_of(reply->media_type)) < 0 &&
@@ -76,9 +76,9 @@ static bool is_worth_trying(const fw_exchange *exchange, const wishes *asked) {
 
 void fw_compress_reply(fw_exchange *exchange) {
     fw_buffer *body = &exchange->reply.body;
-    wishes asked = {.quality = {UNLISTED, UNLISTED, UNLISTED}, .other_quality = UNLISTED};
+    fw_coding_wishes asked = fw_no_coding_wishes();
     MHD_get_connection_values(exchange->connection, MHD_HEADER_KIND, read_wishes, &asked);
-    fw_coding coding = favourite(&asked);
+    fw_coding coding = fw_favourite_coding(&asked);
     bool is_demanded = wish_for(&asked, FW_CODING_IDENTITY) == 0;
     if (coding == FW_CODING_IDENTITY || body->size == 0 || !(is_demanded || is_worth_trying(exchange, &asked)))
         return;
