@@ -3,6 +3,7 @@
 # make run      installs missing packages, builds and serves; ARGS="--port 9000" passes options
 # make test     installs missing packages, builds and runs all tests
 # make test-studio  installs missing packages, builds and tests the studio in Chromium
+# make fuzz     fuzzes the parsers with libFuzzer; TARGET=obj picks one target, SECONDS=300 is the time for each
 # make lint     checks layout and style; make format mends the layout
 #
 # CONFIG=asan builds in build/asan with AddressSanitizer and UBSan. WERROR=1 makes warnings errors.
@@ -162,4 +163,5 @@ format:
 clean:
 	rm -rf build
 
+-include tests/fuzz/fuzz.mk
 -include $(OBJECTS:.o=.d) $(UNIT_OBJECTS:.o=.d)
