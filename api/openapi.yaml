@@ -11,6 +11,9 @@ info:
 
     A body may have `Content-Encoding: gzip` or `zstd`. Replies that gain from it follow `Accept-Encoding`.
 
+    Every reply has an `X-Request-Id`, which is also in the server's log. It is the request's own if that has 1 to 128
+    letters, digits or `-_.:/+=@`, and else a random one.
+
     Indices count from 0 in the file's order, and lengths are in the mesh's units. Every `GET` route answers `HEAD`.
   license: {name: GNU General Public License v3.0 or later, identifier: GPL-3.0-or-later}
 servers: [{url: /}]
@@ -18,7 +21,7 @@ security: []
 tags:
   - {name: Operations, description: Compute on meshes. Nothing is stored.}
   - {name: Meshes, description: Upload a mesh once and cite it by id.}
-  - {name: Server, description: 'Health, limits and this document.'}
+  - {name: Server, description: 'Health, limits, metrics and this document.'}
 
 paths:
   /v1/deform:
@@ -199,6 +202,7 @@ paths:
         '200':
           description: The weights, with 12 decimals unless `precision` is given.
           headers: &timing
+            X-Request-Id: {$ref: '#/components/headers/RequestId'}
             Server-Timing: {$ref: '#/components/headers/ServerTiming'}
             Content-Encoding: {$ref: '#/components/headers/ContentEncoding'}
           content: {application/json: {schema: {$ref: '#/components/schemas/EvaluatedWeights'}}}
@@ -260,7 +264,7 @@ paths:
     get:
       operationId: getInfo
       tags: [Server]
-      summary: Version, limits and cache use
+      summary: Version, limits, and the use of memory, store and caches
       responses:
         '200':
           description: This server's settings and state.
@@ -293,6 +297,16 @@ paths:
         '200': {$ref: '#/components/responses/Ok'}
         '503': {$ref: '#/components/responses/Unavailable'}
         <<: *request-errors
+  /metrics:
+    get:
+      operationId: getMetrics
+      tags: [Server]
+      summary: Metrics for Prometheus, answered even during shutdown
+      responses:
+        '200':
+          description: Requests, stage times, queue, workers, caches, memory and store.
+          content: {text/plain: {schema: {type: string, description: "Prometheus's text format, version 0.0.4."}}}
+        <<: *request-errors
 
 components:
   parameters:
@@ -304,6 +318,7 @@ components:
   headers:
     ServerTiming: {description: 'Milliseconds spent in each stage, starting with `queue`.', schema: {type: string}}
     ContentEncoding: {description: Present if the body is compressed., schema: {type: string, enum: [zstd, gzip]}}
+    RequestId: {description: The request's id. Every reply has it., schema: {type: string, pattern: '^[-A-Za-z0-9_.:/+=@]{1,128}$'}}
     RetryAfter: {description: Seconds to wait before trying again., schema: {type: string, pattern: '^[0-9]+$'}}
 
   responses:
@@ -830,7 +845,7 @@ components:
         next: {type: [string, 'null'], description: 'The next page''s `after`, or null on the last.'}
     Info:
       type: object
-      required: [version, vector_path, workers, store_format, kernels, formats, limits, solver_cache, mesh_cache]
+      required: [version, vector_path, workers, store_format, kernels, formats, limits, memory, store, solver_cache, mesh_cache]
       properties:
         version: {type: string}
         vector_path: {type: string, enum: [avx512, avx2, portable]}
@@ -847,10 +862,26 @@ components:
             max_vertices: *natural
             max_landmarks: *natural
             queue: *natural
-            job_timeout: {<<: *natural, description: In seconds.}
+            job_timeout: &seconds {<<: *natural, description: In seconds.}
+            max_connections: *natural
+            idle_timeout: *seconds
+            min_rate: {<<: *natural, description: In bytes a second.}
+            shutdown_delay: *seconds
+            shutdown_grace: *seconds
+        memory:
+          type: object
+          description: The one budget of uploads, work and caches.
+          properties: {limit: *bytes, used: *bytes}
+        store:
+          type: object
+          properties:
+            meshes: *natural
+            bytes: *natural
+            quota: {<<: *natural, description: In bytes; 0 for none.}
+            expiry: {<<: *natural, description: In seconds; 0 for none.}
         solver_cache: &cache
           type: object
-          properties: {capacity: *bytes, bytes: *natural, entries: *natural, hits: *natural, misses: *natural}
+          properties: {capacity: *bytes, bytes: *natural, entries: *natural, hits: *natural, misses: *natural, evictions: *natural}
         mesh_cache: *cache
     Warnings:
       type: array

@@ -41,7 +41,20 @@ static void prepare_process(sigset_t *stop_signals) {
     mallopt(M_TRIM_THRESHOLD, (int)(64 * FW_MIB));
 }
 
+static void name_server_limits(fw_options *options) {
+    const fw_server_settings *server = &options->server;
+    const fw_named_limit limits[FW_LENGTH(options->service.caller_limits)] = {
+        {"max_connections", server->max_connections},
+        {"idle_timeout", server->idle_timeout},
+        {"min_rate", server->min_rate},
+        {"shutdown_delay", server->shutdown_delay},
+        {"shutdown_grace", server->shutdown_grace},
+    };
+    memcpy(options->service.caller_limits, limits, sizeof limits);
+}
+
 static fw_server *start(fw_context *ctx, fw_arena *arena, fw_options *options) {
+    name_server_limits(options);
     if (!options->service.store)
         options->service.store = default_store(ctx, arena);
     fw_service *service = options->service.store ? fw_service_create(ctx, arena, &options->service) : NULL;
@@ -71,10 +84,11 @@ fw_exit_code fw_serve_command(char **arguments) {
     if (!fw_read_server_options(&ctx, arguments, &options))
         return fw_exit_with_error(&ctx, FW_EXIT_USAGE);
 
+    FW_SCOPED_ARENA(log_arena);
     FW_SCOPED_ARENA(arena);
     sigset_t stop_signals;
     prepare_process(&stop_signals);
-    if (!fw_log_start(&ctx, &arena, &options.log))
+    if (!fw_log_start(&ctx, &log_arena, &options.log))
         return fw_exit_with_error(&ctx, FW_EXIT_FAILURE);
     fw_server *server = start(&ctx, &arena, &options);
     if (!server) {
@@ -84,6 +98,9 @@ fw_exit_code fw_serve_command(char **arguments) {
     announce(server, &options.service);
     int received = 0;
     sigwait(&stop_signals, &received);
+    fw_log(FW_LOG_INFO, "stopping on %s", received == SIGINT ? "SIGINT" : "SIGTERM");
     fw_server_drain(server, &stop_signals);
+    fw_arena_release(&arena);
+    fw_log(FW_LOG_INFO, "stopped");
     return FW_EXIT_OK;
 }

@@ -45,6 +45,7 @@ static bool check_accepting(fw_exchange *self) {
 }
 
 static enum MHD_Result begin(fw_exchange *self, const char *method, const char *path) {
+    fw_observe_begin(self, method, path);
     self->has_unread_body = fw_request_has_body(self);
     self->is_preflight = fw_is_preflight(self, method);
     bool has_route =
@@ -179,6 +180,7 @@ void fw_exchange_end(void *desk, struct MHD_Connection *connection, void **state
     if (self->has_unread_body && reason == MHD_REQUEST_TERMINATED_COMPLETED_OK)
         fw_linger_on(shared->linger,
                      MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
+    fw_observe_end(self, reason == MHD_REQUEST_TERMINATED_COMPLETED_OK);
     pthread_mutex_lock(&shared->lock);
     LIST_REMOVE(self, link);
     fw_client_end(self);

@@ -10,8 +10,10 @@
 
 #include "http/coding.h"
 #include "http/linger.h"
+#include "http/observe.h"
 #include "http/routes.h"
 #include "http/server.h"
+#include "http/traffic.h"
 
 typedef struct fw_client fw_client;
 
@@ -30,6 +32,7 @@ typedef struct fw_desk {
     atomic_bool is_draining; /* /readyz fails, and no connection is kept alive */
     atomic_bool is_stopping; /* new requests are refused */
     bool is_closed;          /* no more work is started at all */
+    fw_traffic traffic;
 } fw_desk;
 
 typedef enum fw_exchange_state {
@@ -80,6 +83,7 @@ typedef struct fw_exchange {
     const char *cache_on_trial; /* a miss stays one, though the second run finds what the first built */
     fw_reply reply;
     fw_outflow outflow;
+    fw_observation observation;
 } fw_exchange;
 
 /* libmicrohttpd's callbacks; `desk` is their argument. */

@@ -55,7 +55,8 @@ static void add_header(struct MHD_Response *response, const char *name, const ch
 }
 
 /* The bytes must last until the exchange ends. */
-static struct MHD_Response *borrowing_response(fw_bytes body, const char *media_type) {
+static struct MHD_Response *borrowing_response(fw_exchange *exchange, fw_bytes body, const char *media_type) {
+    exchange->observation.body_size = body.size;
     struct MHD_Response *response =
         MHD_create_response_from_buffer(body.size, (void *)body.data, MHD_RESPMEM_PERSISTENT);
     add_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, media_type);
@@ -75,7 +76,7 @@ static struct MHD_Response *problem_response(fw_exchange *exchange, unsigned sta
     fw_json_put_string(body, "code", fw_error_name(error->code));
     fw_json_put_string(body, "detail", error->detail);
     fw_buffer_puts(body, "}\n");
-    struct MHD_Response *response = borrowing_response(fw_buffer_bytes(body), "application/problem+json");
+    struct MHD_Response *response = borrowing_response(exchange, fw_buffer_bytes(body), "application/problem+json");
     if (status == MHD_HTTP_METHOD_NOT_ALLOWED)
         add_header(response, MHD_HTTP_HEADER_ALLOW, exchange->match.allowed);
     if (exchange->has_unknown_coding)
@@ -87,8 +88,9 @@ static struct MHD_Response *problem_response(fw_exchange *exchange, unsigned sta
 
 static struct MHD_Response *reply_response(fw_exchange *exchange) {
     fw_reply *reply = &exchange->reply;
-    struct MHD_Response *response =
-        reply->stream.next ? fw_stream_response(exchange) : borrowing_response(fw_buffer_bytes(&reply->body), NULL);
+    struct MHD_Response *response = reply->stream.next
+                                        ? fw_stream_response(exchange)
+                                        : borrowing_response(exchange, fw_buffer_bytes(&reply->body), NULL);
     add_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, reply->media_type);
     char text[sizeof reply->timing + 64];
     snprintf(text, sizeof text, "queue;dur=%.3f%s%s", 1e3 * exchange->queue_seconds, reply->timing[0] ? ", " : "",
@@ -108,11 +110,20 @@ static struct MHD_Response *reply_response(fw_exchange *exchange) {
 
 /* A browser asks each time whether its copy still holds, so an upgrade never mixes old and new files. With a 304,
  * libmicrohttpd states the body's length and leaves the body out. */
-static struct MHD_Response *file_response(const fw_file *file) {
-    struct MHD_Response *response = borrowing_response(file->content(), file->media_type);
+static struct MHD_Response *file_response(fw_exchange *exchange, const fw_file *file) {
+    struct MHD_Response *response = borrowing_response(exchange, file->content(), file->media_type);
     add_header(response, MHD_HTTP_HEADER_ETAG, file->etag);
     add_header(response, MHD_HTTP_HEADER_CACHE_CONTROL, "no-cache");
     return response;
+}
+
+/* A written page takes no share of the budget, so that it can tell of a spent one. */
+static struct MHD_Response *page_response(fw_exchange *exchange, const fw_page *page) {
+    if (!page->write)
+        return borrowing_response(exchange, page->content(), page->media_type);
+    fw_buffer *body = &exchange->reply.body;
+    page->write(exchange->desk, body);
+    return body->refused ? NULL : borrowing_response(exchange, fw_buffer_bytes(body), page->media_type);
 }
 
 static const char *varying_headers(const fw_exchange *exchange) {
@@ -136,16 +147,18 @@ enum MHD_Result fw_respond(fw_exchange *exchange) {
         response = reply_response(exchange);
     } else if (exchange->is_preflight) {
         status = MHD_HTTP_NO_CONTENT;
-        response = borrowing_response(fw_bytes_of(""), NULL);
+        response = borrowing_response(exchange, fw_bytes_of(""), NULL);
     } else if (exchange->match.file) {
         if (fw_file_is_unchanged(exchange->match.file, fw_exchange_header(exchange, MHD_HTTP_HEADER_IF_NONE_MATCH)))
             status = MHD_HTTP_NOT_MODIFIED;
-        response = file_response(exchange->match.file);
+        response = file_response(exchange, exchange->match.file);
     } else {
-        response = borrowing_response(route->page.content(), route->page.media_type);
+        response = page_response(exchange, &route->page);
     }
     if (!response)
         return MHD_NO;
+    exchange->observation.status = status;
+    add_header(response, FW_REQUEST_ID_HEADER, exchange->observation.id);
     add_header(response, MHD_HTTP_HEADER_VARY, varying_headers(exchange));
     if (exchange->is_past_limit || exchange->desk->is_draining)
         add_header(response, MHD_HTTP_HEADER_CONNECTION, "close");

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "http/embed.h"
+#include "http/scrape.h"
 
 FW_EMBED(openapi_json, "openapi.json")
 
@@ -22,9 +23,13 @@ static const fw_route ROUTES[] = {
     {"DELETE", "/v1/meshes/{id}", .operation = &FW_DELETE_MESH},
     {"GET", "/v1/info", .operation = &FW_SERVER_INFO},
     {"GET", "/v1/openapi.json", .page = {"application/json", openapi_json}},
-    {"GET", "/healthz", .page = {"application/json", status_ok}, .answers_while_stopping = true},
-    {"GET", "/readyz", .page = {"application/json", status_ok}, .fails_while_draining = true},
+    {"GET", "/healthz", .page = {"application/json", status_ok}, .answers_while_stopping = true, .is_polled = true},
+    {"GET", "/readyz", .page = {"application/json", status_ok}, .fails_while_draining = true, .is_polled = true},
+    {"GET", "/metrics", .page = {FW_METRICS_MEDIA_TYPE, .write = fw_write_metrics}, .answers_while_stopping = true,
+     .is_polled = true},
 };
+
+_Static_assert(FW_LENGTH(ROUTES) + 3 <= FW_MAX_ROUTES, "files, preflights and unmatched requests are counted too");
 
 static const fw_route FILE_ROUTE = {.method = "GET"};
 

@@ -5,10 +5,13 @@
 #include "http/files.h"
 #include "service/service.h"
 
-/* An answer that is ready, which the network thread gives even when every worker is busy. */
+struct fw_desk;
+
+/* An answer that the network thread gives even when every worker is busy. */
 typedef struct fw_page {
     const char *media_type;
     fw_bytes (*content)(void);
+    void (*write)(struct fw_desk *desk, fw_buffer *out); /* in place of content that never changes */
 } fw_page;
 
 typedef struct fw_route {
@@ -19,6 +22,7 @@ typedef struct fw_route {
     fw_page page;          /* if there is no operation */
     bool answers_while_stopping;
     bool fails_while_draining;
+    bool is_polled; /* by probes or scrapers, which would flood the log */
 } fw_route;
 
 typedef struct fw_route_match {

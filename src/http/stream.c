@@ -73,11 +73,13 @@ static ssize_t read_block(void *argument, uint64_t position, char *block, size_t
     fw_exchange *exchange = argument;
     fw_outflow *flow = &exchange->outflow;
     fw_piece_state state = flow->sent < flow->current.size ? FW_PIECE_READY : advance(exchange);
+    exchange->observation.has_stream_failed = state == FW_PIECE_NONE;
     if (state != FW_PIECE_READY)
         return state == FW_PIECE_ORDERED ? 0 : MHD_CONTENT_READER_END_WITH_ERROR;
     size_t size = fw_min_size(capacity, flow->current.size - flow->sent);
     memcpy(block, flow->current.data + flow->sent, size);
     flow->sent += size;
+    exchange->observation.streamed += size;
     return (ssize_t)size;
 }
 

@@ -62,7 +62,7 @@ static void evict(fw_cache *cache, entry *item) {
 }
 
 static void evict_down_to(fw_cache *cache, size_t bytes) {
-    while (cache->usage.bytes > bytes)
+    for (; cache->usage.bytes > bytes; cache->usage.evictions++)
         evict(cache, TAILQ_FIRST(&cache->by_use));
 }
 
@@ -186,6 +186,7 @@ bool fw_cache_shed(fw_cache *cache) {
     while (item && item->holders > 1)
         item = TAILQ_NEXT(item, by_use);
     bool is_found = item != NULL;
+    cache->usage.evictions += is_found;
     if (is_found)
         evict(cache, item);
     pthread_mutex_unlock(&cache->lock);

@@ -24,6 +24,7 @@ bool fw_cache_shed(fw_cache *cache);
 
 typedef struct fw_cache_usage {
     size_t entries, bytes, hits, misses;
+    size_t evictions; /* for lack of room */
 } fw_cache_usage;
 
 fw_cache_usage fw_cache_usage_of(fw_cache *cache);

@@ -175,22 +175,27 @@ static backlog *take_lines(void) {
     return lines;
 }
 
-static void *write_lines(void *argument) {
-    for (size_t reported = 0;;) {
+/* False if the last one was not taken. */
+static bool write_lines(const backlog *lines) {
+    bool is_written = false;
+    for (const char *at = lines->text, *end = at + lines->size; at < end; logger.unwritten--) {
+        size_t size = (size_t)((const char *)memchr(at, '\n', (size_t)(end - at)) + 1 - at);
+        is_written = write(STDERR_FILENO, at, size) == (ssize_t)size;
+        logger.dropped += !is_written;
+        at += size;
+    }
+    return is_written;
+}
+
+static void *keep_writing(void *argument) {
+    size_t reported = 0;
+    for (bool is_read = true;;) {
         const backlog *lines = take_lines();
-        bool is_written = false;
-        for (const char *at = lines->text, *end = at + lines->size; at < end; logger.unwritten--) {
-            size_t size = (size_t)((const char *)memchr(at, '\n', (size_t)(end - at)) + 1 - at);
-            is_written = write(STDERR_FILENO, at, size) == (ssize_t)size;
-            logger.dropped += !is_written;
-            at += size;
-        }
-        size_t dropped = logger.dropped;
-        if (is_written && dropped > reported) {
-            fw_log(FW_LOG_WARNING, "%zu log lines were dropped, as standard error did not take them",
-                   dropped - reported);
-            reported = dropped;
-        }
+        size_t unreported = is_read ? logger.dropped - reported : 0;
+        if (unreported > 0) /* now, while there is room for it */
+            fw_log(FW_LOG_WARNING, "%zu log lines were dropped, as standard error did not take them", unreported);
+        reported += unreported;
+        is_read = write_lines(lines);
     }
     return argument;
 }
@@ -209,7 +214,7 @@ bool fw_log_start(fw_context *ctx, fw_arena *arena, const fw_log_settings *setti
     logger.settings = *settings;
     logger.filling = &backlogs[0];
     pthread_t writer;
-    int error = pthread_create(&writer, NULL, write_lines, NULL);
+    int error = pthread_create(&writer, NULL, keep_writing, NULL);
     if (error)
         return fw_fail(ctx, FW_ERROR_IO, "cannot start a thread: %s", strerror(error));
     pthread_detach(writer);

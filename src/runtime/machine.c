@@ -63,3 +63,7 @@ size_t fw_usable_memory(void) {
         fclose(groups);
     return (size_t)least;
 }
+
+size_t fw_resident_memory(void) {
+    return (size_t)number_in_file("/proc/self/statm", 1) * (size_t)sysconf(_SC_PAGESIZE);
+}

@@ -10,4 +10,7 @@ size_t fw_usable_cpus(void);
 /* In bytes: the least of the machine's memory and its cgroups' limits. */
 size_t fw_usable_memory(void);
 
+/* In bytes; 0 without /proc. */
+size_t fw_resident_memory(void);
+
 #endif

@@ -6,6 +6,12 @@
 #include "runtime/cache.h"
 #include "runtime/store.h"
 
+/* A limit that the service's caller enforces, and the service only reports. */
+typedef struct fw_named_limit {
+    const char *name;
+    size_t value;
+} fw_named_limit;
+
 typedef struct fw_service_settings {
     fw_limits limits;
     size_t max_body;
@@ -14,9 +20,10 @@ typedef struct fw_service_settings {
     size_t memory;
     size_t solver_cache, mesh_cache;
     fw_vector_path vector_path;
-    const char *store;   /* NULL for none */
-    size_t store_quota;  /* bytes; 0 for none */
-    size_t store_expiry; /* seconds; 0 for none */
+    const char *store;               /* NULL for none */
+    size_t store_quota;              /* bytes; 0 for none */
+    size_t store_expiry;             /* seconds; 0 for none */
+    fw_named_limit caller_limits[8]; /* up to the first without a name */
 } fw_service_settings;
 
 typedef struct fw_service {

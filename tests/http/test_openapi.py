@@ -17,7 +17,7 @@ OPERATIONS = {
     if method != "parameters"
 }
 BROWSER_HEADERS = {"Content-Security-Policy", "X-Content-Type-Options"}
-GENERAL_HEADERS = {"Date", "Connection", "Content-Length", "Content-Type", "Vary", *BROWSER_HEADERS}
+GENERAL_HEADERS = {"Date", "Connection", "Content-Length", "Content-Type", "Vary", "X-Request-Id", *BROWSER_HEADERS}
 RICH_OBJ = (
     b"o head\nv 0 0 0 1 0 0\nv 1 0 0 0 1 0\nv 0 1 0 0 0 1\nvt 0 0\nvn 0 0 1\nusemtl skin\nf 1/1/1 2/1/1 3//1\nf 1 2\n"
 )
