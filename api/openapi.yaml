@@ -212,7 +212,9 @@ paths:
       operationId: storeMesh
       tags: [Meshes]
       summary: Store a mesh
-      description: The body is the file, under any media type, or a form with the part `mesh`.
+      description: >-
+        The body is the file, under any media type, or a form with the part `mesh`. On a server with `--store-expiry`,
+        the mesh lasts for that long after it was last uploaded, downloaded or used in an operation.
       requestBody:
         required: true
         content:
@@ -222,6 +224,7 @@ paths:
       responses:
         '200': {$ref: '#/components/responses/StoredMesh'}
         '201': {$ref: '#/components/responses/StoredMesh'}
+        '403': {$ref: '#/components/responses/StoreReadOnly'}
         '507': {$ref: '#/components/responses/StoreFull'}
         <<: *mesh-errors
     get:
@@ -258,6 +261,7 @@ paths:
       summary: Delete a stored mesh
       responses:
         '204': {description: The mesh is gone., headers: *timing}
+        '403': {$ref: '#/components/responses/StoreReadOnly'}
         '404': {$ref: '#/components/responses/NotFound'}
         <<: *job-errors
   /v1/info:
@@ -361,7 +365,7 @@ components:
         application/octet-stream: {schema: {description: 'Format `f32`: frames × vertices × 3 little-endian 32-bit floats.'}}
         model/gltf-binary: {schema: {description: 'Format `glb`: the mesh, up to 64 new morph targets and their animation.'}}
     StoredMesh:
-      description: 201 for a new mesh, 200 for one that the store already held.
+      description: 201 for a new or repaired mesh, 200 for one that the store already held.
       headers:
         <<: *timing
         Location: {description: The mesh's path., schema: {type: string}}
@@ -372,7 +376,7 @@ components:
     BadRequest:
       description: The request or one of its files is malformed.
       content: &problem {application/problem+json: {schema: {$ref: '#/components/schemas/Problem'}}}
-    NotFound: {description: No stored mesh has this id., content: *problem}
+    NotFound: {description: 'No stored mesh has this id, or it has expired or is damaged. Upload it again.', content: *problem}
     MethodNotAllowed:
       description: The path does not take this method.
       headers: {Allow: {description: The methods that it takes., schema: {type: string}}}
@@ -390,7 +394,8 @@ components:
       content: *problem
     ServerError: {description: The store cannot be read or written., content: *problem}
     Unavailable: {description: 'The deadline passed, or the server is stopping.', headers: *retry, content: *problem}
-    StoreFull: {description: The store's disk is full., content: *problem}
+    StoreFull: {description: 'The mesh would pass `--store-quota`, or the disk is full. Nothing was stored.', content: *problem}
+    StoreReadOnly: {description: 'The store is read-only, or the request came from another site''s page.', content: *problem}
 
   schemas:
     # Requests
@@ -964,4 +969,5 @@ components:
         - {const: deadline_exceeded, description: '503: The request took longer than `--job-timeout`.'}
         - {const: cancelled, description: '503: The work was called off.'}
         - {const: shutting_down, description: '503: The server is stopping.'}
-        - {const: store_full, description: '507: The store''s disk is full.'}
+        - {const: store_full, description: '507: The store''s quota is reached, or its disk is full.'}
+        - {const: store_read_only, description: '403: The server may not write to its store.'}

@@ -33,7 +33,8 @@ typedef enum fw_error_code {
     FW_ERROR_CANCELLED,
     FW_ERROR_SHUTTING_DOWN,
     FW_ERROR_STORE_FULL,
-    FW_ERROR_IO
+    FW_ERROR_IO,
+    FW_ERROR_STORE_READ_ONLY
 } fw_error_code;
 
 typedef struct fw_error {

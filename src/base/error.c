@@ -28,6 +28,7 @@ static const char *const NAMES[] = {
     [FW_ERROR_CANCELLED] = "cancelled",
     [FW_ERROR_SHUTTING_DOWN] = "shutting_down",
     [FW_ERROR_STORE_FULL] = "store_full",
+    [FW_ERROR_STORE_READ_ONLY] = "store_read_only",
     [FW_ERROR_IO] = "io_error",
 };
 

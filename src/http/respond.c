@@ -42,6 +42,8 @@ static unsigned status_of(fw_error_code code) {
         return 503;
     case FW_ERROR_STORE_FULL:
         return 507;
+    case FW_ERROR_STORE_READ_ONLY:
+        return 403;
     case FW_OK:
     case FW_ERROR_IO:
         break;

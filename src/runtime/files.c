@@ -67,7 +67,14 @@ bool fw_draft_open(fw_draft *draft, int directory, const char *prefix) {
 }
 
 bool fw_draft_publish(fw_draft *draft, const char *path) {
-    if (fsync(draft->descriptor) == 0 && renameat(draft->directory, draft->path, draft->directory, path) == 0)
+    if (fsync(draft->descriptor) == 0)
+        return fw_draft_rename(draft, path);
+    fw_draft_discard(draft);
+    return false;
+}
+
+bool fw_draft_rename(fw_draft *draft, const char *path) {
+    if (renameat(draft->directory, draft->path, draft->directory, path) == 0)
         return close_keeping_errno(draft->descriptor, true);
     fw_draft_discard(draft);
     return false;

@@ -21,8 +21,9 @@ typedef struct fw_draft {
 /* Starts a file named `prefix` and a random ending, which must be on the same file system as its final place. */
 bool fw_draft_open(fw_draft *draft, int directory, const char *prefix);
 
-/* Either of these ends a draft. */
+/* Each of these ends a draft, even if it fails. Renaming is publishing a draft that the caller has synced. */
 bool fw_draft_publish(fw_draft *draft, const char *path);
+bool fw_draft_rename(fw_draft *draft, const char *path);
 void fw_draft_discard(fw_draft *draft);
 
 /* Makes the names in a directory last. */

@@ -1,9 +1,5 @@
 /* Uploaded files, in a directory, named by their SHA-256. Several threads and processes may share one.
- *
- *   format            "facewarp store 1"
- *   meshes/ab/ab12…   each file as it was uploaded
- *   drafts/           files still being written
- */
+ * store_layout.h describes the directory. */
 #ifndef FW_RUNTIME_STORE_H
 #define FW_RUNTIME_STORE_H
 
@@ -14,16 +10,23 @@
 
 typedef struct fw_store fw_store;
 
-/* Creates the directory if need be. Refuses one from a later release. */
-fw_store *fw_store_open(fw_context *ctx, fw_arena *arena, const char *path);
+/* Each is 0 for none. */
+typedef struct fw_store_limits {
+    size_t quota;  /* bytes */
+    size_t expiry; /* seconds since a file's last use */
+} fw_store_limits;
 
-/* When this returns, the file is on disk. `id` must be the digest of the bytes. */
+/* Creates the directory if need be, and starts a thread that sweeps it. Refuses one from a later release. */
+fw_store *fw_store_open(fw_context *ctx, fw_arena *arena, const char *path, fw_store_limits limits);
+
+/* When this returns, the file is on disk and counts as used. `id` must be the digest of the bytes. */
 bool fw_store_put(fw_context *ctx, fw_store *store, const fw_digest *id, fw_bytes bytes, bool *is_new);
 
-/* Fails with FW_ERROR_NOT_FOUND unless the file is there. */
-bool fw_store_check(fw_context *ctx, fw_store *store, const fw_digest *id);
+/* Puts off the file's expiry, without reading it. Fails with FW_ERROR_NOT_FOUND if it is absent or has expired. */
+bool fw_store_use(fw_context *ctx, fw_store *store, const fw_digest *id);
 
-/* Reads into an empty buffer. A file that does not match its name counts as absent, so its owner uploads it again. */
+/* Uses the file and reads it into an empty buffer. One that does not match its name counts as absent, so its owner
+ * uploads it again. */
 bool fw_store_get(fw_context *ctx, fw_store *store, const fw_digest *id, fw_buffer *out);
 
 bool fw_store_remove(fw_context *ctx, fw_store *store, const fw_digest *id);
@@ -32,7 +35,7 @@ typedef struct fw_store_usage {
     size_t meshes, bytes;
 } fw_store_usage;
 
-/* What the store held when it was last counted. Never touches the disk. */
+/* Never touches the disk. This process's changes show at once, and those of others within about a second. */
 fw_store_usage fw_store_usage_of(fw_store *store);
 
 typedef struct fw_store_item {

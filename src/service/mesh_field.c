@@ -44,8 +44,8 @@ const fw_input_mesh *fw_load_mesh(fw_call *call, const fw_digest *id, const fw_b
         fw_set_error(call->ctx, FW_ERROR_NOT_FOUND, "there is no store to look for %s in", fw_digest_format(id).hex);
         return NULL;
     }
-    /* Another replica may have deleted a mesh that is still in this cache. */
-    if (!upload && !fw_store_check(call->ctx, service->store, id))
+    /* Even for a mesh in the cache: another replica may have deleted it, and if not, this puts off its expiry. */
+    if (!upload && !fw_store_use(call->ctx, service->store, id))
         return NULL;
     return fw_cache_get(call->ctx, call->arena, service->meshes, id, build_stored_mesh,
                         &(mesh_origin){service->store, id, upload}, NULL);

@@ -72,8 +72,14 @@ static bool addressed_id(fw_call *call, fw_digest *id) {
 static bool get_mesh(fw_call *call) {
     fw_reply *reply = call->reply;
     fw_digest id;
-    if (!addressed_id(call, &id) || !fw_store_get(call->ctx, call->service->store, &id, &reply->body))
+    if (!addressed_id(call, &id))
         return false;
+    if (!fw_store_get(call->ctx, call->service->store, &id, &reply->body)) {
+        /* Once the file is known to be damaged, operations should ask for an upload too. */
+        if (call->ctx->error.code == FW_ERROR_NOT_FOUND)
+            fw_cache_forget(call->service->meshes, &id);
+        return false;
+    }
     /* The file itself is served unparsed, so it can be had whatever today's limits are. */
     fw_bytes file = fw_buffer_bytes(&reply->body);
     fw_mesh_file stored = {.format = fw_detect_format(file)};

@@ -22,7 +22,8 @@ fw_service *fw_service_create(fw_context *ctx, fw_arena *arena, const fw_service
     service->solvers = fw_cache_create(ctx, arena, settings->solver_cache);
     if (!service->meshes || !service->solvers)
         return NULL;
-    service->store = settings->store ? fw_store_open(ctx, arena, settings->store) : NULL;
+    fw_store_limits limits = {settings->store_quota, settings->store_expiry};
+    service->store = settings->store ? fw_store_open(ctx, arena, settings->store, limits) : NULL;
     return service->store || !settings->store ? service : NULL;
 }
 
