@@ -4,6 +4,7 @@
 # make test     installs missing packages, builds and runs all tests
 # make test-studio  installs missing packages, builds and tests the studio in Chromium
 # make fuzz     fuzzes the parsers with libFuzzer; TARGET=obj picks one target, SECONDS=300 is the time for each
+# make bench    installs missing packages, builds and measures; ARGS="--help" lists options
 # make lint     checks layout and style; make format mends the layout
 #
 # CONFIG=asan builds in build/asan with AddressSanitizer and UBSan. WERROR=1 makes warnings errors.
@@ -55,7 +56,7 @@ SERVED_FILES = $(if $(HAS_STUDIO),$(STUDIO_FILES),/=src/http/no_studio.html) \
 	/docs=$(GENERATED)/reference.html /docs/reference.css=api/reference/reference.css \
 	$(foreach file,$(sort $(wildcard api/examples/meshes/*)),/studio/samples/$(notdir $(file))=$(file))
 
-.PHONY: all install uninstall run test test-unit test-http test-studio arm64-kernel lint format clean FORCE
+.PHONY: all install uninstall run test test-unit test-http test-studio bench arm64-kernel lint format clean FORCE
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/facewarp $(BUILD)/$(SONAME)
@@ -145,6 +146,11 @@ test-studio:
 	@.ci/install-studio
 	@$(MAKE) --no-print-directory $(JOBS) all
 	FACEWARP_TEST_BINARY=$(abspath $(BUILD)/facewarp) node --test --test-concurrency=1 tests/studio/*.test.mjs
+
+bench:
+	@.ci/install-packages build bench
+	@$(MAKE) --no-print-directory $(JOBS) all
+	FACEWARP_TEST_BINARY=$(abspath $(BUILD)/facewarp) $(PYTHON) -B tests/bench/run.py $(ARGS)
 
 arm64-kernel:
 	@$(MAKE) --no-print-directory BUILD=build/arm64 \

@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Times transfer and the surface kernel on real heads, and on ten times their vertices. Needs ../shared/data.
 
 Meshes are stored beforehand. A cold request is the first to a new server, so it also reads and parses them.
@@ -12,7 +11,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
-from harness import ROOT, Reply, Server, best_of, print_table, require, serve
+from harness import ROOT, Reply, Server, best_of, milliseconds, print_table, require, serve
 from heads import CHIN, LOWER_LIP, UPPER_LIP, Floats, Head, f32_vertices, ict, makehuman, refined, store_shapes
 
 sys.path.append(str(ROOT / "tests" / "http"))
@@ -33,7 +32,7 @@ def measure(name: str, head: Head, cache: str, request: Callable[[], Reply], che
         check(reply)
 
     best = best_of(request, check_with_cache)
-    return [name, f"{len(head.vertices):,}", f"{1000 * best.seconds:,.1f}", f"{len(best.body) / 1e6:.1f}"]
+    return [name, f"{len(head.vertices):,}", milliseconds(best.seconds), f"{len(best.body) / 1e6:.1f}"]
 
 
 def cold(name: str, head: Head, store: Path, request: Request, check: Check) -> Row:
@@ -106,7 +105,7 @@ def time_deform(store: Path, head: Head, jaw: Floats, kernel: str) -> Iterator[R
         yield measure(f"deform, {kernel}, warm", head, "hit", lambda: send(server), check)
 
 
-def main() -> None:
+def run() -> None:
     source, motions = ict()
     jaw, rows = motions["jawOpen"], []
     with tempfile.TemporaryDirectory(prefix="facewarp-bench-") as folder:
@@ -120,7 +119,3 @@ def main() -> None:
             for kernel in ("surface", "gaussian"):
                 rows += time_deform(store, head, jaw, kernel)
     print_table(["Request", "Vertices", "Milliseconds", "Reply, MB"], rows)
-
-
-if __name__ == "__main__":
-    main()

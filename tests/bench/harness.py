@@ -23,6 +23,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BINARY = Path(os.environ.get("FACEWARP_TEST_BINARY", ROOT / "build" / "facewarp"))
 RUNS = int(os.environ.get("FACEWARP_BENCH_RUNS", "5"))
 TIMEOUT = 600
+BOUNDARY = "facewarp-benchmark-part"
 
 
 @dataclass(frozen=True)
@@ -34,10 +35,15 @@ class Reply:
     def json(self) -> Any:
         return json.loads(self.body)
 
+    def stage(self, name: str) -> float:
+        """Seconds that the server spent in one stage."""
+        return float(dict(re.findall(r"(\w+);dur=([\d.]+)", self.headers["Server-Timing"]))[name]) / 1000
+
 
 @dataclass(frozen=True)
 class Server:
     port: int
+    pid: int
 
     def send(self, path: str, body: bytes, content_type: str) -> Reply:
         with closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=TIMEOUT)) as connection:
@@ -49,12 +55,25 @@ class Server:
         return reply
 
     def post(self, operation: str, **fields: object) -> Reply:
-        """Fields may hold NumPy arrays. Encoding them is not timed."""
-        body = json.dumps(fields, default=lambda array: array.tolist()).encode()
-        return self.send(f"/v1/{operation}", body, "application/json")
+        """Fields may hold NumPy arrays, or bytes to upload. Encoding them is not timed."""
+        files = {name: value for name, value in fields.items() if isinstance(value, bytes)}
+        request = json_of({name: value for name, value in fields.items() if name not in files})
+        if not files:
+            return self.send(f"/v1/{operation}", request, "application/json")
+        head = '--{0}\r\nContent-Disposition: form-data; name="{1}"; filename="{1}"\r\n\r\n'
+        parts = [head.format(BOUNDARY, name).encode() + part for name, part in {"request": request, **files}.items()]
+        body = b"\r\n".join([*parts, f"--{BOUNDARY}--".encode()])
+        return self.send(f"/v1/{operation}", body, f"multipart/form-data; boundary={BOUNDARY}")
 
     def store(self, file: bytes) -> str:
         return self.send("/v1/meshes", file, "application/octet-stream").json()["id"]
+
+    def peak_memory(self) -> int:
+        return 1024 * int(Path(f"/proc/{self.pid}/status").read_text().partition("VmHWM:")[2].split()[0])
+
+
+def json_of(fields: dict[str, object]) -> bytes:
+    return json.dumps(fields, default=lambda array: array.tolist()).encode()
 
 
 def require(holds: object, complaint: str) -> None:
@@ -77,7 +96,7 @@ def serve(*flags: str, store: Path | None = None) -> Iterator[Server]:
                     is_starting = process.poll() is None and time.monotonic() < deadline
                     require(is_starting, f"the server did not start:\n{log.read_text()}")
                     time.sleep(0.01)
-                yield Server(int(address[1]))
+                yield Server(int(address[1]), process.pid)
             finally:
                 process.terminate()
 
@@ -93,10 +112,18 @@ def best_of(request: Callable[[], Reply], check: Callable[[Reply], None]) -> Rep
     return min((checked() for _ in range(RUNS)), key=lambda reply: reply.seconds)
 
 
-def print_table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    """Prints Markdown that also reads well in a terminal, after a line that says where it was measured."""
+def milliseconds(seconds: float) -> str:
+    return f"{1000 * seconds:,.{1 if seconds < 0.1 else 0}f}"
+
+
+def machine() -> str:
     model = re.search(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.M)
-    print(f"Best of {RUNS} on {len(os.sched_getaffinity(0))} cores of {model[1] if model else os.uname().machine}\n")
+    return f"{len(os.sched_getaffinity(0))} cores of {model[1] if model else os.uname().machine}"
+
+
+def print_table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    """Prints Markdown that also reads well in a terminal."""
     widths = [max(map(len, column)) for column in zip(headings, *rows)]
     for row in (headings, ["-" * width for width in widths], *rows):
         print("|", " | ".join(cell.ljust(width) for cell, width in zip(row, widths)), "|")
+    print(flush=True)

@@ -1,10 +1,10 @@
-"""The real heads in ../shared/data, for benchmarks and pictures."""
+"""Heads for benchmarks and pictures: the samples, and the real ones in ../shared/data."""
 
 from __future__ import annotations
 
 import json
 import sys
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +23,7 @@ class Head:
     vertices: Floats
     triangles: Indices
     landmarks: Indices
+    motions: dict[str, Floats] = field(default_factory=dict)
 
     def obj(self) -> bytes:
         text = "v %.8g %.8g %.8g\n" * len(self.vertices) + "f %d %d %d\n" * len(self.triangles)
@@ -30,6 +31,14 @@ class Head:
 
     def moved(self, motion: Floats) -> Head:
         return replace(self, vertices=self.vertices + motion)
+
+
+def sample(name: str, *expressions: str) -> Head:
+    folder = ROOT / "api" / "examples" / "meshes"
+    vertices, triangles = read_obj(folder / f"{name}.obj")
+    landmarks = [landmark["vertex"] for landmark in json.loads((folder / f"{name}.landmarks.json").read_text())]
+    motions = {expression: read_obj(folder / f"{expression}.obj")[0] - vertices for expression in expressions}
+    return Head(vertices, triangles, np.array(landmarks), motions)
 
 
 def data_file(name: str) -> Path:
@@ -61,22 +70,25 @@ def f32_vertices(reply: Reply) -> Floats:
 
 def refined(head: Head, vertex_count: int) -> Head:
     """Halves long edges until there are so many vertices. The surface and the old vertices' numbers stay."""
-    vertices, triangles = head.vertices, head.triangles
+    vertices, triangles = np.hstack([head.vertices, *head.motions.values()]), head.triangles
     while len(vertices) < vertex_count:
         ends = np.sort(np.stack([triangles, np.roll(triangles, -1, axis=1)], axis=2), axis=2)
         keys, sides, uses = np.unique(ends @ (len(vertices), 1), return_inverse=True, return_counts=True)
         sides = sides.reshape(-1, 3)
         first, second = (vertices[end] for end in np.divmod(keys, len(vertices)))
-        corner = np.linalg.norm(first - second, axis=1)[sides].argmax(axis=1)
+        corner = np.linalg.norm(first[:, :3] - second[:, :3], axis=1)[sides].argmax(axis=1)
         longest = sides[np.arange(len(sides)), corner]
         # Splitting only an edge that is the longest of all its triangles leaves no crack and no sliver.
         split = np.flatnonzero(np.bincount(longest, minlength=len(keys)) == uses)
-        split = np.random.default_rng(0).permutation(split)[: vertex_count - len(vertices)]
+        split = np.sort(np.random.default_rng(0).permutation(split)[: vertex_count - len(vertices)])
         middles = np.full(len(keys), -1)
         middles[split] = len(vertices) + np.arange(len(split))
         is_cut = middles[longest] >= 0
         a, b, c = (triangles[is_cut, (corner[is_cut] + step) % 3] for step in range(3))
         middle = middles[longest[is_cut]]
         triangles = np.vstack([triangles[~is_cut], np.column_stack([a, middle, c]), np.column_stack([middle, b, c])])
+        # As in a real file, neighbours on the surface stay near each other in the list.
+        triangles = triangles[np.argsort(np.r_[np.flatnonzero(~is_cut), np.tile(np.flatnonzero(is_cut), 2)])]
         vertices = np.vstack([vertices, (first[split] + second[split]) / 2])
-    return Head(vertices, triangles, head.landmarks)
+    positions, *motions = np.hsplit(vertices, 1 + len(head.motions))
+    return Head(np.ascontiguousarray(positions), triangles, head.landmarks, dict(zip(head.motions, motions)))
