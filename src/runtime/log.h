@@ -34,9 +34,9 @@ FW_PRINTF(2) void fw_log(fw_log_level level, const char *format, ...);
 typedef struct fw_log_field {
     const char *key;
     const char *text; /* NULL leaves the field out, unless it is a number */
-    bool is_number;
     size_t number;
     int decimals; /* how many of the number's digits stand after the point */
+    bool is_number;
 } fw_log_field;
 
 bool fw_log_wants(fw_log_level level);
