@@ -14,10 +14,12 @@ info:
     Every reply has an `X-Request-Id`, which is also in the server's log. It is the request's own if that has 1 to 128
     letters, digits or `-_.:/+=@`, and else a random one.
 
+    A server that has a token wants `Authorization: Bearer TOKEN` on every route but the health checks and this document.
+
     Indices count from 0 in the file's order, and lengths are in the mesh's units. Every `GET` route answers `HEAD`.
   license: {name: GNU General Public License v3.0 or later, identifier: GPL-3.0-or-later}
 servers: [{url: /}]
-security: []
+security: [{}, {token: []}]
 tags:
   - {name: Operations, description: Compute on meshes. Nothing is stored.}
   - {name: Meshes, description: Upload a mesh once and cite it by id.}
@@ -63,6 +65,8 @@ paths:
           '413': {$ref: '#/components/responses/TooLarge'}
           '422': {$ref: '#/components/responses/Unprocessable'}
           <<: &job-errors
+            '401': {$ref: '#/components/responses/Unauthorized'}
+            '403': {$ref: '#/components/responses/Forbidden'}
             '429': {$ref: '#/components/responses/Busy'}
             '500': {$ref: '#/components/responses/ServerError'}
             '503': {$ref: '#/components/responses/Unavailable'}
@@ -278,6 +282,7 @@ paths:
   /v1/openapi.json:
     get:
       operationId: getOpenApi
+      security: []
       tags: [Server]
       summary: This document
       responses:
@@ -287,6 +292,7 @@ paths:
   /healthz:
     get:
       operationId: getHealth
+      security: []
       tags: [Server]
       summary: Liveness, answered even during shutdown
       responses:
@@ -295,6 +301,7 @@ paths:
   /readyz:
     get:
       operationId: getReadiness
+      security: []
       tags: [Server]
       summary: Readiness, refused once shutdown begins
       responses:
@@ -310,9 +317,14 @@ paths:
         '200':
           description: Requests, stage times, queue, workers, caches, memory and store.
           content: {text/plain: {schema: {type: string, description: "Prometheus's text format, version 0.0.4."}}}
+        '401': {$ref: '#/components/responses/Unauthorized'}
+        '403': {$ref: '#/components/responses/Forbidden'}
         <<: *request-errors
 
 components:
+  securitySchemes:
+    token: {type: http, scheme: bearer, description: Needed if the server has `--token` or `--token-file`.}
+
   parameters:
     Format: {name: format, in: query, schema: {$ref: '#/components/schemas/Format'}}
     Precision: {name: precision, in: query, schema: {$ref: '#/components/schemas/Precision'}}
@@ -376,6 +388,11 @@ components:
     BadRequest:
       description: The request or one of its files is malformed.
       content: &problem {application/problem+json: {schema: {$ref: '#/components/schemas/Problem'}}}
+    Unauthorized:
+      description: The server has a token, and the request lacks it.
+      headers: {WWW-Authenticate: {description: The bearer challenge of RFC 6750., schema: {type: string, pattern: '^Bearer '}}}
+      content: *problem
+    Forbidden: {description: 'A page of another site sent the request, or `Host` is not this server''s.', content: *problem}
     NotFound: {description: 'No stored mesh has this id, or it has expired or is damaged. Upload it again.', content: *problem}
     MethodNotAllowed:
       description: The path does not take this method.
@@ -952,6 +969,8 @@ components:
         - {const: missing_field, description: '400: A required field is absent.'}
         - {const: invalid_field, description: '400: A field has the wrong type or value.'}
         - {const: invalid_file, description: '400: A file is empty or malformed.'}
+        - {const: unauthorized, description: '401: The bearer token is missing or wrong.'}
+        - {const: forbidden, description: '403: The page''s origin, or the name in `Host`, is not in `--cors-origin`.'}
         - {const: not_found, description: '404: There is no such route or stored mesh.'}
         - {const: method_not_allowed, description: '405: The route takes other methods.'}
         - {const: not_acceptable, description: '406: `Accept` rules out every format.'}

@@ -34,7 +34,9 @@ typedef enum fw_error_code {
     FW_ERROR_SHUTTING_DOWN,
     FW_ERROR_STORE_FULL,
     FW_ERROR_IO,
-    FW_ERROR_STORE_READ_ONLY
+    FW_ERROR_STORE_READ_ONLY,
+    FW_ERROR_UNAUTHORIZED,
+    FW_ERROR_FORBIDDEN
 } fw_error_code;
 
 typedef struct fw_error {

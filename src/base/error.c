@@ -30,6 +30,8 @@ static const char *const NAMES[] = {
     [FW_ERROR_STORE_FULL] = "store_full",
     [FW_ERROR_STORE_READ_ONLY] = "store_read_only",
     [FW_ERROR_IO] = "io_error",
+    [FW_ERROR_UNAUTHORIZED] = "unauthorized",
+    [FW_ERROR_FORBIDDEN] = "forbidden",
 };
 
 const char *fw_error_name(fw_error_code code) {

@@ -95,6 +95,9 @@ fw_exit_code fw_serve_command(char **arguments) {
         fw_log(FW_LOG_ERROR, "%s", ctx.error.detail);
         return FW_EXIT_FAILURE;
     }
+    if (fw_server_is_exposed(server))
+        fw_log(FW_LOG_WARNING, "there is no token, so whoever reaches this port can use the server and delete stored "
+                               "meshes; set FACEWARP_TOKEN or --token-file");
     announce(server, &options.service);
     int received = 0;
     sigwait(&stop_signals, &received);

@@ -31,8 +31,9 @@ static const header PREFLIGHT_HEADERS[] = {
 };
 
 static const header CROSS_ORIGIN_HEADERS[] = {
-    {"Access-Control-Expose-Headers", "Accept-Encoding, Allow, Content-Encoding, ETag, Facewarp-Cache, "
-                                      "Facewarp-Report, Location, Retry-After, Server-Timing, X-Request-Id"},
+    {"Access-Control-Expose-Headers",
+     "Accept-Encoding, Allow, Content-Encoding, ETag, Facewarp-Cache, "
+     "Facewarp-Report, Location, Retry-After, Server-Timing, WWW-Authenticate, X-Request-Id"},
     {0},
 };
 
@@ -52,12 +53,11 @@ bool fw_is_preflight(const fw_exchange *exchange, const char *method) {
 }
 
 bool fw_admit_preflight(fw_exchange *exchange) {
-    static const fw_route PREFLIGHT = {.method = MHD_HTTP_METHOD_OPTIONS, .answers_while_stopping = true};
+    static const fw_route PREFLIGHT = {
+        .method = MHD_HTTP_METHOD_OPTIONS, .is_public = true, .answers_while_stopping = true};
     exchange->match.route = &PREFLIGHT;
     return granted_origin(exchange) ||
-           fw_fail(&exchange->ctx, FW_ERROR_INVALID_REQUEST,
-                   "pages from %.200s may not call this server; its --cors-origin lists those that may",
-                   fw_exchange_header(exchange, MHD_HTTP_HEADER_ORIGIN));
+           fw_refuse_page(&exchange->ctx, fw_bytes_of(fw_exchange_header(exchange, MHD_HTTP_HEADER_ORIGIN)));
 }
 
 void fw_add_browser_headers(const fw_exchange *exchange, struct MHD_Response *response) {

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "http/access.h"
 #include "http/browser.h"
 #include "http/clients.h"
 #include "http/compress.h"
@@ -50,7 +51,8 @@ static enum MHD_Result begin(fw_exchange *self, const char *method, const char *
     self->is_preflight = fw_is_preflight(self, method);
     bool has_route =
         self->is_preflight ? fw_admit_preflight(self) : fw_find_route(&self->ctx, method, path, &self->match);
-    self->has_failed = !has_route || !check_accepting(self) || !fw_check_room(self) || !fw_request_admit(self);
+    self->has_failed = !fw_check_access(self) || !has_route || !check_accepting(self) || !fw_check_room(self) ||
+                       !fw_request_admit(self);
     /* Answering now spares the upload, but closes the connection, so a request without a body waits its turn. */
     return self->has_failed && self->has_unread_body ? fw_respond(self) : MHD_YES;
 }

@@ -13,6 +13,7 @@
 #include "http/observe.h"
 #include "http/routes.h"
 #include "http/server.h"
+#include "http/token.h"
 #include "http/traffic.h"
 
 typedef struct fw_client fw_client;
@@ -23,6 +24,8 @@ typedef struct fw_desk {
     fw_pool *pool;
     fw_linger *linger;
     fw_server_settings settings;
+    fw_token token;
+    bool is_on_loopback;
     atomic_size_t declared_bytes; /* of the bodies that are in memory or on their way */
     pthread_mutex_t lock;
     LIST_HEAD(, fw_client) clients;

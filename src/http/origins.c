@@ -3,6 +3,7 @@
 #include <regex.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <strings.h>
 
 #include "base/text.h"
 
@@ -65,11 +66,52 @@ bool fw_origins_add(fw_context *ctx, fw_origins *origins, const char *list) {
     return fw_origins_are_set(origins) || fw_fail(ctx, FW_ERROR_INVALID_FIELD, "it is empty");
 }
 
+bool fw_origins_allow(const fw_origins *origins, fw_bytes origin) {
+    for (size_t i = 0; i < origins->count; i++)
+        if (fw_equals_ignoring_case(origin, origins->names[i]))
+            return true;
+    return origins->allows_any;
+}
+
 const char *fw_origins_grant(const fw_origins *origins, const char *origin) {
     if (origins->allows_any)
         return "*";
-    for (size_t i = 0; origin && i < origins->count; i++)
-        if (fw_equals_ignoring_case(fw_bytes_of(origin), origins->names[i]))
-            return origin;
-    return NULL;
+    return origin && fw_origins_allow(origins, fw_bytes_of(origin)) ? origin : NULL;
+}
+
+bool fw_origins_have_host(const fw_origins *origins, fw_bytes name) {
+    for (size_t i = 0; i < origins->count; i++)
+        if (fw_same_host(name, fw_host_name(fw_origin_authority(fw_bytes_of(origins->names[i])))))
+            return true;
+    return origins->allows_any;
+}
+
+bool fw_refuse_page(fw_context *ctx, fw_bytes origin) {
+    fw_bytes source = origin.size > 0 ? origin : fw_bytes_of("other sites");
+    return fw_fail(ctx, FW_ERROR_FORBIDDEN,
+                   "pages from %.*s may not call this server; its --cors-origin lists those that may",
+                   (int)fw_min_size(source.size, 200), source.data);
+}
+
+fw_bytes fw_origin_of_url(fw_bytes url) {
+    size_t end = 0;
+    for (int slashes = 0; end < url.size; end++)
+        if (url.data[end] == '/' && ++slashes == 3)
+            break;
+    return (fw_bytes){url.data, end};
+}
+
+fw_bytes fw_origin_authority(fw_bytes origin) {
+    const char *mark = memmem(origin.data, origin.size, "://", 3);
+    return fw_bytes_from(origin, mark ? (size_t)(mark - origin.data) + 3 : origin.size);
+}
+
+fw_bytes fw_host_name(fw_bytes authority) {
+    const char *colon = memrchr(authority.data, ':', authority.size);
+    bool has_port = colon && authority.data[authority.size - 1] != ']';
+    return has_port ? fw_bytes_between(authority.data, colon) : authority;
+}
+
+bool fw_same_host(fw_bytes one, fw_bytes other) {
+    return one.size == other.size && strncasecmp(one.data, other.data, one.size) == 0;
 }

@@ -26,4 +26,19 @@ static inline bool fw_origins_are_set(const fw_origins *origins) {
 /* The value of Access-Control-Allow-Origin for a request's Origin, which may be NULL. NULL if it is not allowed. */
 const char *fw_origins_grant(const fw_origins *origins, const char *origin);
 
+bool fw_origins_allow(const fw_origins *origins, fw_bytes origin);
+
+/* Whether an allowed origin has this host name, with any scheme and port. */
+bool fw_origins_have_host(const fw_origins *origins, fw_bytes name);
+
+/* Fails with the refusal for a page whose origin is not allowed. `origin` is empty if it is not known. */
+bool fw_refuse_page(fw_context *ctx, fw_bytes origin);
+
+/* From "https://a.example:8443/page", these give in turn "https://a.example:8443", "a.example:8443" and "a.example". */
+fw_bytes fw_origin_of_url(fw_bytes url);
+fw_bytes fw_origin_authority(fw_bytes origin); /* empty for "null" */
+fw_bytes fw_host_name(fw_bytes authority);
+
+bool fw_same_host(fw_bytes one, fw_bytes other);
+
 #endif

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "formats/json_writer.h"
+#include "http/access.h"
 #include "http/browser.h"
 #include "http/stream.h"
 
@@ -16,6 +17,10 @@ static unsigned status_of(fw_error_code code) {
     case FW_ERROR_INVALID_FIELD:
     case FW_ERROR_INVALID_FILE:
         return 400;
+    case FW_ERROR_UNAUTHORIZED:
+        return 401;
+    case FW_ERROR_FORBIDDEN:
+        return 403;
     case FW_ERROR_NOT_FOUND:
         return 404;
     case FW_ERROR_METHOD_NOT_ALLOWED:
@@ -79,6 +84,8 @@ static struct MHD_Response *problem_response(fw_exchange *exchange, unsigned sta
     fw_json_put_string(body, "detail", error->detail);
     fw_buffer_puts(body, "}\n");
     struct MHD_Response *response = borrowing_response(exchange, fw_buffer_bytes(body), "application/problem+json");
+    if (status == MHD_HTTP_UNAUTHORIZED)
+        add_header(response, MHD_HTTP_HEADER_WWW_AUTHENTICATE, fw_challenge(exchange));
     if (status == MHD_HTTP_METHOD_NOT_ALLOWED)
         add_header(response, MHD_HTTP_HEADER_ALLOW, exchange->match.allowed);
     if (exchange->has_unknown_coding)

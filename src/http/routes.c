@@ -22,16 +22,18 @@ static const fw_route ROUTES[] = {
     {"GET", "/v1/meshes/{id}", .operation = &FW_GET_MESH},
     {"DELETE", "/v1/meshes/{id}", .operation = &FW_DELETE_MESH},
     {"GET", "/v1/info", .operation = &FW_SERVER_INFO},
-    {"GET", "/v1/openapi.json", .page = {"application/json", openapi_json}},
-    {"GET", "/healthz", .page = {"application/json", status_ok}, .answers_while_stopping = true, .is_polled = true},
-    {"GET", "/readyz", .page = {"application/json", status_ok}, .fails_while_draining = true, .is_polled = true},
+    {"GET", "/v1/openapi.json", .page = {"application/json", openapi_json}, .is_public = true},
+    {"GET", "/healthz", .page = {"application/json", status_ok}, .is_public = true, .answers_while_stopping = true,
+     .is_polled = true},
+    {"GET", "/readyz", .page = {"application/json", status_ok}, .is_public = true, .fails_while_draining = true,
+     .is_polled = true},
     {"GET", "/metrics", .page = {FW_METRICS_MEDIA_TYPE, .write = fw_write_metrics}, .answers_while_stopping = true,
      .is_polled = true},
 };
 
 _Static_assert(FW_LENGTH(ROUTES) + 3 <= FW_MAX_ROUTES, "files, preflights and unmatched requests are counted too");
 
-static const fw_route FILE_ROUTE = {.method = "GET"};
+static const fw_route FILE_ROUTE = {.method = "GET", .is_public = true};
 
 static bool matches_path(const fw_route *route, const char *path, const char **id) {
     size_t fixed = strcspn(route->path, "{");

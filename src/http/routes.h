@@ -20,6 +20,7 @@ typedef struct fw_route {
     const fw_operation *operation;
     const char *body_part; /* the part that a body becomes, unless it is multipart; NULL if it takes none */
     fw_page page;          /* if there is no operation */
+    bool is_public;        /* needs no token, and any page may ask for it */
     bool answers_while_stopping;
     bool fails_while_draining;
     bool is_polled; /* by probes or scrapers, which would flood the log */

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "http/clients.h"
 #include "http/tls.h"
 
@@ -57,6 +58,8 @@ static void describe_listener(fw_server *server, int listener) {
                     NI_NUMERICHOST | NI_NUMERICSERV);
     snprintf(server->url, sizeof server->url, address.ss_family == AF_INET6 ? "%s://[%s]:%s" : "%s://%s:%s",
              server->desk.settings.tls_certificate ? "https" : "http", host, port);
+    server->desk.is_on_loopback = strcmp(host, "::1") == 0 || fw_starts_with(fw_bytes_of(host), "127.") ||
+                                  fw_starts_with(fw_bytes_of(host), "::ffff:127.");
 }
 
 /* False if one of the signals came. */
@@ -115,8 +118,10 @@ static void stop(void *argument) {
 
 fw_server *fw_server_start(fw_context *ctx, fw_arena *arena, const fw_server_settings *settings, fw_service *service,
                            fw_pool *pool) {
+    fw_token token;
     fw_tls_identity tls;
-    if (!fw_tls_load(ctx, arena, settings->tls_certificate, settings->tls_key, &tls))
+    if (!fw_token_load(ctx, settings->token, settings->token_file, &token) ||
+        !fw_tls_load(ctx, arena, settings->tls_certificate, settings->tls_key, &tls))
         return NULL;
     fw_server *server = FW_NEW(ctx, arena, fw_server, 1);
     fw_linger *linger = server ? fw_linger_create(ctx, arena) : NULL;
@@ -125,6 +130,7 @@ fw_server *fw_server_start(fw_context *ctx, fw_arena *arena, const fw_server_set
         return NULL;
     server->desk = (fw_desk){.service = service, .pool = pool, .linger = linger, .lock = PTHREAD_MUTEX_INITIALIZER};
     server->desk.settings = *settings;
+    server->desk.token = token;
     describe_listener(server, listener);
     if (!fw_watch_clients(ctx, arena, &server->desk)) {
         close(listener);
@@ -153,4 +159,8 @@ fw_server *fw_server_start(fw_context *ctx, fw_arena *arena, const fw_server_set
 
 const char *fw_server_url(const fw_server *server) {
     return server->url;
+}
+
+bool fw_server_is_exposed(const fw_server *server) {
+    return !server->desk.is_on_loopback && !server->desk.token.is_set;
 }

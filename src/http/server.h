@@ -18,6 +18,7 @@ typedef struct fw_server_settings {
     size_t min_rate;                       /* bytes a second */
     size_t shutdown_delay;                 /* seconds */
     size_t shutdown_grace;                 /* seconds */
+    const char *token, *token_file;        /* at most one */
     const char *tls_certificate, *tls_key; /* paths; NULL for plain HTTP */
     fw_origins cors_origins;
 } fw_server_settings;
@@ -32,5 +33,8 @@ void fw_server_drain(fw_server *server, const sigset_t *signals);
 
 /* Such as "http://127.0.0.1:8080". */
 const char *fw_server_url(const fw_server *server);
+
+/* Whether other machines may reach it, and need no token. */
+bool fw_server_is_exposed(const fw_server *server);
 
 #endif

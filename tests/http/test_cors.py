@@ -25,10 +25,10 @@ def grant(server, origin):
 
 
 def test_it_is_off_by_default(server):
-    reply = server.post("/v1/deform", DEFORM, {"Origin": ORIGIN}).ok()
+    reply = server.post("/v1/deform", DEFORM, {"Origin": server.url}).ok()
     assert not cors_headers(reply) and listed(reply, "Vary") == {"accept", "accept-encoding"}
     refusal = preflight(server)
-    refusal.problem(400, ORIGIN, "--cors-origin")
+    refusal.problem(403, ORIGIN, "--cors-origin", code="forbidden")
     assert not cors_headers(refusal)
 
 
@@ -47,7 +47,7 @@ def test_every_kind_of_reply_can_be_read_with_all_its_headers(start_server):
     server = start_server("--cors-origin", ORIGIN, "--max-body", "1M")
     origin = {"Origin": ORIGIN}
     take = {"mesh": TRIANGLE, "landmarks": [0, 1, 2], "frames": [TRIANGLE["vertices"]] * 3}
-    early = f"POST /v1/meshes HTTP/1.1\r\nHost: x\r\nOrigin: {ORIGIN}\r\nContent-Length: 2000000\r\n\r\n"
+    early = f"POST /v1/meshes HTTP/1.1\r\nHost: localhost\r\nOrigin: {ORIGIN}\r\nContent-Length: 2000000\r\n\r\n"
     replies = [
         (200, server.post("/v1/deform", DEFORM, origin)),
         (200, server.post("/v1/animate", take, origin)),

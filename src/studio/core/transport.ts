@@ -83,6 +83,8 @@ function exchange(
     const request = new XMLHttpRequest();
     request.open(body ? 'POST' : 'GET', path);
     request.responseType = 'arraybuffer';
+    // Tells the server that this is its own page, whatever a proxy makes of Host.
+    request.setRequestHeader('X-Requested-With', 'XMLHttpRequest');
     if (token !== null) request.setRequestHeader('Authorization', `Bearer ${token}`);
     if (onUpload) request.upload.onprogress = ({ loaded, total }) => onUpload(loaded / total);
     request.onload = () => resolve(request);

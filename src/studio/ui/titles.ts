@@ -45,6 +45,7 @@ export const ERROR_TITLES: Partial<Record<string, string>> = {
   count_mismatch: 'These do not match in number',
   deadline_exceeded: 'That took too long',
   duplicate_field: 'A setting was given twice',
+  forbidden: 'The server does not accept requests from this address',
   ill_conditioned: 'The landmarks cannot all be met',
   invalid_field: 'A setting has a value that cannot be used',
   invalid_file: 'This file cannot be read',
