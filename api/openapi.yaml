@@ -412,7 +412,7 @@ components:
     ServerError: {description: The store cannot be read or written., content: *problem}
     Unavailable: {description: 'The deadline passed, or the server is stopping.', headers: *retry, content: *problem}
     StoreFull: {description: 'The mesh would pass `--store-quota`, or the disk is full. Nothing was stored.', content: *problem}
-    StoreReadOnly: {description: 'The store is read-only, or the request came from another site''s page.', content: *problem}
+    StoreReadOnly: {description: 'The store is read-only, a page of another site sent the request, or `Host` is not this server''s.', content: *problem}
 
   schemas:
     # Requests

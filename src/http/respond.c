@@ -20,6 +20,7 @@ static unsigned status_of(fw_error_code code) {
     case FW_ERROR_UNAUTHORIZED:
         return 401;
     case FW_ERROR_FORBIDDEN:
+    case FW_ERROR_STORE_READ_ONLY:
         return 403;
     case FW_ERROR_NOT_FOUND:
         return 404;
@@ -47,8 +48,6 @@ static unsigned status_of(fw_error_code code) {
         return 503;
     case FW_ERROR_STORE_FULL:
         return 507;
-    case FW_ERROR_STORE_READ_ONLY:
-        return 403;
     case FW_OK:
     case FW_ERROR_IO:
         break;
