@@ -36,6 +36,8 @@ static void remove_drafts_and_die(int number) {
         if (each->has_draft)
             unlink(each->draft.path);
     fw_progress_clear();
+    if (getpid() == 1) /* a container's first process cannot die of it */
+        _exit(128 + number);
     signal(number, SIG_DFL);
     raise(number);
 }
