@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/digits.h"
+
 enum {
     MAX_EXACT_POWER = 22,
     MAX_MANTISSA_DIGITS = 19,
@@ -30,11 +32,8 @@ static locale_t use_plain_locale(void) {
     return uselocale(plain_locale);
 }
 
-static bool is_digit(char c) {
-    return c >= '0' && c <= '9';
-}
-
-static const char *parse_with_libc(const char *text, const char *end, double *value) {
+/* Not inlined, or every number would pay for its stack. */
+__attribute__((noinline)) static const char *parse_with_libc(const char *text, const char *end, double *value) {
     char copy[MAX_NUMBER_LENGTH + 1];
     size_t length = (size_t)(end - text);
     if (length > MAX_NUMBER_LENGTH)
@@ -47,21 +46,15 @@ static const char *parse_with_libc(const char *text, const char *end, double *va
     return end;
 }
 
-FW_INLINE const char *accumulate_digits(const char *at, const char *end, uint64_t *number) {
-    for (; at < end && is_digit(*at); at++)
-        *number = *number * 10 + (uint64_t)(*at - '0');
-    return at;
-}
-
 /* `at` is on the "e". Returns it unchanged if no exponent follows. */
 static const char *parse_exponent(const char *at, const char *end, ptrdiff_t *exponent) {
     const char *digit = at + 1;
     bool negative = digit < end && *digit == '-';
     digit += digit < end && (negative || *digit == '+');
-    if (digit == end || !is_digit(*digit))
+    if (digit == end || !fw_is_digit(*digit))
         return at;
     ptrdiff_t size = 0;
-    for (; digit < end && is_digit(*digit); digit++)
+    for (; digit < end && fw_is_digit(*digit); digit++)
         size = size < 100000 ? size * 10 + (*digit - '0') : size;
     *exponent += negative ? -size : size;
     return digit;
@@ -73,12 +66,12 @@ const char *fw_parse_double(const char *text, const char *end, double *value) {
     bool negative = *text == '-';
     const char *first = text + (negative | (*text == '+'));
     uint64_t mantissa = 0;
-    const char *at = accumulate_digits(first, end, &mantissa);
+    const char *at = fw_read_few_digits(first, end, &mantissa);
     ptrdiff_t digits = at - first;
     ptrdiff_t exponent = 0;
     if (at < end && *at == '.') {
         const char *fraction = at + 1;
-        at = accumulate_digits(fraction, end, &mantissa);
+        at = fw_read_digits(fraction, end, &mantissa);
         exponent = fraction - at;
         digits -= exponent;
     }
@@ -118,17 +111,15 @@ static int count_digits(uint64_t value) {
     return count + (value >= 10) + (value >= 100) + (value >= 1000);
 }
 
-/* Writes the last `count` digits of the value, and returns what is left of it. */
-FW_INLINE uint64_t write_digits(char *out, int count, uint64_t value) {
+/* Writes the last `count` digits of the value. */
+FW_INLINE void write_digits(char *out, int count, uint64_t value) {
     static const char PAIRS[] = "00010203040506070809101112131415161718192021222324252627282930313233343536373839"
                                 "40414243444546474849505152535455565758596061626364656667686970717273747576777879"
                                 "8081828384858687888990919293949596979899";
     for (; count >= 2; count -= 2, value /= 100)
         memcpy(out + count - 2, PAIRS + 2 * (value % 100), 2);
-    if (count == 0)
-        return value;
-    *out = (char)('0' + value % 10);
-    return value / 10;
+    if (count > 0)
+        *out = (char)('0' + value % 10);
 }
 
 char *fw_format_unsigned(char *out, uint64_t value) {
@@ -150,6 +141,21 @@ static char *format_significant(char *out, double value, int digits) {
     return out + length;
 }
 
+/* The fraction is not zero. */
+FW_INLINE char *format_fraction(char *out, uint64_t fraction, int decimals) {
+    *out++ = '.';
+    if (decimals > 8) {
+        write_digits(out, decimals, fraction);
+        while (out[decimals - 1] == '0')
+            decimals--;
+        return out + decimals;
+    }
+    uint64_t digits = fw_split_digits((uint32_t)fraction) >> 8 * (8 - decimals);
+    uint64_t text = digits + FW_IN_EACH_BYTE('0');
+    memcpy(out, &text, sizeof text);
+    return out + 8 - __builtin_clzll(digits) / 8;
+}
+
 char *fw_format_double(char *out, double value, fw_number_style style) {
     if (value == 0) {
         *out = '0';
@@ -157,21 +163,18 @@ char *fw_format_double(char *out, double value, fw_number_style style) {
     }
     if (style.significant)
         return format_significant(out, value, style.significant);
-    double scaled = fabs(value) * POWERS_OF_TEN[style.decimals] + 0.5;
-    if (!(scaled < 1e15))
+    double size = fabs(value);
+    if (!(size * POWERS_OF_TEN[style.decimals] < 1e15))
         return format_significant(out, value, 17);
-    uint64_t units = (uint64_t)(int64_t)scaled;
+    int64_t whole = (int64_t)size;
+    int64_t fraction = (int64_t)((size - (double)whole) * POWERS_OF_TEN[style.decimals] + 0.5);
+    if ((double)fraction == POWERS_OF_TEN[style.decimals]) {
+        whole++;
+        fraction = 0;
+    }
     *out = '-';
-    out += (value < 0) & (units > 0);
-    int whole_digits = count_digits(units) - style.decimals;
-    whole_digits = whole_digits > 1 ? whole_digits : 1;
-    char *point = out + whole_digits;
-    write_digits(out, whole_digits, write_digits(point + 1, style.decimals, units));
-    *point = '.';
-    char *last = point + style.decimals;
-    while (*last == '0')
-        last--;
-    return last == point ? point : last + 1;
+    out = fw_format_unsigned(out + ((value < 0) & (whole + fraction > 0)), (uint64_t)whole);
+    return fraction == 0 ? out : format_fraction(out, (uint64_t)fraction, style.decimals);
 }
 
 void fw_buffer_put_unsigned(fw_buffer *buffer, uint64_t value) {

@@ -121,17 +121,15 @@ FW_INLINE const char *read_index(const char *at, const char *end, size_t so_far,
     bool relative = at < end && *at == '-';
     const char *digits = at + (relative || (at < end && *at == '+'));
     uint64_t number = 0;
-    for (at = digits; at < end && *at >= '0' && *at <= '9'; at++)
-        number = number > UINT32_MAX ? number : number * 10 + (uint64_t)(*at - '0');
+    at = fw_read_digits(digits, end, &number);
     uint64_t resolved = relative ? so_far - number : number - 1;
-    *index = number > 0 && resolved < total ? (uint32_t)resolved : FW_NONE;
+    *index = number > 0 && at - digits < 19 && resolved < total ? (uint32_t)resolved : FW_NONE;
     return at > digits ? at : NULL;
 }
 
 /* Reads the "/7" of a corner, if it is there. */
 FW_INLINE const char *read_attribute(const char *at, const char *end, size_t so_far, size_t total, uint32_t *index,
                                      findings *found) {
-    *index = FW_NONE;
     if (at == end || *at != '/')
         return at;
     const char *after = read_index(at + 1, end, so_far, total, index);
@@ -143,33 +141,36 @@ FW_INLINE const char *read_attribute(const char *at, const char *end, size_t so_
 /* Returns where it stopped, which on an error is the corner at fault. */
 static const char *read_face(const reader *self, const char *at, const char *end, obj_counts *next, findings *found) {
     const fw_mesh *mesh = self->mesh;
-    struct corner {
-        uint32_t vertex, uv, normal;
-    } held[3]; /* the first two wait here, since a face with fewer than three has no place in the arrays */
-    size_t count = 0;
+    /* A face with fewer than three corners has no place in the arrays. */
+    size_t words = 3;
+    if (found->short_face)
+        obj_count_words(at, end, &words);
+    if (words >= 3)
+        mesh->face_starts[next->faces++] = (uint32_t)next->corners;
     for (at = obj_skip_blanks(at, end); !obj_is_word_end(at, end); at = obj_skip_blanks(at, end)) {
-        struct corner *corner = &held[fw_min_size(count, 2)];
-        const char *after = read_index(at, end, next->vertices, mesh->vertex_count, &corner->vertex);
+        uint32_t vertex = FW_NONE;
+        uint32_t uv = FW_NONE;
+        uint32_t normal = FW_NONE;
+        const char *after = read_index(at, end, next->vertices, mesh->vertex_count, &vertex);
         if (after) {
-            after = read_attribute(after, end, next->uvs, mesh->uv_count, &corner->uv, found);
-            after = read_attribute(after, end, next->normals, mesh->normal_count, &corner->normal, found);
+            after = read_attribute(after, end, next->uvs, mesh->uv_count, &uv, found);
+            after = read_attribute(after, end, next->normals, mesh->normal_count, &normal, found);
         }
-        if (!after || !obj_is_word_end(after, end))
-            found->error = "a face's corner must look like 7, 7/3, 7/3/5 or 7//5";
-        else if (corner->vertex == FW_NONE)
-            found->error = "a face cites a vertex that does not exist (OBJ counts from 1)";
-        if (found->error)
+        bool is_corner = after && obj_is_word_end(after, end);
+        if (!is_corner || vertex == FW_NONE) {
+            found->error = is_corner ? "a face cites a vertex that does not exist (OBJ counts from 1)"
+                                     : "a face's corner must look like 7, 7/3, 7/3/5 or 7//5";
             return at;
-        at = after;
-        if (++count == 3)
-            mesh->face_starts[next->faces++] = (uint32_t)next->corners;
-        for (corner = count == 3 ? held : held + 2; count >= 3 && corner < held + 3; corner++, next->corners++) {
-            mesh->corners[next->corners] = corner->vertex;
-            if (mesh->uv_indices)
-                mesh->uv_indices[next->corners] = corner->uv;
-            if (mesh->normal_indices)
-                mesh->normal_indices[next->corners] = corner->normal;
         }
+        at = after;
+        if (words < 3)
+            continue;
+        mesh->corners[next->corners] = vertex;
+        if (mesh->uv_indices)
+            mesh->uv_indices[next->corners] = uv;
+        if (mesh->normal_indices)
+            mesh->normal_indices[next->corners] = normal;
+        next->corners++;
     }
     return at;
 }

@@ -8,7 +8,7 @@ static const char *patch_numbers(fw_patcher *self, const char *at, fw_vec3 befor
                                  double tolerance) {
     for (size_t k = 0; k < 3; k++) {
         const char *word = obj_skip_blanks(at, self->end);
-        at = obj_skip_word(word, self->end);
+        at = obj_skip_long_word(word, self->end);
         if (fabs(after.axis[k] - before.axis[k]) <= tolerance)
             continue;
         fw_patcher_cut(self, word, at);

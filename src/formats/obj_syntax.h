@@ -2,6 +2,7 @@
 #ifndef FW_FORMATS_OBJ_SYNTAX_H
 #define FW_FORMATS_OBJ_SYNTAX_H
 
+#include "base/digits.h"
 #include "base/text.h"
 
 typedef enum obj_keyword {
@@ -50,6 +51,8 @@ static inline const char *obj_continuation(const char *at, const char *end) {
 }
 
 FW_INLINE const char *obj_skip_blanks(const char *at, const char *end) {
+    if (end - at >= 2 && at[0] == ' ' && at[1] > ' ' && at[1] != '\\') /* nearly always so */
+        return at + 1;
     while (at < end) {
         const char *continued = *at == '\\' ? obj_continuation(at, end) : NULL;
         if (continued)
@@ -70,6 +73,34 @@ FW_INLINE const char *obj_skip_word(const char *at, const char *end) {
     while (!obj_is_word_end(at, end))
         at++;
     return at;
+}
+
+/* Sixteen characters, compared at once. */
+typedef unsigned char obj_window __attribute__((vector_size(16)));
+
+/* One bit for each character for which a comparison held. */
+FW_INLINE unsigned obj_bits_of(obj_window matches) {
+    typedef uint64_t halves __attribute__((vector_size(16)));
+    halves bits = (halves)matches & 0x8040201008040201;
+    return (unsigned)(bits[0] * FW_IN_EACH_BYTE(1) >> 56 | bits[1] * FW_IN_EACH_BYTE(1) >> 56 << 8);
+}
+
+/* Of sixteen. The compiler's own count is a call, unless it may assume a recent processor. */
+FW_INLINE unsigned obj_count_bits(unsigned bits) {
+    bits -= bits >> 1 & 0x5555;
+    bits = (bits & 0x3333) + (bits >> 2 & 0x3333);
+    bits = (bits + (bits >> 4)) & 0x0f0f;
+    return (bits + (bits >> 8)) & 0xff;
+}
+
+/* As obj_skip_word, and quicker for a word as long as a coordinate. */
+FW_INLINE const char *obj_skip_long_word(const char *at, const char *end) {
+    obj_window window;
+    if (end - at >= (ptrdiff_t)sizeof window) {
+        memcpy(&window, at, sizeof window);
+        at += __builtin_ctz(obj_bits_of((obj_window)((window <= '#') | (window == '\\'))) | 1U << sizeof window);
+    }
+    return obj_skip_word(at, end);
 }
 
 /* Reads the keyword that starts a line, in either case, and moves past it. */
@@ -101,8 +132,29 @@ FW_INLINE obj_keyword obj_read_keyword(const char **cursor, const char *end) {
     }
 }
 
+/* As obj_count_words, but NULL for a line that has a backslash or is near the end. */
+FW_INLINE const char *obj_count_plain_words(const char *at, const char *end, size_t *count) {
+    obj_window window;
+    unsigned follows_blank = 1;
+    for (*count = 0; end - at >= (ptrdiff_t)sizeof window; at += sizeof window) {
+        memcpy(&window, at, sizeof window);
+        unsigned blanks = obj_bits_of((obj_window)(window <= ' '));
+        unsigned stops =
+            obj_bits_of((obj_window)((window == '\n') | (window == '\r') | (window == '#') | (window == '\\')));
+        unsigned starts = ~blanks & (blanks << 1 | follows_blank) & 0xffff;
+        *count += obj_count_bits(starts & (stops - 1) & ~stops);
+        follows_blank = blanks >> 15;
+        if (stops)
+            return at[__builtin_ctz(stops)] == '\\' ? NULL : obj_next_line(at + __builtin_ctz(stops), end);
+    }
+    return NULL;
+}
+
 /* Counts the words that remain in a line of numbers, and returns the start of the next line. */
 FW_INLINE const char *obj_count_words(const char *at, const char *end, size_t *count) {
+    const char *next = obj_count_plain_words(at, end, count);
+    if (next)
+        return next;
     *count = 0;
     for (at = obj_skip_blanks(at, end); !obj_is_word_end(at, end); ++*count)
         at = obj_skip_blanks(obj_skip_word(at, end), end);
@@ -112,7 +164,8 @@ FW_INLINE const char *obj_count_words(const char *at, const char *end, size_t *c
 /* The start of the line after the statement that `at` is in. */
 FW_INLINE const char *obj_skip_statement(obj_keyword keyword, const char *at, const char *end) {
     size_t words;
-    return keyword < OBJ_GROUP ? obj_count_words(at, end, &words) : obj_next_line(at, end);
+    bool may_continue = keyword < OBJ_GROUP && at < end && !obj_is_line_end(*at);
+    return may_continue ? obj_count_words(at, end, &words) : obj_next_line(at, end);
 }
 
 #endif
