@@ -8,7 +8,7 @@ typedef struct fw_lu {
     size_t order;
     double *factors;
     size_t *permutation;
-    double condition; /* an estimate, in the 1-norm; INFINITY if the matrix is singular, and then do not solve */
+    double condition; /* an estimate, by row sums; INFINITY if the matrix is singular, and then do not solve */
 } fw_lu;
 
 /* Overwrites the row-major matrix with its factors, and borrows it. */

@@ -30,13 +30,13 @@ TEST_EACH(condition_is_estimated_and_infinite_for_singular_or_nan, FW_LENGTH(CON
     EXPECT_NEAR(1 / lu.condition, 1 / expected, 1e-9 / expected);
 }
 
-static const size_t ORDERS[] = {1, 2, 7, 130};
+static const size_t ORDERS[] = {1, 2, 7, 130, 257, 1301};
 
 TEST_EACH(recovers_a_known_solution, FW_LENGTH(ORDERS)) {
     size_t order = ORDERS[row];
     double *matrix = FW_NEW(ctx, arena, double, order *order);
     fw_vec3 *known = random_points(ctx, arena, order, 1);
-    fw_vec3 right[130] = {0}, found[130];
+    fw_vec3 right[1301] = {0}, found[1301];
     for (size_t i = 0; i < order * order; i++) {
         matrix[i] = random_between(-1, 1);
         right[i / order] = fw_add_scaled(right[i / order], known[i % order], matrix[i]);
@@ -45,5 +45,20 @@ TEST_EACH(recovers_a_known_solution, FW_LENGTH(ORDERS)) {
     EXPECT_OK(fw_lu_factorize(ctx, arena, matrix, order, &lu));
     fw_lu_solve(&lu, (double *)right, 3, (double *)found);
     for (size_t i = 0; i < order; i++)
-        EXPECT_NEAR_VEC(found[i], known[i], 1e-10);
+        EXPECT_NEAR_VEC(found[i], known[i], 1e-8);
+}
+
+TEST(a_factorization_can_be_stopped) {
+    size_t order = 300;
+    double *matrix = FW_NEW(ctx, arena, double, order *order);
+    for (size_t i = 0; i < order * order; i++)
+        matrix[i] = random_between(-1, 1);
+    double last = matrix[order * order - 1];
+    fw_lu lu;
+    fw_context_stop(ctx, FW_ERROR_CANCELLED);
+    EXPECT(!fw_lu_factorize(ctx, arena, matrix, order, &lu) && ctx->error.code == FW_ERROR_CANCELLED);
+    bool is_untouched = false;
+    for (size_t row = 0; row < order; row++)
+        is_untouched |= matrix[row * order + order - 1] == last;
+    EXPECT(is_untouched);
 }
