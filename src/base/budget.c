@@ -1,8 +1,11 @@
 #include "base/budget.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #define MAX_BLOCK_SIZE (SIZE_MAX / 4)
+#define LARGE_BLOCK_SIZE (8 * FW_MIB)
 
 static bool is_injected_failure(fw_budget *budget) {
     return atomic_load_explicit(&budget->failure_countdown, memory_order_relaxed) > 0 &&
@@ -57,6 +60,14 @@ void fw_budget_refund(fw_budget *budget, size_t size) {
         atomic_fetch_sub(&budget->used, size);
 }
 
+/* Faulting in a large array by pages of 4 KiB takes longer than most work on it. */
+static void ask_for_huge_pages(fw_block *block, size_t size) {
+    if (size < LARGE_BLOCK_SIZE)
+        return;
+    size_t offset = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
+    madvise((char *)block - offset, offset + size, MADV_HUGEPAGE);
+}
+
 void *fw_block_allocate(fw_budget *budget, size_t size, bool zeroed) {
     size_t total = sizeof(fw_block) + size;
     if (size > MAX_BLOCK_SIZE || !fw_budget_charge(budget, total))
@@ -66,6 +77,7 @@ void *fw_block_allocate(fw_budget *budget, size_t size, bool zeroed) {
         fw_budget_refund(budget, total);
         return NULL;
     }
+    ask_for_huge_pages(block, total);
     *block = (fw_block){.budget = budget, .size = total};
     return block + 1;
 }
@@ -83,6 +95,7 @@ void *fw_block_resize(void *data, size_t size) {
     }
     fw_budget_refund(moved->budget, moved->size + growth - total);
     moved->size = total;
+    ask_for_huge_pages(moved, total);
     return moved + 1;
 }
 

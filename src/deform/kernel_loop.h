@@ -116,7 +116,11 @@ FW_INLINE void tabulate_batch(fw_kernel kernel, const fw_kernel_task *task, size
     for (size_t j = 0; j < task->basis->count; j++) {
         vec h[VECTORS_AT_ONCE];
         evaluate(kernel, task->basis, task->basis->centres[j], xyz, h);
-        memcpy(task->values + j * task->stride + first, h, count * sizeof(double));
+        double *row = task->values + j * task->stride + first;
+        if (count == BATCH) /* a copy of constant size is a few stores, not a call */
+            memcpy(row, h, sizeof h);
+        else
+            memcpy(row, h, count * sizeof(double));
     }
 }
 

@@ -1,24 +1,17 @@
 #include "deform/rbf.h"
 
+#include <stdlib.h>
+
 #include "base/classes.h"
 #include "mesh/pose.h"
 
-/* A solution that misses a landmark by more than this share of the largest displacement is refused. */
-#define RESIDUAL_TOLERANCE 1e-5
-
 enum {
     MAX_DEFAULT_LAYERS = 16,
-    BLOCKS_AT_ONCE = 16,
-    PAIRS_PER_TASK = 200000, /* about a tenth of a millisecond */
-    POINT_ALIGNMENT = 48     /* a multiple of every path's batch */
+    ROWS_PER_TASK = 16 /* as many as the processor can write side by side */
 };
 
 bool fw_kernel_has_width(fw_kernel kernel) {
     return kernel != FW_KERNEL_LINEAR && kernel != FW_KERNEL_THIN_PLATE && kernel != FW_KERNEL_CUBIC;
-}
-
-static size_t points_per_task(size_t centre_count) {
-    return (PAIRS_PER_TASK / (centre_count + 16) / POINT_ALIGNMENT + 1) * POINT_ALIGNMENT;
 }
 
 /* Takes over `centre_of`, which names for each landmark the first one in its place. */
@@ -42,19 +35,49 @@ static bool merge_repeats(fw_context *ctx, fw_arena *arena, const fw_vec3 *landm
     return true;
 }
 
-static bool find_neighbours(fw_context *ctx, fw_arena *arena, fw_rbf *rbf) {
-    rbf->neighbours = FW_NEW(ctx, arena, uint32_t, rbf->basis.count);
-    for (size_t i = 0; rbf->neighbours && i < rbf->basis.count; i++) {
-        double nearest = INFINITY;
-        for (uint32_t j = 0; j < rbf->basis.count; j++) {
-            double distance2 = fw_distance2(rbf->centres[i], rbf->centres[j]);
-            if (distance2 < nearest && i != j) {
-                nearest = distance2;
-                rbf->neighbours[i] = j;
+typedef struct numbered_point {
+    fw_vec3 position;
+    uint32_t number;
+} numbered_point;
+
+static int compare_by_x(const void *first, const void *second) {
+    const numbered_point *a = first;
+    const numbered_point *b = second;
+    if (a->position.x != b->position.x)
+        return a->position.x < b->position.x ? -1 : 1;
+    return a->number < b->number ? -1 : 1;
+}
+
+/* In order of x, the search can stop where x alone is farther than the nearest so far. */
+static uint32_t nearest_in_order(const numbered_point *points, size_t count, size_t index) {
+    fw_vec3 own = points[index].position;
+    size_t nearest = index;
+    double reach = INFINITY;
+    for (int step = -1; step <= 1; step += 2) {
+        for (size_t i = index + (size_t)step; i < count && fabs(points[i].position.x - own.x) < reach;
+             i += (size_t)step) {
+            if (fw_distance2(own, points[i].position) < reach * reach) {
+                reach = fw_distance(own, points[i].position);
+                nearest = i;
             }
         }
     }
-    return rbf->neighbours;
+    return points[nearest].number;
+}
+
+static bool find_neighbours(fw_context *ctx, fw_arena *arena, fw_rbf *rbf) {
+    FW_SCOPED_ARENA(scratch);
+    size_t count = rbf->basis.count;
+    numbered_point *points = FW_NEW_UNSET(ctx, &scratch, numbered_point, count);
+    rbf->neighbours = FW_NEW_UNSET(ctx, arena, uint32_t, count);
+    if (!points || !rbf->neighbours)
+        return false;
+    for (uint32_t i = 0; i < count; i++)
+        points[i] = (numbered_point){rbf->centres[i], i};
+    qsort(points, count, sizeof *points, compare_by_x);
+    for (size_t i = 0; i < count; i++)
+        rbf->neighbours[points[i].number] = nearest_in_order(points, count, i);
+    return true;
 }
 
 typedef struct spacing {
@@ -143,9 +166,7 @@ static bool set_up_basis(fw_context *ctx, fw_arena *arena, fw_rbf *rbf, double r
     return true;
 }
 
-/* values[j · stride + i] = h(points[i], centre j) for some of the centres. With the surface kernel, the points must be
- * among the centres. */
-static void tabulate(const fw_rbf *rbf, fw_span centres, const fw_vec3 *points, size_t count, double *values,
+void fw_rbf_tabulate(const fw_rbf *rbf, fw_span centres, const fw_vec3 *points, size_t count, double *values,
                      size_t stride) {
     if (rbf->surface) {
         for (size_t j = 0; j < centres.count; j++)
@@ -170,7 +191,8 @@ static void assemble_rows(void *argument, size_t begin, size_t end) {
     const assembly *self = argument;
     const fw_rbf *rbf = self->rbf;
     size_t count = rbf->basis.count;
-    tabulate(rbf, (fw_span){begin, end - begin}, rbf->centres, count, self->matrix + begin * self->order, self->order);
+    fw_rbf_tabulate(rbf, (fw_span){begin, end - begin}, rbf->centres, count, self->matrix + begin * self->order,
+                    self->order);
     for (size_t j = begin; j < end; j++) {
         self->matrix[j * self->order + j] += rbf->diagonal;
         for (size_t term = 0; term < rbf->terms.count; term++)
@@ -179,7 +201,7 @@ static void assemble_rows(void *argument, size_t begin, size_t end) {
     }
 }
 
-static bool refuse_as_ill_conditioned(fw_context *ctx, const fw_rbf *rbf) {
+bool fw_refuse_as_ill_conditioned(fw_context *ctx, const fw_rbf *rbf) {
     return fw_fail(ctx, FW_ERROR_ILL_CONDITIONED,
                    "the landmarks cannot be met: the system is too ill-conditioned (condition %.2g); use %s, or some "
                    "smoothing, or remove landmarks that nearly coincide",
@@ -190,10 +212,12 @@ static bool factorize_system(fw_context *ctx, fw_arena *arena, fw_rbf *rbf) {
     rbf->terms = fw_terms_for(rbf->settings.polynomial, rbf->centres, rbf->basis.count);
     rbf->diagonal = normalised_smoothing(&rbf->settings, rbf->basis.unit);
     size_t order = rbf->basis.count + rbf->terms.count;
-    assembly rows = {rbf, FW_NEW(ctx, arena, double, order *order), order};
-    return rows.matrix && fw_parallel_for(ctx, rbf->basis.count, 64, assemble_rows, &rows) &&
+    assembly rows = {rbf, FW_NEW_UNSET(ctx, arena, double, (order * order)), order};
+    if (rows.matrix)
+        memset(rows.matrix + rbf->basis.count * order, 0, rbf->terms.count * order * sizeof(double));
+    return rows.matrix && fw_parallel_for(ctx, rbf->basis.count, ROWS_PER_TASK, assemble_rows, &rows) &&
            fw_lu_factorize(ctx, arena, rows.matrix, order, &rbf->lu) &&
-           (isfinite(rbf->lu.condition) || refuse_as_ill_conditioned(ctx, rbf));
+           (isfinite(rbf->lu.condition) || fw_refuse_as_ill_conditioned(ctx, rbf));
 }
 
 static fw_rbf *start_rbf(fw_context *ctx, fw_arena *arena, size_t count) {
@@ -254,168 +278,4 @@ fw_rbf *fw_rbf_factorize_on_surface(fw_context *ctx, fw_arena *arena, const fw_f
     rbf->settings = resolve_settings(chosen, rbf, 0);
     rbf->surface = fw_surface_basis_create(ctx, arena, footing, anchors, rbf->basis.count, chosen.c);
     return rbf->surface && factorize_system(ctx, arena, rbf) ? rbf : NULL;
-}
-
-static double longest(const fw_vec3 *vectors, size_t count) {
-    double length2 = 0;
-    for (size_t i = 0; i < count; i++)
-        length2 = fw_max(length2, fw_length2(vectors[i]));
-    return sqrt(length2);
-}
-
-/* Gives each centre its landmarks' displacement. */
-static bool gather(fw_context *ctx, const fw_rbf *rbf, const fw_vec3 *displacements, double tolerance, fw_vec3 *right) {
-    for (size_t i = 0; i < rbf->landmark_count; i++) {
-        uint32_t centre = rbf->centre_of_landmark[i];
-        uint32_t first = rbf->landmark_of_centre[centre];
-        if (fw_distance(displacements[i], displacements[first]) > tolerance)
-            return fw_fail(ctx, FW_ERROR_CONFLICTING_LANDMARKS,
-                           "landmarks %u and %zu are in the same place but have different targets", first, i);
-        right[centre] = displacements[first];
-    }
-    return true;
-}
-
-static bool evaluate_at_centres(fw_context *ctx, const fw_rbf *rbf, const fw_vec3 *weights, fw_vec3 *values) {
-    size_t count = rbf->basis.count;
-    if (!rbf->surface)
-        return fw_rbf_evaluate(ctx, rbf, weights, rbf->centres, count, values);
-    for (size_t i = 0; i < count; i++) {
-        values[i] = fw_vec(0, 0, 0);
-        for (size_t j = 0; j < count; j++)
-            values[i] = fw_add_scaled(values[i], weights[j], rbf->surface->at_anchors[i * count + j]);
-    }
-    fw_terms_add(&rbf->terms, weights + count, rbf->centres, count, values);
-    return true;
-}
-
-bool fw_rbf_solve(fw_context *ctx, fw_arena *arena, const fw_rbf *rbf, const fw_vec3 *displacements,
-                  fw_rbf_solution *solution) {
-    FW_SCOPED_ARENA(scratch);
-    size_t count = rbf->basis.count;
-    *solution = (fw_rbf_solution){.weights = FW_NEW_UNSET(ctx, arena, fw_vec3, rbf->lu.order)};
-    fw_vec3 *right = FW_NEW(ctx, &scratch, fw_vec3, rbf->lu.order);
-    fw_vec3 *reached = FW_NEW_UNSET(ctx, &scratch, fw_vec3, count);
-    double tolerance = RESIDUAL_TOLERANCE * longest(displacements, rbf->landmark_count);
-    if (!solution->weights || !right || !reached || !gather(ctx, rbf, displacements, tolerance, right))
-        return false;
-    fw_lu_solve(&rbf->lu, (const double *)right, 3, (double *)solution->weights);
-    if (!evaluate_at_centres(ctx, rbf, solution->weights, reached))
-        return false;
-    for (size_t j = 0; j < count; j++) {
-        double miss = fw_distance(fw_add_scaled(reached[j], solution->weights[j], rbf->diagonal), right[j]);
-        if (!(miss <= tolerance))
-            return refuse_as_ill_conditioned(ctx, rbf);
-        solution->residual = fw_max(solution->residual, miss);
-    }
-    return true;
-}
-
-typedef struct evaluation {
-    const fw_rbf *rbf;
-    const fw_vec3 *weights;
-    const fw_vec3 *points;
-    fw_vec3 *values;
-} evaluation;
-
-static void evaluate_range(void *argument, size_t begin, size_t end) {
-    const evaluation *self = argument;
-    const fw_rbf *rbf = self->rbf;
-    if (!rbf->surface)
-        fw_basis_sum(&rbf->basis, self->weights, self->points + begin, end - begin, self->values + begin);
-    fw_terms_add(&rbf->terms, self->weights + rbf->basis.count, self->points + begin, end - begin,
-                 self->values + begin);
-}
-
-bool fw_rbf_evaluate(fw_context *ctx, const fw_rbf *rbf, const fw_vec3 *weights, const fw_vec3 *points, size_t count,
-                     fw_vec3 *values) {
-    if (rbf->surface && !fw_surface_basis_sum(ctx, rbf->surface, weights, values))
-        return false;
-    return fw_parallel_for(ctx, count, points_per_task(rbf->surface ? 0 : rbf->basis.count), evaluate_range,
-                           &(evaluation){rbf, weights, points, values});
-}
-
-static void fill_table(const fw_table *table, fw_span points, fw_span weights, fw_tile_row *rows) {
-    const fw_rbf *rbf = table->source;
-    const fw_vec3 *at = table->points + points.first;
-    fw_span part = {weights.first, 0};
-    if (weights.first < rbf->basis.count) {
-        part.count = fw_min_size(weights.count, rbf->basis.count - weights.first);
-        tabulate(rbf, part, at, points.count, (double *)rows, FW_TILE_POINTS);
-    }
-    for (size_t j = part.count; j < weights.count; j++)
-        for (size_t i = 0; i < points.count; i++)
-            rows[j][i] = fw_term_at(&rbf->terms, weights.first + j - rbf->basis.count, at[i]);
-}
-
-fw_table fw_rbf_table(const fw_rbf *rbf, const fw_vec3 *points, size_t count) {
-    return (fw_table){count, rbf->lu.order, points, fill_table, rbf, NULL};
-}
-
-/* Blocks that are solved side by side. */
-typedef struct batch {
-    const fw_rbf *rbf;
-    fw_weight_row *right, *weights;
-    double misses[BLOCKS_AT_ONCE][FW_BLOCK_FRAMES];
-} batch;
-
-static void solve_block(void *argument, size_t block, size_t end) {
-    (void)end;
-    batch *self = argument;
-    const fw_rbf *rbf = self->rbf;
-    const fw_weight_row *right = self->right + block * rbf->lu.order;
-    fw_weight_row *weights = self->weights + block * rbf->lu.order;
-    fw_lu_solve(&rbf->lu, (const double *)right, FW_BLOCK_WIDTH, (double *)weights);
-    fw_table table = fw_rbf_table(rbf, rbf->centres, rbf->basis.count);
-    fw_tile_row reached[FW_BLOCK_WIDTH];
-    for (size_t tile = 0; tile < fw_table_tile_count(&table); tile++) {
-        fw_span centres = fw_table_tile(&table, tile);
-        fw_table_multiply(&table, tile, weights, (fw_span){0, FW_BLOCK_FRAMES}, reached);
-        for (size_t f = 0; f < FW_BLOCK_FRAMES; f++) {
-            for (size_t i = 0, j = centres.first; i < centres.count; i++, j++) {
-                fw_vec3 value = fw_vec(reached[3 * f][i], reached[3 * f + 1][i], reached[3 * f + 2][i]);
-                double miss =
-                    fw_distance(fw_add_scaled(value, weights[j].frames[f], rbf->diagonal), right[j].frames[f]);
-                self->misses[block][f] = isnan(miss) ? INFINITY : fw_max(self->misses[block][f], miss);
-            }
-        }
-    }
-}
-
-bool fw_rbf_solve_frames(fw_context *ctx, fw_arena *arena, const fw_rbf *rbf, const fw_vec3 *displacements,
-                         size_t frame_count, fw_span range, fw_rbf_frames *solution) {
-    FW_SCOPED_ARENA(scratch);
-    size_t order = rbf->lu.order;
-    size_t skipped = range.first % FW_BLOCK_FRAMES;
-    size_t block_count = fw_divide_up(skipped + range.count, FW_BLOCK_FRAMES);
-    size_t batch_rows = fw_min_size(block_count, BLOCKS_AT_ONCE) * order;
-    *solution = (fw_rbf_frames){.blocks = FW_NEW_UNSET(ctx, arena, fw_weight_row, block_count * order)};
-    fw_weight_row *right = FW_NEW_UNSET(ctx, &scratch, fw_weight_row, batch_rows);
-    fw_vec3 *frame = FW_NEW_UNSET(ctx, &scratch, fw_vec3, rbf->basis.count);
-    if (!solution->blocks || !right || !frame)
-        return false;
-    double tolerance = RESIDUAL_TOLERANCE * longest(displacements, frame_count * rbf->landmark_count);
-    for (size_t block = 0; block < block_count; block += BLOCKS_AT_ONCE) {
-        batch self = {.rbf = rbf, .right = right, .weights = solution->blocks + block * order};
-        size_t blocks = fw_min_size(BLOCKS_AT_ONCE, block_count - block);
-        size_t start = range.first - skipped + block * FW_BLOCK_FRAMES;
-        size_t begin = block == 0 ? skipped : 0;
-        size_t end = fw_min_size(blocks * FW_BLOCK_FRAMES, range.first + range.count - start);
-        memset(right, 0, batch_rows * sizeof *right);
-        for (size_t f = begin; f < end; f++) {
-            if (!gather(ctx, rbf, displacements + (start + f) * rbf->landmark_count, tolerance, frame)) {
-                solution->conflict_frame = start + f;
-                return false;
-            }
-            for (size_t j = 0; j < rbf->basis.count; j++)
-                right[f / FW_BLOCK_FRAMES * order + j].frames[f % FW_BLOCK_FRAMES] = frame[j];
-        }
-        if (!fw_parallel_for(ctx, blocks, 1, solve_block, &self))
-            return false;
-        for (size_t f = begin; f < end; f++)
-            solution->residual = fw_max(solution->residual, self.misses[f / FW_BLOCK_FRAMES][f % FW_BLOCK_FRAMES]);
-        if (solution->residual > tolerance)
-            return refuse_as_ill_conditioned(ctx, rbf);
-    }
-    return true;
 }

@@ -56,6 +56,14 @@ static inline uint32_t fw_landmark_number(const uint32_t *numbers, uint32_t land
 fw_rbf *fw_rbf_factorize_on_surface(fw_context *ctx, fw_arena *arena, const fw_footing *footing,
                                     const fw_landmark_set *landmarks, const fw_rbf_settings *settings);
 
+/* values[j · stride + i] = h(points[i], centre j) for some of the centres. With the surface kernel, the points must be
+ * among the centres. */
+void fw_rbf_tabulate(const fw_rbf *rbf, fw_span centres, const fw_vec3 *points, size_t count, double *values,
+                     size_t stride);
+
+/* Fails, naming the remedies. */
+bool fw_refuse_as_ill_conditioned(fw_context *ctx, const fw_rbf *rbf);
+
 typedef struct fw_rbf_solution {
     fw_vec3 *weights; /* one a centre, then one a term */
     double residual;  /* the farthest that the system misses a landmark by, in the mesh's units */

@@ -1,5 +1,7 @@
 #include "deform/warp_plan.h"
 
+#include "mesh/motion.h"
+
 /* `auto` takes the surface within these bounds, where a first factorization is a matter of seconds at most. */
 #define AUTO_MAX_VERTICES ((size_t)250000)
 #define AUTO_MAX_LANDMARKS ((size_t)1000)
@@ -124,17 +126,12 @@ const fw_rbf *fw_factorize_plan(fw_context *ctx, fw_arena *arena, const fw_warp_
 }
 
 static void warn_of_overshoot(fw_context *ctx, const fw_warp_outcome *outcome) {
-    double asked = 0;
-    double found = 0;
-    for (size_t i = 0; i < outcome->rbf->landmark_count; i++)
-        asked = fw_max(asked, fw_length2(outcome->moves[i]));
-    for (size_t v = 0; v < outcome->mesh->vertex_count; v++)
-        if (!outcome->weights || outcome->weights[v] != 0)
-            found = fw_max(found, fw_length2(outcome->field[v]));
-    if (found > OVERSHOOT_FACTOR * OVERSHOOT_FACTOR * asked)
+    double asked = fw_longest_motion(outcome->moves, NULL, outcome->rbf->landmark_count);
+    double found = fw_longest_motion(outcome->field, outcome->weights, outcome->mesh->vertex_count);
+    if (found > OVERSHOOT_FACTOR * asked)
         fw_warn(ctx, "overshoot",
                 "some vertices move %.1f times as far as any landmark; try another kernel, a smaller c or smoothing",
-                sqrt(found / asked));
+                found / asked);
 }
 
 static void warn_of_parting(fw_context *ctx, const fw_warp_outcome *outcome) {

@@ -19,11 +19,21 @@ typedef struct codec {
     bool (*write)(fw_context *ctx, const fw_mesh_output *output, fw_buffer *out);
 } codec;
 
+typedef struct narrowing {
+    const fw_vec3 *positions;
+    char *out;
+} narrowing;
+
+static void narrow_range(void *argument, size_t begin, size_t end) {
+    narrowing self = *(narrowing *)argument;
+    for (size_t v = begin; v < end; v++)
+        fw_store_vec3(self.out + v * 3 * sizeof(float), self.positions[v]);
+}
+
 static bool write_f32(fw_context *ctx, const fw_mesh_output *output, fw_buffer *out) {
-    char *at = fw_buffer_extend(out, output->mesh->vertex_count * 3 * sizeof(float));
-    for (size_t v = 0; at && v < output->mesh->vertex_count; v++)
-        at = fw_store_vec3(at, output->positions[v]);
-    return fw_buffer_check(ctx, out);
+    size_t count = output->mesh->vertex_count;
+    narrowing self = {output->positions, fw_buffer_extend(out, count * 3 * sizeof(float))};
+    return fw_buffer_check(ctx, out) && fw_parallel_for(ctx, count, 65536, narrow_range, &self);
 }
 
 static const codec CODECS[FW_FORMAT_COUNT] = {

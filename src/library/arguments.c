@@ -64,13 +64,3 @@ bool fw_argument_options(fw_context *ctx, const void *given, void *defaults, siz
     memcpy(defaults, given, given_size);
     return true;
 }
-
-bool fw_displace_points(fw_context *ctx, const fw_vec3 *rest, size_t count, fw_vec3 *displacements) {
-    for (size_t v = 0; v < count; v++) {
-        displacements[v] = fw_add(rest[v], displacements[v]);
-        if (!fw_is_in_range(displacements[v]))
-            return fw_fail(ctx, FW_ERROR_UNSOLVABLE, "vertex %zu would move beyond 1e30; use less strength or weight",
-                           v);
-    }
-    return true;
-}

@@ -27,7 +27,4 @@ bool fw_argument_choice(fw_context *ctx, const char *word, const char *name, con
  * `given` may be NULL. */
 bool fw_argument_options(fw_context *ctx, const void *given, void *defaults, size_t size);
 
-/* Turns displacements into positions, in place. */
-bool fw_displace_points(fw_context *ctx, const fw_vec3 *rest, size_t count, fw_vec3 *displacements);
-
 #endif

@@ -3,6 +3,7 @@
 #include "deform/blend.h"
 #include "library/arguments.h"
 #include "library/handles.h"
+#include "mesh/motion.h"
 
 #define MAX_EXPRESSIONS ((size_t)1000)
 
@@ -58,5 +59,5 @@ bool fw_blend(fw_session *session, const fw_model *model, const fw_expression *e
             return fw_fail_within(ctx, "expressions[%zu]", i);
     fw_vec3 *moved = (fw_vec3 *)positions;
     return fw_blend_sources(ctx, motions, count, (fw_combine)combine, chosen.fade, mesh->vertex_count, moved) &&
-           fw_displace_points(ctx, mesh->positions, mesh->vertex_count, moved);
+           fw_apply_motions(ctx, mesh->positions, mesh->vertex_count, moved);
 }

@@ -3,6 +3,7 @@
 #include "deform/warp_plan.h"
 #include "library/arguments.h"
 #include "library/handles.h"
+#include "mesh/motion.h"
 
 struct fw_warp {
     fw_arena arena;
@@ -100,7 +101,6 @@ bool fw_warp_apply(fw_session *session, const fw_warp *warp, const double *displ
         return false;
     fw_review_warp(ctx,
                    &(fw_warp_outcome){mesh, warp->rbf, NULL, (const fw_vec3 *)displacements, field, chosen.weights});
-    for (size_t v = 0; v < mesh->vertex_count; v++)
-        field[v] = fw_scale(field[v], chosen.strength * (chosen.weights ? chosen.weights[v] : 1));
-    return fw_displace_points(ctx, mesh->positions, mesh->vertex_count, field);
+    fw_scale_motions(field, chosen.strength, chosen.weights, mesh->vertex_count);
+    return fw_apply_motions(ctx, mesh->positions, mesh->vertex_count, field);
 }

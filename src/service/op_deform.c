@@ -1,5 +1,6 @@
 /* deform: move landmarks, and every other vertex follows. */
 #include "formats/json_writer.h"
+#include "mesh/motion.h"
 #include "mesh/pose.h"
 #include "service/fields.h"
 #include "service/output.h"
@@ -109,8 +110,8 @@ static bool run(fw_call *call) {
     if (!field || !fw_rbf_evaluate(ctx, rbf, solution.weights, mesh->positions, mesh->vertex_count, field))
         return false;
     fw_review_field(ctx, &warp, rbf, moves, field);
-    for (size_t v = 0; v < mesh->vertex_count; v++)
-        field[v] = fw_scale(field[v], warp.strength * fw_weight_at(&warp.weights, v));
+    fw_scale_motions(field, warp.strength * (warp.weights.values ? 1 : warp.weights.uniform), warp.weights.values,
+                     mesh->vertex_count);
     fw_call_end_stage(call, "evaluate");
     return fw_reply_with_motion(call, mesh, field, &output);
 }

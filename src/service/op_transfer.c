@@ -2,6 +2,7 @@
 #include "base/tasks.h"
 #include "formats/json_writer.h"
 #include "mesh/damage.h"
+#include "mesh/motion.h"
 #include "service/fields.h"
 #include "service/shapes_field.h"
 #include "service/shapes_output.h"
@@ -88,13 +89,8 @@ static bool find_correspondence(fw_call *call, job *self) {
 
 /* Turns the deltas into positions. */
 static bool assess(fw_context *ctx, const fw_mesh *mesh, fw_vec3 *deltas, fw_damage *damage, double *flipped_share) {
-    for (size_t v = 0; v < mesh->vertex_count; v++) {
-        deltas[v] = fw_add(mesh->positions[v], deltas[v]);
-        if (!fw_is_in_range(deltas[v]))
-            return fw_fail(ctx, FW_ERROR_UNSOLVABLE, "vertex %zu would move beyond 1e30; check the weights and units",
-                           v);
-    }
-    if (!fw_assess_damage(ctx, mesh, deltas, damage))
+    if (!fw_apply_motions(ctx, mesh->positions, mesh->vertex_count, deltas) ||
+        !fw_assess_damage(ctx, mesh, deltas, damage))
         return false;
     *flipped_share = (double)damage->flipped_triangles / (double)fw_mesh_triangle_count(mesh);
     return true;

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "formats/json_writer.h"
 #include "mesh/damage.h"
+#include "mesh/motion.h"
 
 /* Proxies commonly allow 4 KiB for all of a reply's headers. */
 #define MAX_SUMMARY_SIZE 2000
@@ -173,12 +174,8 @@ bool fw_reply_with_motion(fw_call *call, const fw_mesh *mesh, fw_vec3 *displacem
         !fw_shape_from_deltas(ctx, call->arena, output->as_shape, displacements, mesh->vertex_count, &shape))
         return false;
     fw_vec3 *moved = displacements;
-    for (size_t v = 0; v < mesh->vertex_count; v++) {
-        moved[v] = fw_add(mesh->positions[v], displacements[v]);
-        if (!fw_is_in_range(moved[v]))
-            return fw_fail(ctx, FW_ERROR_UNSOLVABLE, "vertex %zu would move beyond 1e30; use less strength or weight",
-                           v);
-    }
+    if (!fw_apply_motions(ctx, mesh->positions, mesh->vertex_count, moved))
+        return false;
     if (output->as_shape) {
         options.shapes = &shape;
         options.shape_count = 1;
