@@ -65,7 +65,8 @@ static bool run(fw_call *call) {
     fw_buffer_putc(out, ']');
     put_limits(out, settings);
     put_memory(out, &call->service->memory);
-    put_store(out, call->service);
+    if (call->service->store)
+        put_store(out, call->service);
     put_cache(out, "solver_cache", call->service->solvers, settings->solver_cache);
     put_cache(out, "mesh_cache", call->service->meshes, settings->mesh_cache);
     fw_buffer_puts(out, "}\n");
