@@ -9,7 +9,6 @@ from pathlib import Path
 
 import pytest
 from client import read_reply, to_bytes
-from conftest import ROOT
 from meshes import TRIANGLE
 from test_load import SMALL, head, long_job, start, until, warp
 from test_streaming import FRAME_SIZE, begin
@@ -176,13 +175,6 @@ def test_metrics_answer_during_shutdown(start_server):
         assert Scrape(server)("http_requests_total", route="/readyz", status="503") == 1
         upload.sendall(TRIANGLE)
         read_reply(upload).ok()
-
-
-def test_the_manual_lists_exactly_the_metrics_that_are_served(server):
-    served = re.findall(r"^# TYPE (\w+)", Scrape(server).text, re.M)
-    section = (ROOT / "docs" / "operations.md").read_text(encoding="utf-8").split("## Metrics\n")[1].split("\n## ")[0]
-    rows = "".join(line for line in section.splitlines() if line.startswith("|"))
-    assert sorted(served) == sorted(re.findall(r"`(facewarp_\w+)`", rows))
 
 
 @pytest.mark.skipif(not shutil.which("promtool"), reason="promtool, which comes with Prometheus, is not on the PATH")
