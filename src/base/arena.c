@@ -65,11 +65,13 @@ bool fw_arena_defer(fw_context *ctx, fw_arena *arena, void (*release)(void *reso
 }
 
 bool fw_arena_account(fw_context *ctx, fw_arena *arena, size_t size) {
-    char *token = FW_NEW(ctx, arena, char, 0);
-    if (!token)
-        return false;
     if (!fw_budget_charge(ctx->budget, size)) {
         fw_set_memory_error(ctx, size);
+        return false;
+    }
+    char *token = FW_NEW(ctx, arena, char, 0);
+    if (!token) {
+        fw_budget_refund(ctx->budget, size);
         return false;
     }
     fw_block_of(token)->size += size;

@@ -105,6 +105,7 @@ void fw_block_free(void *data) {
     fw_block *block = fw_block_of(data);
     if (block->finalize)
         block->finalize(data);
-    fw_budget_refund(block->budget, block->size);
+    fw_block header = *block;
     free(block);
+    fw_budget_refund(header.budget, header.size);
 }

@@ -18,8 +18,7 @@ typedef struct workspace {
     cholmod_factor *factor;
 } workspace;
 
-static void release_workspace(void *argument) {
-    workspace *self = argument;
+static void release_workspace(workspace *self) {
     cholmod_l_free_factor(&self->factor, &self->common);
     cholmod_l_free_sparse(&self->matrix, &self->common);
     cholmod_l_free_triplet(&self->triplets, &self->common);
@@ -74,10 +73,8 @@ static fw_cholesky *copy_factor(fw_context *ctx, fw_arena *arena, const cholmod_
 fw_cholesky *fw_cholesky_factorize(fw_context *ctx, fw_arena *arena, const fw_entry *entries, size_t entry_count,
                                    size_t order) {
     FW_SCOPED_ARENA(scratch);
-    workspace *self = FW_NEW(ctx, &scratch, workspace, 1);
-    if (!self)
-        return NULL;
-    cholmod_common *common = &self->common;
+    __attribute__((cleanup(release_workspace))) workspace self = {0};
+    cholmod_common *common = &self.common;
     cholmod_l_start(common);
     common->print = 0;
     /* METIS, the default's second try, is not safe between threads. */
@@ -87,9 +84,8 @@ fw_cholesky *fw_cholesky_factorize(fw_context *ctx, fw_arena *arena, const fw_en
     common->final_asis = false;
     common->final_super = false;
     common->final_ll = common->final_pack = common->final_monotonic = common->final_resymbol = true;
-    if (!fw_arena_defer(ctx, &scratch, release_workspace, self) ||
-        !fw_arena_account(ctx, &scratch, 4 * entry_count * sizeof *entries) ||
-        !analyse(ctx, self, entries, entry_count, order))
+    if (!fw_arena_account(ctx, &scratch, 4 * entry_count * sizeof *entries) ||
+        !analyse(ctx, &self, entries, entry_count, order))
         return NULL;
     /* A sheet needs about n^1.5 operations. A tangle of triangles can need n³, and CHOLMOD cannot be interrupted. */
     if (common->fl > 1e10 + 1000 * pow((double)order, 1.5)) {
@@ -98,8 +94,8 @@ fw_cholesky *fw_cholesky_factorize(fw_context *ctx, fw_arena *arena, const fw_en
     }
     if (!fw_arena_account(ctx, &scratch, (size_t)common->lnz * 3 * sizeof(double)))
         return NULL;
-    cholmod_l_factorize(self->matrix, self->factor, common);
-    return check_status(ctx, self) && fw_check_running(ctx) ? copy_factor(ctx, arena, self->factor) : NULL;
+    cholmod_l_factorize(self.matrix, self.factor, common);
+    return check_status(ctx, &self) && fw_check_running(ctx) ? copy_factor(ctx, arena, self.factor) : NULL;
 }
 
 /* Inlined with a constant width, the loops over a row become vector instructions. */

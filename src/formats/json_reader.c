@@ -104,9 +104,9 @@ static fw_bytes next_token(fw_bytes *rest) {
 }
 
 /* The tree has its numbers in the order of the text. */
-static bool keep_number_texts(fw_context *ctx, cJSON *value, fw_bytes *rest) {
+static bool keep_number_texts(fw_context *ctx, fw_arena *arena, cJSON *value, fw_bytes *rest) {
     for (cJSON *child = value->child; child; child = child->next)
-        if (!keep_number_texts(ctx, child, rest))
+        if (!keep_number_texts(ctx, arena, child, rest))
             return false;
     while (cJSON_IsNumber(value) && rest->size > 0) {
         fw_bytes token = next_token(rest);
@@ -114,12 +114,10 @@ static bool keep_number_texts(fw_context *ctx, cJSON *value, fw_bytes *rest) {
             continue;
         if (isfinite(value->valuedouble) && (token.size <= EXACT_DIGITS || value->valuedouble == value->valueint))
             break;
-        value->valuestring = cJSON_malloc(token.size + 1);
-        if (!value->valuestring) {
-            fw_set_memory_error(ctx, token.size);
+        value->valuestring = fw_arena_copy(ctx, arena, token);
+        if (!value->valuestring)
             return false;
-        }
-        *(char *)mempcpy(value->valuestring, token.data, token.size) = '\0';
+        value->type |= cJSON_IsReference; /* so that cJSON leaves the text to the arena */
         break;
     }
     return true;
@@ -132,7 +130,7 @@ cJSON *fw_json_parse_document(fw_context *ctx, fw_arena *arena, fw_bytes text) {
         exempt += fw_starts_with(token, "\"data:") ? token.size - strlen("\"data:") : 0;
     }
     cJSON *tree = parse(ctx, arena, text, exempt);
-    return tree && keep_number_texts(ctx, tree, &text) ? tree : NULL;
+    return tree && keep_number_texts(ctx, arena, tree, &text) ? tree : NULL;
 }
 
 int fw_json_first_key_among(fw_bytes text, const char *const *keys) {

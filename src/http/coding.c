@@ -131,6 +131,7 @@ static bool start_unpacking(codec *self, fw_coding coding) {
 /* Finds the unpacked size, or stops once that is past the limit. Only about `kept` bytes reach the output. */
 static bool unpack(fw_context *ctx, fw_coding coding, fw_bytes packed, size_t limit, size_t kept, fw_buffer *output,
                    size_t *size) {
+    FW_SCOPED_ARENA(charges);
     __attribute__((cleanup(end_unpacking))) codec self = {.input = packed, .is_between_members = true};
     if (!start_unpacking(&self, coding))
         return fail_for_memory(ctx);
@@ -140,6 +141,10 @@ static bool unpack(fw_context *ctx, fw_coding coding, fw_bytes packed, size_t li
         ZSTD_outBuffer room = {fw_buffer_reserve(output, STEP_SIZE), STEP_SIZE, 0};
         if (!fw_buffer_check(ctx, output) || !fw_check_running(ctx) ||
             (self.is_between_members && !check_member(ctx, coding, packed, self.input)) || !step(ctx, &self, &room))
+            return false;
+        /* zstd allocates the window that a frame asks for, but one step fills little of it. */
+        size_t held = ZSTD_sizeof_DCtx(self.zstd_reader);
+        if (held > charges.size && !fw_arena_account(ctx, &charges, held - charges.size))
             return false;
         if (is_drained && room.pos == 0 && !self.is_between_members)
             return fw_fail(ctx, FW_ERROR_INVALID_REQUEST, "the %s body is cut off", NAMES[coding]);

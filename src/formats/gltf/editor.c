@@ -4,7 +4,9 @@
 
 enum {
     /* The JSON that a sparse accessor takes beyond a dense one. */
-    SPARSE_OVERHEAD = 160
+    SPARSE_OVERHEAD = 160,
+    /* New JSON is charged in steps of at least this size. */
+    CREDIT_STEP = 4096
 };
 
 void fw_gltf_editor_release(fw_gltf_editor *editor) {
@@ -44,11 +46,25 @@ bool fw_gltf_edit(fw_context *ctx, const fw_gltf_document *source, fw_gltf_edito
     return !editor->has_failed;
 }
 
+/* For the value alone: its children were charged when they were put or copied. */
+static bool charge(fw_gltf_editor *editor, const cJSON *value) {
+    bool owns_text = value->valuestring && !(value->type & cJSON_IsReference);
+    size_t size = 2 * sizeof *value + (owns_text ? strlen(value->valuestring) : 0);
+    if (size > editor->credit) {
+        editor->has_failed = editor->has_failed || !fw_arena_account(editor->ctx, &editor->arena, size + CREDIT_STEP);
+        if (editor->has_failed)
+            return false;
+        editor->credit += size + CREDIT_STEP;
+    }
+    editor->credit -= size;
+    return true;
+}
+
 cJSON *fw_gltf_put(fw_gltf_editor *editor, cJSON *parent, const char *key, cJSON *value) {
-    bool is_put = false;
-    if (parent && value && !key)
+    bool is_put = parent && value && charge(editor, value);
+    if (is_put && !key)
         is_put = cJSON_AddItemToArray(parent, value);
-    else if (parent && value)
+    else if (is_put)
         is_put = fw_gltf_get(parent, key) ? cJSON_ReplaceItemInObjectCaseSensitive(parent, key, value)
                                           : cJSON_AddItemToObjectCS(parent, key, value);
     if (is_put)
@@ -99,8 +115,7 @@ static cJSON *add_accessor(fw_gltf_editor *editor, size_t component, size_t coun
                            uint32_t *index) {
     *index = (uint32_t)(editor->source->accessors.count + editor->replaced.size / sizeof replaces);
     fw_buffer_append(&editor->replaced, &replaces, sizeof replaces);
-    editor->has_failed = editor->has_failed || !fw_buffer_check(editor->ctx, &editor->replaced) ||
-                         !fw_arena_account(editor->ctx, &editor->arena, 32 * sizeof(cJSON));
+    editor->has_failed = editor->has_failed || !fw_buffer_check(editor->ctx, &editor->replaced);
     cJSON *json =
         editor->has_failed ? NULL : fw_gltf_object(editor, fw_gltf_array(editor, editor->root, "accessors"), NULL);
     fw_gltf_put_number(editor, json, "componentType", (double)component);

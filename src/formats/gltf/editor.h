@@ -21,6 +21,7 @@ typedef struct fw_gltf_editor {
     fw_buffer data;     /* of the new views */
     fw_buffer views;    /* a fw_gltf_view for each, with its offset in `data` */
     fw_buffer replaced; /* for each new accessor, the uint32_t index of the one that it stands in for, or FW_NONE */
+    size_t credit;      /* charged to the budget, and not yet spent on JSON */
     bool has_failed;
 } fw_gltf_editor;
 
