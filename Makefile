@@ -5,9 +5,12 @@
 # make test-studio  installs missing packages, builds and tests the studio in Chromium
 # make fuzz     fuzzes the parsers with libFuzzer; TARGET=obj picks one target, SECONDS=300 is the time for each
 # make bench    installs missing packages, builds and measures; ARGS="--help" lists options
+# make test-threads  runs the tests of concurrent work under ThreadSanitizer
+# make coverage runs all tests but the studio's, and fails if they reach under 90% of the lines of C in src
 # make lint     checks layout and style; make format mends the layout
 #
-# CONFIG=asan builds in build/asan with AddressSanitizer and UBSan. WERROR=1 makes warnings errors.
+# CONFIG=asan builds in build/asan with AddressSanitizer and UBSan, CONFIG=tsan with ThreadSanitizer and
+# CONFIG=coverage for gcov. WERROR=1 makes warnings errors.
 
 CONFIG ?= release
 BUILD ?= $(if $(filter release,$(CONFIG)),build,build/$(CONFIG))
@@ -27,6 +30,8 @@ HEADERS = $(wildcard include/facewarp/*.h)
 
 FLAGS_release = -O2 -g -fstack-protector-strong -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2
 FLAGS_asan = -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+FLAGS_tsan = -O1 -g -fsanitize=thread
+FLAGS_coverage = -O1 -g --coverage -fprofile-update=atomic
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 LANGUAGE = -std=c11 -D_GNU_SOURCE -Iinclude -Isrc
 COMPILE = $(CC) $(LANGUAGE) $(FLAGS_$(CONFIG)) -pthread -fPIC -fvisibility=hidden -fno-math-errno -MMD -MP \
@@ -56,7 +61,8 @@ SERVED_FILES = $(if $(HAS_STUDIO),$(STUDIO_FILES),/=src/http/no_studio.html) \
 	/docs=$(GENERATED)/reference.html /docs/reference.css=api/reference/reference.css \
 	$(foreach file,$(sort $(wildcard api/examples/meshes/*)),/studio/samples/$(notdir $(file))=$(file))
 
-.PHONY: all install uninstall run test test-unit test-http test-studio bench arm64-kernel lint format clean FORCE
+.PHONY: all install uninstall run test test-unit test-http test-studio test-threads coverage bench arm64-kernel \
+	lint format clean FORCE
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/facewarp $(BUILD)/$(SONAME)
@@ -151,6 +157,23 @@ bench:
 	@.ci/install-packages build bench
 	@$(MAKE) --no-print-directory $(JOBS) all
 	FACEWARP_TEST_BINARY=$(abspath $(BUILD)/facewarp) $(PYTHON) -B tests/bench/run.py $(ARGS)
+
+THREAD_SUITES = cache library pool store tasks
+THREAD_TESTS = $(patsubst %,tests/http/test_%.py,contention load serve store streaming)
+
+# OpenBLAS is not instrumented, so the sanitizer would not see how its own threads take turns.
+test-threads: export OPENBLAS_NUM_THREADS = 1
+test-threads:
+	@.ci/install-packages build test
+	@$(MAKE) --no-print-directory $(JOBS) CONFIG=tsan build/tsan/facewarp build/tsan/unit-tests
+	for suite in $(THREAD_SUITES); do CK_RUN_SUITE=$$suite build/tsan/unit-tests || exit; done
+	FACEWARP_TEST_BINARY=$(abspath build/tsan/facewarp) $(PYTHON) -m pytest -q -p no:cacheprovider $(THREAD_TESTS)
+
+coverage:
+	@.ci/install-packages coverage
+	[ ! -d build/coverage ] || find build/coverage -name '*.gcda' -delete
+	@$(MAKE) --no-print-directory CONFIG=coverage test
+	gcovr --filter src/ --sort-uncovered --print-summary --fail-under-line 90 build/coverage/src
 
 arm64-kernel:
 	@$(MAKE) --no-print-directory BUILD=build/arm64 \

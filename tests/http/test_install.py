@@ -31,7 +31,8 @@ def run(*command, env=None, status=0, **options):
 def make(*arguments):
     """Runs make on the build that is under test."""
     build = Path(BINARY).resolve().parent
-    config = "asan" if b"__asan_init" in Path(BINARY).read_bytes() else "release"
+    marks = {"asan": b"__asan_init", "tsan": b"__tsan_init", "coverage": b".gcda"}
+    config = next((name for name, mark in marks.items() if mark in Path(BINARY).read_bytes()), "release")
     folder = build.relative_to(ROOT) if build.is_relative_to(ROOT) else build
     run("make", "-C", ROOT, f"CONFIG={config}", f"BUILD={folder}", *arguments)
 
