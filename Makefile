@@ -159,7 +159,7 @@ bench:
 	FACEWARP_TEST_BINARY=$(abspath $(BUILD)/facewarp) $(PYTHON) -B tests/bench/run.py $(ARGS)
 
 THREAD_SUITES = cache library pool store tasks
-THREAD_TESTS = $(patsubst %,tests/http/test_%.py,contention load serve store streaming)
+THREAD_TESTS = $(patsubst %,tests/http/test_%.py,contention load logs serve shutdown store streaming)
 
 # OpenBLAS is not instrumented, so the sanitizer would not see how its own threads take turns.
 test-threads: export OPENBLAS_NUM_THREADS = 1
