@@ -5,8 +5,8 @@
  * - A function that takes a session and returns false or NULL has set that session's error, and what it was to fill
  *   in is unspecified. With a NULL session it just fails.
  * - Arrays and strings are read during the call only.
- * - An options struct must come from its fw_*_defaults function, which records its size so that later releases can
- *   add fields at the end. NULL in its place means the defaults.
+ * - A struct that begins with `size` must come from its fw_*_defaults function, which records that size so that later
+ *   releases can add fields at the end. NULL in place of options means the defaults.
  * - Choices are names as the HTTP API spells them, in any letter case.
  * - Freeing NULL does nothing, and handles may be freed in any order. */
 #ifndef FACEWARP_FACEWARP_H

@@ -14,7 +14,7 @@ typedef struct fw_session fw_session;
 
 typedef struct fw_session_options {
     size_t size;
-    size_t threads; /* that share a call, the caller's included: up to 1024, or 0 for one a processor */
+    size_t workers; /* threads that share a call, the caller's included: up to 1024, or 0 for one a processor */
 } fw_session_options;
 
 static inline fw_session_options fw_session_defaults(void) {

@@ -1,5 +1,16 @@
 #include "deform/blend.h"
 
+const char *const FW_COMBINE_NAMES[] = {[FW_COMBINE_AVERAGE] = "average", [FW_COMBINE_ADD] = "add", NULL};
+
+bool fw_source_motion(fw_context *ctx, fw_arena *arena, const fw_vec3 *posed, const fw_vec3 *neutral, double strength,
+                      const double *weights, size_t count, fw_shape *motion) {
+    FW_SCOPED_ARENA(scratch);
+    fw_vec3 *deltas = FW_NEW_UNSET(ctx, &scratch, fw_vec3, count);
+    for (size_t v = 0; deltas && v < count; v++)
+        deltas[v] = fw_scale(fw_sub(posed[v], neutral[v]), strength * (weights ? weights[v] : 1));
+    return deltas && fw_shape_from_deltas(ctx, arena, NULL, deltas, count, motion);
+}
+
 static bool divide_by_movers(fw_context *ctx, const fw_shape *sources, size_t source_count, double fade,
                              size_t vertex_count, fw_vec3 *displacements) {
     FW_SCOPED_ARENA(scratch);

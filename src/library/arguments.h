@@ -24,7 +24,7 @@ bool fw_argument_scaling(fw_context *ctx, double strength, const double *weights
 bool fw_argument_choice(fw_context *ctx, const char *word, const char *name, const char *const *words, int *choice);
 
 /* Copies a struct that begins with its size over `defaults`, so that fields newer than the host program keep theirs.
- * `given` may be NULL. */
+ * `given` may be NULL. A struct must end without padding, or a new field could hide in an older program's. */
 bool fw_argument_options(fw_context *ctx, const void *given, void *defaults, size_t size);
 
 #endif

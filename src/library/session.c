@@ -5,7 +5,7 @@
 #include "runtime/machine.h"
 #include "runtime/pool.h"
 
-#define MAX_THREADS ((size_t)1024)
+#define MAX_WORKERS ((size_t)1024)
 
 const char *fw_version(void) {
     return FW_VERSION;
@@ -15,15 +15,15 @@ static fw_session *create(fw_context *ctx, const fw_session_options *given) {
     FW_SCOPED_ARENA(arena);
     fw_session_options options = fw_session_defaults();
     if (!fw_argument_options(ctx, given, &options, sizeof options) ||
-        !fw_check_limit(ctx, options.threads, "threads", MAX_THREADS, NULL))
+        !fw_check_limit(ctx, options.workers, "workers", MAX_WORKERS, NULL))
         return NULL;
     fw_session *session = FW_NEW(ctx, &arena, fw_session, 1);
     if (!session)
         return NULL;
     fw_context_init(&session->ctx);
-    size_t threads = options.threads > 0 ? options.threads : fw_usable_cpus();
-    if (threads > 1) {
-        fw_pool *pool = fw_pool_create(ctx, &arena, threads - 1, 0);
+    size_t workers = options.workers > 0 ? options.workers : fw_usable_cpus();
+    if (workers > 1) {
+        fw_pool *pool = fw_pool_create(ctx, &arena, workers - 1, 0);
         if (!pool)
             return NULL;
         session->ctx.executor = fw_pool_executor(pool);

@@ -6,10 +6,6 @@
 #include "service/topology.h"
 #include "service/weights_field.h"
 
-#define MAX_SOURCES ((size_t)1000)
-
-static const char *const COMBINE_NAMES[] = {"average", "add", NULL};
-
 typedef struct source {
     const fw_input_mesh *input; /* the base, if the source has no mesh */
     const fw_input_mesh *neutral;
@@ -66,14 +62,12 @@ static bool decode_motion(fw_call *call, const fw_json *object, const fw_input_m
     if (!decode_source(call, object, base, &self))
         return false;
     const fw_input_mesh *posed = pose_source(ctx, &scratch, &self, base->mesh);
-    fw_vec3 *deltas = FW_NEW_UNSET(ctx, &scratch, fw_vec3, count);
     fw_weights weights;
-    if (!posed || !deltas || !fw_decode_weights(call, &scratch, &weights_value, base->mesh, posed, &weights))
+    if (!posed || !fw_decode_weights(call, &scratch, &weights_value, base->mesh, posed, &weights))
         return false;
-    for (size_t v = 0; v < count; v++)
-        deltas[v] = fw_scale(fw_sub(posed->mesh->positions[v], self.neutral->mesh->positions[v]),
-                             self.strength * fw_weight_at(&weights, v));
-    return fw_shape_from_deltas(ctx, call->arena, NULL, deltas, count, motion) && fw_check_running(ctx);
+    return fw_source_motion(ctx, call->arena, posed->mesh->positions, self.neutral->mesh->positions,
+                            self.strength * (weights.values ? 1 : weights.uniform), weights.values, count, motion) &&
+           fw_check_running(ctx);
 }
 
 static fw_shape *decode_motions(fw_call *call, const fw_input_mesh *base, size_t *count) {
@@ -82,7 +76,7 @@ static fw_shape *decode_motions(fw_call *call, const fw_input_mesh *base, size_t
         return NULL;
     *count = fw_json_length(&sources);
     if (!(*count > 0 || fw_json_expected(call->ctx, &sources, "an array of one or more sources")) ||
-        !fw_check_limit(call->ctx, *count, "sources", MAX_SOURCES, NULL))
+        !fw_check_limit(call->ctx, *count, "sources", FW_MAX_SOURCES, NULL))
         return NULL;
     fw_shape *motions = FW_NEW(call->ctx, call->arena, fw_shape, *count);
     FW_JSON_EACH (item, &sources)
@@ -95,7 +89,7 @@ static bool run(fw_call *call) {
     fw_context *ctx = call->ctx;
     int combine = FW_COMBINE_AVERAGE;
     double fade = FW_DEFAULT_FADE;
-    if (!fw_json_get_choice(ctx, &call->fields, "combine", COMBINE_NAMES, &combine) ||
+    if (!fw_json_get_choice(ctx, &call->fields, "combine", FW_COMBINE_NAMES, &combine) ||
         !fw_json_get_number(ctx, &call->fields, "fade", 0, 1, &fade))
         return false;
     const fw_input_mesh *base = fw_decode_mesh_member(call, &call->fields, "mesh");
@@ -114,7 +108,7 @@ static bool run(fw_call *call) {
         return false;
     fw_call_end_stage(call, "blend");
     fw_json_open(&call->report, "settings", '{');
-    fw_json_put_string(&call->report, "combine", COMBINE_NAMES[combine]);
+    fw_json_put_string(&call->report, "combine", FW_COMBINE_NAMES[combine]);
     fw_json_put_number(&call->report, "fade", fade);
     fw_buffer_putc(&call->report, '}');
     return fw_reply_with_motion(call, base->mesh, displacements, &output);

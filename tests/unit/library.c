@@ -20,7 +20,7 @@ static void free_model(void *model) {
 /* A session that allocates from the test's budget, so that leaks show. */
 static fw_session *open_session(fw_context *ctx, fw_arena *arena, size_t threads) {
     fw_session_options options = fw_session_defaults();
-    options.threads = threads;
+    options.workers = threads;
     fw_session *session = fw_session_create(&options, &ctx->error);
     EXPECT_OK(session && fw_arena_defer(ctx, arena, free_session, session));
     session->ctx.budget = ctx->budget;
@@ -92,16 +92,16 @@ static bool blend_a_saved_shape(fw_session *session, double *blended) {
     fw_model_write_options write = fw_model_write_defaults();
     write.format = "json";
     write.as_shape = "lift";
-    fw_expression expressions[] = {fw_expression_defaults(), fw_expression_defaults()};
-    expressions[0].shape = "lift";
-    expressions[1].positions = lifted;
-    expressions[1].strength = 3;
+    fw_blend_source sources[] = {fw_blend_source_defaults(), fw_blend_source_defaults()};
+    sources[0].shape = "lift";
+    sources[1].positions = lifted;
+    sources[1].strength = 3;
     fw_model *square = fw_model_create(session, SQUARE, 4, CORNERS, QUAD, 1);
     fw_warp *warp = square ? fw_warp_at_vertices(session, square, CORNERS, 4, NULL) : NULL;
     bool applied = warp && fw_warp_apply(session, warp, (double[12]){0, 0, 1}, NULL, lifted);
     void *file = applied ? fw_model_write(session, square, lifted, &write, &size) : NULL;
     fw_model *saved = file ? fw_model_read(session, file, size) : NULL;
-    bool done = saved && fw_blend(session, saved, expressions, 2, NULL, blended);
+    bool done = saved && fw_blend(session, saved, sources, 2, NULL, blended);
     fw_model_free(saved);
     fw_file_free(file);
     fw_warp_free(warp);
@@ -117,16 +117,16 @@ TEST(a_saved_shape_blends_and_every_failed_allocation_is_clean) {
         EXPECT_NEAR(blended[i], i == 2 ? 2 : SQUARE[i], 1e-6);
 }
 
-TEST(expressions_add_from_their_own_neutral_under_weights) {
+TEST(sources_add_from_their_own_neutral_under_weights) {
     WITH_A_SQUARE;
-    fw_expression smile = fw_expression_defaults();
+    fw_blend_source smile = fw_blend_source_defaults();
     smile.positions = (double[12]){5, 5, 7, 0, 0, 1};
     smile.neutral = (double[12]){5, 5, 5};
     smile.weights = (double[]){0.5, 0, 1, 1};
     fw_blend_options options = fw_blend_defaults();
     options.combine = "add";
     double moved[12];
-    WORKS(fw_blend(session, square, (fw_expression[]){smile, smile}, 2, &options, moved));
+    WORKS(fw_blend(session, square, (fw_blend_source[]){smile, smile}, 2, &options, moved));
     for (size_t i = 0; i < 12; i++)
         EXPECT_NEAR(moved[i], i == 2 ? 2 : SQUARE[i], 0);
 }
@@ -187,11 +187,11 @@ TEST(bad_deformations_are_refused_by_name) {
     apply.weights = (double[]){0, 0, NAN, 0};
     REFUSED(fw_warp_apply(session, warp, SQUARE, &apply, moved), INVALID_FIELD, "weights[2]");
     fw_warp_free(warp);
-    fw_expression expression = fw_expression_defaults();
-    REFUSED(fw_blend(session, square, &expression, 0, NULL, moved), INVALID_FIELD, "no expressions");
-    REFUSED(fw_blend(session, square, &expression, 1, NULL, moved), MISSING_FIELD, "expressions[0]");
-    expression.shape = "smile";
-    REFUSED(fw_blend(session, square, &expression, 1, NULL, moved), UNKNOWN_NAME, "smile");
+    fw_blend_source source = fw_blend_source_defaults();
+    REFUSED(fw_blend(session, square, &source, 0, NULL, moved), INVALID_FIELD, "no sources");
+    REFUSED(fw_blend(session, square, &source, 1, NULL, moved), MISSING_FIELD, "sources[0]");
+    source.shape = "smile";
+    REFUSED(fw_blend(session, square, &source, 1, NULL, moved), UNKNOWN_NAME, "smile");
 }
 
 TEST(shorter_structs_get_defaults_and_unknown_sizes_are_refused) {
@@ -201,7 +201,7 @@ TEST(shorter_structs_get_defaults_and_unknown_sizes_are_refused) {
         const double *positions;
     } older[] = {{sizeof older[0], (double[12]){0, 0, 2}}, {sizeof older[0], (double[12]){0, 0, 4}}};
     double moved[12];
-    WORKS(fw_blend(session, square, (const fw_expression *)older, 2, NULL, moved));
+    WORKS(fw_blend(session, square, (const fw_blend_source *)older, 2, NULL, moved));
     EXPECT_NEAR(moved[2], 3, 0);
     REFUSED(fw_warp_at_points(session, square, SQUARE, 1, &(fw_warp_options){0}), INVALID_FIELD, "defaults");
     EXPECT_ERROR(fw_session_create(&(fw_session_options){64, 1}, &ctx->error), FW_ERROR_INVALID_FIELD, "newer");

@@ -1,0 +1,145 @@
+/* What a program built against release 1.0 relies on. Add to this file; a change to it needs a new soname. */
+#include "facewarp/facewarp.h"
+#include "support.h"
+
+#define HAS_TYPE(value, type) __builtin_types_compatible_p(__typeof__(value), type)
+#define FUNCTION(name, type) EXPECT_MSG(HAS_TYPE(name, type), "%s has another signature", #name)
+
+/* The field has the place and the type that it has in the struct's first form. */
+#define FIELD(type, name)                                                                                              \
+    EXPECT_MSG(offsetof(fw_##type, name) == offsetof(struct first_##type, name) &&                                     \
+                   HAS_TYPE((fw_##type){0}.name, __typeof__((struct first_##type){0}.name)),                           \
+               "fw_%s.%s has changed", #type, #name)
+
+/* Else a field added later could lie in an older program's padding, and `size` would not tell. */
+#define ENDS_WITH(type, name) EXPECT(offsetof(fw_##type, name) + sizeof((fw_##type){0}.name) == sizeof(fw_##type))
+
+struct first_error {
+    fw_error_code code;
+    char detail[512];
+};
+
+struct first_warning {
+    const char *code;
+    char detail[320];
+};
+
+struct first_session_options {
+    size_t size, workers;
+};
+
+struct first_model_write_options {
+    size_t size;
+    const char *format, *normals, *as_shape;
+    size_t precision;
+};
+
+struct first_warp_options {
+    size_t size;
+    const char *kernel, *polynomial;
+    double c, smoothing;
+    size_t layers;
+};
+
+struct first_warp_apply_options {
+    size_t size;
+    double strength;
+    const double *weights;
+};
+
+struct first_blend_source {
+    size_t size;
+    const double *positions;
+    const char *shape;
+    const double *neutral, *weights;
+    double strength;
+};
+
+struct first_blend_options {
+    size_t size;
+    const char *combine;
+    double fade;
+};
+
+TEST(fields_keep_their_places) {
+    EXPECT(sizeof(fw_error) == sizeof(struct first_error));
+    FIELD(error, code);
+    FIELD(error, detail);
+    FIELD(warning, code);
+    FIELD(warning, detail);
+    FIELD(session_options, size);
+    FIELD(session_options, workers);
+    FIELD(model_write_options, size);
+    FIELD(model_write_options, format);
+    FIELD(model_write_options, normals);
+    FIELD(model_write_options, as_shape);
+    FIELD(model_write_options, precision);
+    FIELD(warp_options, size);
+    FIELD(warp_options, kernel);
+    FIELD(warp_options, polynomial);
+    FIELD(warp_options, c);
+    FIELD(warp_options, smoothing);
+    FIELD(warp_options, layers);
+    FIELD(warp_apply_options, size);
+    FIELD(warp_apply_options, strength);
+    FIELD(warp_apply_options, weights);
+    FIELD(blend_source, size);
+    FIELD(blend_source, positions);
+    FIELD(blend_source, shape);
+    FIELD(blend_source, neutral);
+    FIELD(blend_source, weights);
+    FIELD(blend_source, strength);
+    FIELD(blend_options, size);
+    FIELD(blend_options, combine);
+    FIELD(blend_options, fade);
+}
+
+TEST(structs_that_grow_end_without_padding) {
+    ENDS_WITH(session_options, workers);
+    ENDS_WITH(model_write_options, precision);
+    ENDS_WITH(warp_options, layers);
+    ENDS_WITH(warp_apply_options, weights);
+    ENDS_WITH(blend_source, strength);
+    ENDS_WITH(blend_options, fade);
+}
+
+TEST(functions_keep_their_signatures) {
+    FUNCTION(fw_version, const char *(void));
+    FUNCTION(fw_error_name, const char *(fw_error_code));
+    FUNCTION(fw_session_create, fw_session * (const fw_session_options *, fw_error *));
+    FUNCTION(fw_session_free, void(fw_session *));
+    FUNCTION(fw_session_error, const fw_error *(const fw_session *));
+    FUNCTION(fw_session_warning, const fw_warning *(const fw_session *, size_t));
+    FUNCTION(fw_model_read, fw_model * (fw_session *, const void *, size_t));
+    FUNCTION(fw_model_create,
+             fw_model * (fw_session *, const double *, size_t, const uint32_t *, const uint32_t *, size_t));
+    FUNCTION(fw_model_free, void(fw_model *));
+    FUNCTION(fw_model_vertex_count, size_t(const fw_model *));
+    FUNCTION(fw_model_face_count, size_t(const fw_model *));
+    FUNCTION(fw_model_positions, const double *(const fw_model *));
+    FUNCTION(fw_model_corners, const uint32_t *(const fw_model *));
+    FUNCTION(fw_model_face_starts, const uint32_t *(const fw_model *));
+    FUNCTION(fw_model_write,
+             void *(fw_session *, const fw_model *, const double *, const fw_model_write_options *, size_t *));
+    FUNCTION(fw_file_free, void(void *));
+    FUNCTION(fw_warp_at_points,
+             fw_warp * (fw_session *, const fw_model *, const double *, size_t, const fw_warp_options *));
+    FUNCTION(fw_warp_at_vertices,
+             fw_warp * (fw_session *, const fw_model *, const uint32_t *, size_t, const fw_warp_options *));
+    FUNCTION(fw_warp_free, void(fw_warp *));
+    FUNCTION(fw_warp_apply,
+             bool(fw_session *, const fw_warp *, const double *, const fw_warp_apply_options *, double *));
+    FUNCTION(fw_blend,
+             bool(fw_session *, const fw_model *, const fw_blend_source *, size_t, const fw_blend_options *, double *));
+}
+
+TEST(error_codes_keep_their_numbers) {
+    char names[] =
+        "ok invalid_request invalid_json unknown_field duplicate_field missing_field invalid_field invalid_file "
+        "unauthorized forbidden store_read_only not_found method_not_allowed not_acceptable limit_exceeded "
+        "unknown_format out_of_range unknown_name count_mismatch conflicting_landmarks ill_conditioned unsolvable busy "
+        "out_of_memory io_error deadline_exceeded cancelled shutting_down store_full";
+    int code = 0;
+    for (const char *name = strtok(names, " "); name; name = strtok(NULL, " "))
+        ck_assert_str_eq(fw_error_name((fw_error_code)code++), name);
+}
