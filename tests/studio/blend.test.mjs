@@ -3,7 +3,17 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
-import { download, dropFiles, idle, openStudio, readObj, SAMPLES, saved, startServer } from './harness.mjs';
+import {
+  chooseFiles,
+  download,
+  dropFiles,
+  idle,
+  openStudio,
+  readObj,
+  SAMPLES,
+  saved,
+  startServer,
+} from './harness.mjs';
 
 const samplePath = (name) => join(SAMPLES, `${name}.obj`);
 const [head, smile, blink] = ['head', 'smile', 'blink'].map((name) =>
@@ -59,13 +69,6 @@ async function spray([from, to], steps = 4) {
 function file(name, content) {
   writeFileSync(join(folder, name), typeof content === 'string' ? content : JSON.stringify(content));
   return join(folder, name);
-}
-
-async function choose(buttonName, path) {
-  const chooser = page.waitForEvent('filechooser');
-  await page.getByRole('button', { name: buttonName }).click();
-  await (await chooser).setFiles(path);
-  await idle(page);
 }
 
 const savedMix = async () => JSON.parse(await saved(page));
@@ -156,9 +159,9 @@ test('saved weights load again after clearing, and a bad file changes nothing', 
   const recipe = await savedMix();
   await card('blink').getByRole('button', { name: 'Clear paint' }).click();
   await assertWink(firstPass.map(() => 1));
-  await choose(/^Load/, file('wink.json', recipe));
+  await chooseFiles(page, /^Load/, file('wink.json', recipe));
   recipe.sources[0].weights.strokes[0].points[0].triangle = 1e6;
-  await choose(/^Load/, file('bad.json', recipe));
+  await chooseFiles(page, /^Load/, file('bad.json', recipe));
   await page.getByText(/points\[0\]\.triangle/).waitFor();
   await assertWink(firstPass);
   // The browser logs the refusal.
@@ -173,7 +176,7 @@ test('the mirror paints both eyes', async () => {
 });
 
 test('a mesh of another vertex count is refused, and can become the base', async () => {
-  await choose('Add files', samplePath('other_head'));
+  await chooseFiles(page, 'Add files', samplePath('other_head'));
   assert.match(
     await page.locator('.refusal').textContent(),
     /other_head\.obj was not added: it has [\d,]+ vertices/,
@@ -194,7 +197,8 @@ for (const [kind, surface, add] of [
     'a morph target',
     blink,
     async () => {
-      await choose(
+      await chooseFiles(
+        page,
         'Change the base',
         file('rig.json', { ...head, shapes: [{ name: '<b>shut', deltas: blinkDeltas }] }),
       );
@@ -209,7 +213,7 @@ for (const [kind, surface, add] of [
   [
     'a source with its faces in another order',
     reordered,
-    () => choose('Add files', file('b.json', reordered)),
+    () => chooseFiles(page, 'Add files', file('b.json', reordered)),
   ],
 ]) {
   test(`strokes land on the posed surface of ${kind}`, async () => {

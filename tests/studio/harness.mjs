@@ -126,3 +126,11 @@ export async function dropFiles(page, selector, paths) {
   }, files);
   await idle(page);
 }
+
+/** Presses a button, and answers the file chooser that it opens. */
+export async function chooseFiles(page, buttonName, paths) {
+  const chooser = page.waitForEvent('filechooser');
+  await page.getByRole('button', { name: buttonName }).click();
+  await (await chooser).setFiles(paths);
+  await idle(page);
+}

@@ -187,7 +187,7 @@ test('extra pairs are saved as a request that the API accepts, and load again', 
   await dropFiles(page, '.guide', [
     writeFile('bad.json', '{"source_landmarks": [1], "landmarks": [999999]}'),
   ]);
-  await page.getByText('other_head.obj has no vertex 999999').waitFor();
+  await page.getByText('is on vertex 999999, and other_head.obj has only').waitFor();
   assert.deepEqual(await savedFields(), fields);
 });
 

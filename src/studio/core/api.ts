@@ -14,7 +14,7 @@ export interface Warning {
   detail: string;
 }
 
-export interface Report {
+interface Report {
   warnings: Warning[];
   settings?: Record<string, unknown>;
   [more: string]: unknown;

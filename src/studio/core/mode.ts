@@ -43,7 +43,7 @@ export interface Mode {
   /** `target` is the element that the files were dropped on. */
   openMeshes(files: File[], target: Element | null): Promise<void>;
   save(): unknown;
-  load(file: File): Promise<void>;
-  /** Returns whether the mode used the key. */
+  load(json: unknown, target: Element | null): Promise<void> | void;
+  /** Returns whether the mode used the key. It is not offered Ctrl or Command chords. */
   key(event: KeyboardEvent): boolean;
 }

@@ -1,6 +1,6 @@
 export type Vec3 = readonly [number, number, number];
 
-/** A place on the surface. `vertex` is the nearest corner. */
+/** A place on the surface. `vertex` is the nearest corner. On a point cloud, `triangle` is -1. */
 export interface Spot {
   triangle: number;
   barycentric: Vec3;
@@ -87,7 +87,24 @@ export function vertexPosition(positions: Float32Array, vertex: number): Vec3 {
   return [positions[vertex * 3], positions[vertex * 3 + 1], positions[vertex * 3 + 2]];
 }
 
+/** Found by number, because closed lips have different vertices in one place. Null if no face has the vertex. */
+export function vertexSpot({ triangles }: Model, vertex: number): Spot | null {
+  const corner = triangles.indexOf(vertex);
+  if (corner < 0) return null;
+  const share = (place: number): number => Number(corner % 3 === place);
+  return { triangle: Math.floor(corner / 3), barycentric: [share(0), share(1), share(2)], vertex };
+}
+
+export function triangleSpot({ triangles }: Model, triangle: number, barycentric: Vec3): Spot {
+  return {
+    triangle,
+    barycentric,
+    vertex: triangles[triangle * 3 + barycentric.indexOf(Math.max(...barycentric))],
+  };
+}
+
 export function spotPosition(model: Model, spot: Spot, positions = model.positions): Vec3 {
+  if (spot.triangle < 0) return vertexPosition(positions, spot.vertex);
   const along = (axis: number): number =>
     spot.barycentric.reduce(
       (sum, weight, corner) =>

@@ -18,7 +18,7 @@ export interface Call {
 }
 
 /** How the page takes part when the server turns a call away. */
-export interface Interruptions {
+interface Interruptions {
   askForToken(wasRefused: boolean): Promise<string | null>;
   waitWhileBusy(pause: Promise<void>): Promise<void>;
 }

@@ -16,7 +16,7 @@ export interface Control<T> {
   enable(on: boolean): void;
 }
 
-export interface SliderOptions {
+interface SliderOptions {
   label: string;
   min: number;
   max: number;
@@ -29,7 +29,7 @@ export interface SliderOptions {
   onCommit?(value: number): void;
 }
 
-export interface ChoiceOptions<T extends string> {
+interface ChoiceOptions<T extends string> {
   label: string;
   options: readonly { value: T; label: string }[];
   value: T;

@@ -1,15 +1,20 @@
 import type { FileKind } from '../core/mode';
 import { el } from './controls';
 
-const MESH_ENDINGS = ['.obj', '.glb', '.gltf', '.ply', '.stl', '.json'];
-const DATA_ENDINGS = ['.json', '.csv', '.tsv', '.txt', '.pp', '.fcsv'];
+const MESH_ENDINGS = '.obj,.glb,.gltf,.ply,.stl,.json';
 
-export function isDataFile(file: File): boolean {
-  return DATA_ENDINGS.some((ending) => file.name.toLowerCase().endsWith(ending));
+/** Landmarks or weights, also in the forms that only the API reads, so that the refusal can say so. */
+export function isDataFile({ name }: File): boolean {
+  return /\.(json|csv|tsv|txt|pp|fcsv)$/i.test(name);
+}
+
+/** The materials and textures that lie beside an OBJ, and get dropped with it. */
+export function isLookFile({ name }: File): boolean {
+  return /\.(mtl|png|jpe?g|tga|tiff?|webp)$/i.test(name);
 }
 
 export function chooseFiles(kind: FileKind): Promise<File[]> {
-  const accept = (kind === 'data' ? DATA_ENDINGS : MESH_ENDINGS).join();
+  const accept = kind === 'data' ? '.json' : MESH_ENDINGS;
   const input = Object.assign(el('input'), { type: 'file', accept, multiple: kind === 'meshes' });
   return new Promise((resolve) => {
     input.onchange = input.oncancel = () => resolve([...(input.files ?? [])]);

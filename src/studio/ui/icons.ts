@@ -22,7 +22,7 @@ const PATHS = {
   close: 'M7 7l10 10m0-10-10 10',
 };
 
-export type IconName = keyof typeof PATHS;
+type IconName = keyof typeof PATHS;
 
 export function icon(name: IconName): SVGElement {
   const namespace = 'http://www.w3.org/2000/svg';

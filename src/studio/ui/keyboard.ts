@@ -28,7 +28,9 @@ export function listenForKeys(
 ): void {
   addEventListener('keydown', (event) => {
     if (event.defaultPrevented || document.querySelector('dialog[open]') || belongsToFocus(event)) return;
-    if (offerToMode(event)) return event.preventDefault();
+    // Some keyboards need AltGr or Option for the brackets. AltGr reports as Ctrl+Alt.
+    const isCommand = event.metaKey || (event.ctrlKey && !event.altKey);
+    if (!isCommand && offerToMode(event)) return event.preventDefault();
     const chord = chordOf(event);
     const binding = bindings.find(({ keys, also }) => keys === chord || also?.includes(chord));
     if (!binding || event.altKey) return;

@@ -16,7 +16,9 @@ function card(
   detail = '',
   fileName?: string,
 ): HTMLElement {
-  const text = el('div', '', el(detail ? 'strong' : 'span', '', title));
+  const heading = el(detail ? 'strong' : 'span', '', title);
+  // Warnings come several at a time and stay, so they are folded to keep the face in view.
+  const text = kind === 'warning' ? el('details', '', el('summary', '', heading)) : el('div', '', heading);
   if (fileName) text.append(el('p', 'message-file', fileName));
   if (detail) text.append(el('p', 'message-detail', detail));
   const element = el('div', `message is-${kind}`, text);

@@ -121,8 +121,8 @@ export class Studio {
       role: 'tabpanel',
       ariaLabel: mode.title,
     });
-    this.sidebar.replaceChildren(panel, messages.element);
-    this.stageArea.replaceChildren(mode.stage);
+    this.sidebar.replaceChildren(panel);
+    this.stageArea.replaceChildren(mode.stage, messages.element);
     history.replaceState(null, '', `#${mode.id}`);
     this.viewBar.apply();
     this.update();

@@ -1,10 +1,11 @@
 import { track } from '../core/activity';
 import { fetchSample, type Job, type Reply, runJob, uploadModel } from '../core/api';
 import { curlCommand } from '../core/curl';
+import { isFields, readJsonFile } from '../core/json';
 import type { FileKind, Mode, Shell } from '../core/mode';
 import { Model } from '../core/model';
 import { showCommand } from './dialogs';
-import { chooseFiles, isDataFile, saveFile } from './files';
+import { chooseFiles, isDataFile, isLookFile, saveFile } from './files';
 import { Messages } from './messages';
 import { withProgress } from './progress';
 
@@ -108,11 +109,11 @@ export class Workspace implements Shell {
 
   drop(files: File[], target: Element | null): Promise<void> {
     this.messages.clearFileMessages();
-    return this.take(
-      files.filter((file) => !isDataFile(file)),
-      files.filter(isDataFile),
-      target,
-    );
+    const looks = files.filter(isLookFile);
+    if (looks.length > 0)
+      this.notify('Materials and textures were left out: the studio works on the shape alone.');
+    const meshes = files.filter((file) => !isDataFile(file) && !isLookFile(file));
+    return this.take(meshes, files.filter(isDataFile), target);
   }
 
   save(): void {
@@ -157,9 +158,23 @@ export class Workspace implements Shell {
     const openAll = async (): Promise<void> => {
       // Samples that arrived later would replace the user's files.
       await this.start();
-      if (meshes.length > 0) await this.mode.openMeshes(meshes, target);
+      const saved = new Map<File, unknown>();
       for (const file of data) {
-        await this.mode.load(file).catch((error: unknown) => this.messages.showError(error, file.name));
+        try {
+          const json = await readJsonFile(file);
+          if (isFields(json) && 'vertices' in json) meshes.push(file);
+          else saved.set(file, json);
+        } catch (error) {
+          this.messages.showError(error, file.name);
+        }
+      }
+      if (meshes.length > 0) await this.mode.openMeshes(meshes, target);
+      for (const [file, json] of saved) {
+        try {
+          await this.mode.load(json, target);
+        } catch (error) {
+          this.messages.showError(error, file.name);
+        }
       }
     };
     return track(openAll().catch((error: unknown) => this.showError(error)));

@@ -2,7 +2,7 @@ import type { Gesture, Pointer, Tool } from './types';
 
 const CLICK_SLOP_PIXELS = 3;
 
-export interface InputTarget {
+interface InputTarget {
   tool(): Tool | null;
   pointer(event: PointerEvent): Pointer;
   highlight(marker: number | null): void;

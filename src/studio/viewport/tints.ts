@@ -16,7 +16,7 @@ const PARTS: readonly (readonly [RegExp, Tint])[] = [
   [/sclera|cornea|iris|eyeball|eyes?[^a-z]*(l|r|left|right)?[^a-z]*$/i, EYE],
 ];
 
-export interface Tints {
+interface Tints {
   readonly colours: Uint8Array;
   /** For each vertex of an eyeball, its place in radii from the ball's back; zeros for the rest. */
   readonly gaze: Float32Array;

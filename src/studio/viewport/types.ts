@@ -23,7 +23,7 @@ export interface Brush {
 }
 
 export interface Pointer {
-  /** On the surface as shown, found when first read. A point cloud's spots have triangle -1. */
+  /** On the surface as shown, found when first read. */
   spot: Spot | null;
   marker: number | null;
   event: PointerEvent;

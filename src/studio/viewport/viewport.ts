@@ -1,4 +1,4 @@
-import { Plane, Scene, Vector3 } from 'three';
+import { Plane, Ray, Scene, Vector3 } from 'three';
 import type { Model, Spot, Vec3 } from '../core/model';
 import { part } from './dom';
 import { Figure } from './figure';
@@ -37,7 +37,11 @@ export class Viewport {
   private frameRequest = 0;
   private settleTimer = 0;
 
-  constructor(title: string) {
+  /** `fixedOptions` hold whatever `setOptions` is given. */
+  constructor(
+    title: string,
+    private readonly fixedOptions: Partial<ViewOptions> = {},
+  ) {
     const redraw = (): void => {
       this.redraw();
     };
@@ -102,8 +106,8 @@ export class Viewport {
   }
 
   setOptions(options: ViewOptions): void {
-    this.options = { ...options };
-    this.figure?.setOptions(options);
+    this.options = { ...options, ...this.fixedOptions };
+    this.figure?.setOptions(this.options);
     this.showPositions();
     this.showHeat();
   }
@@ -122,6 +126,12 @@ export class Viewport {
     const plane = new Plane().setFromNormalAndCoplanarPoint(this.rig.axis(2), this.space.toScene(through));
     const point = this.rig.ray(event).intersectPlane(plane, new Vector3());
     return point ? this.space.toModel(point) : through;
+  }
+
+  /** Where the line of sight through a point meets the surface as shown. */
+  spotBehind(point: Vec3): Spot | null {
+    const eye = this.rig.camera.position;
+    return this.figure?.picker.pick(new Ray(eye, this.space.toScene(point).sub(eye).normalize())) ?? null;
   }
 
   viewAxes(): { right: Vec3; up: Vec3; toward: Vec3 } {

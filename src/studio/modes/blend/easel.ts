@@ -6,17 +6,19 @@ import { Latest } from '../../core/latest';
 import type { Shell } from '../../core/mode';
 import { spotPosition, type Model, type Spot } from '../../core/model';
 import { el } from '../../ui/controls';
-import type { Gesture, Pointer } from '../../viewport/viewport';
+import { Viewport, type Gesture, type Pointer } from '../../viewport/viewport';
 import type { Brush } from './brush';
-import { CanvasView } from './canvas-view';
 import { percent, weightsJob, withSource, type Mix, type Source } from './mix';
 import { PuffTrail } from './puff-trail';
+import { sameNumbers } from './sources';
 
 export class Easel {
-  readonly viewport = new CanvasView('Expression');
+  /** Always posed, since that is the surface that strokes land on. */
+  readonly viewport = new Viewport('Expression', { before: false, displacement: false });
   private readonly caption = el('div', 'easel-caption');
   private readonly heatMaps: Latest<Float32Array>;
   private base: Model | null = null;
+  private framed: Model | null = null;
   private source: Source | undefined;
   private weights: Float32Array | null = null;
   private hovered: Spot | null = null;
@@ -44,7 +46,7 @@ export class Easel {
     this.source = source;
     this.base = base;
     if (base && isAnother) {
-      this.viewport.setCanvas(base, source?.canvas ?? base);
+      this.showCanvas(base, source?.canvas ?? base);
       this.viewport.setTitle(source?.name ?? 'No expression');
       this.hover(null);
     } else if (source?.isPainted === last?.isPainted && source?.strokes === last?.strokes) return;
@@ -62,6 +64,14 @@ export class Easel {
   showBrush(): void {
     const { radius, mirror } = this.brush.settings();
     this.viewport.setBrush(this.hovered && { spot: this.hovered, radius, mirror: mirror !== undefined });
+  }
+
+  /** A canvas with the base's triangles is shown as a pose of the base, which leaves the camera where it is. */
+  private showCanvas(base: Model, canvas: Model): void {
+    const model = sameNumbers(base.triangles, canvas.triangles) ? base : canvas;
+    if (model !== this.framed) this.viewport.setModel(model);
+    this.framed = model;
+    this.viewport.setPositions(canvas.positions);
   }
 
   private hover(spot: Spot | null): void {
@@ -104,7 +114,7 @@ export class Easel {
     const follow = (pointer: Pointer): void => {
       if (this.source?.canvas !== source.canvas) return;
       const reached = new Vector3(...viewport.dragPoint(pointer.event, start));
-      if (trail.extend(reached, viewport.sight(start))) preview();
+      if (trail.extend(reached, (point) => viewport.spotBehind(point.toArray()))) preview();
       this.hover(pointer.spot);
     };
     preview();

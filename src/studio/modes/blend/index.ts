@@ -10,7 +10,7 @@ import { BRUSH_SHORTCUTS, createBrush } from './brush';
 import { Easel } from './easel';
 import { MeshPicker } from './mesh-picker';
 import { blendJob, type Combine, type Mix, type Source } from './mix';
-import { isJsonMesh, loadRecipe, readJson, saveRecipe } from './recipe';
+import { loadRecipe, saveRecipe } from './recipe';
 import { SourceList } from './source-list';
 import { createSource, SAMPLE_BASE } from './sources';
 
@@ -106,14 +106,8 @@ export function createBlendMode(shell: Shell): Mode {
     job: () => blendJob(history.state),
     openMeshes: (files, target) => picker.open(files, target),
     save: () => saveRecipe(history.state),
-    async load(file) {
-      const content = await readJson(file);
-      if (isJsonMesh(content)) await picker.open([file], null);
-      else history.commit(await loadRecipe(shell, history.state, selected, content));
-    },
+    load: async (json) => history.commit(await loadRecipe(shell, history.state, selected, json)),
     key(event) {
-      // Some keyboards need AltGr, which reports as Ctrl+Alt, for the brackets.
-      if (event.metaKey || (event.ctrlKey && !event.altKey)) return false;
       const numbered = history.state.sources[Number(event.key) - 1];
       if (numbered) select(numbered.key);
       return numbered !== undefined || brush.key(event);

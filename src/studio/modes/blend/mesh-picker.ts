@@ -2,16 +2,10 @@
 import type { History } from '../../core/history';
 import type { Shell } from '../../core/mode';
 import type { Model } from '../../core/model';
+import { likelyNeutral, uploadAll } from '../../core/opening';
 import { button, el } from '../../ui/controls';
 import type { Expression, Mix, Source } from './mix';
-import {
-  createSource,
-  explainMisfit,
-  likelyBase,
-  sameNumbers,
-  SAMPLE_EXPRESSIONS,
-  sourcesFor,
-} from './sources';
+import { createSource, explainMisfit, sameNumbers, SAMPLE_EXPRESSIONS, sourcesFor } from './sources';
 
 /** More sources than this, all at full strength, make a grimace. */
 const MAX_ADDED_AT_FULL_STRENGTH = 3;
@@ -63,7 +57,7 @@ export class MeshPicker {
 
   /** Dropped meshes become sources if they fit. Another head takes the place of the sample without a question. */
   async open(files: File[], target: Element | null): Promise<void> {
-    const models = await this.upload(files);
+    const models = await uploadAll(this.shell, files);
     const { base } = this.history.state;
     const fits = (model: Model): boolean => model.vertexCount === base?.vertexCount;
     const isNewHead = !base || (base.isSample && !models.some(fits));
@@ -75,22 +69,12 @@ export class MeshPicker {
     work.catch((error: unknown) => this.shell.showError(error));
   }
 
-  /** A file that cannot be read has had its error shown, and does not hold up the others. */
-  private async upload(files: File[]): Promise<Model[]> {
-    const models: Model[] = [];
-    for (const file of files) {
-      const model = await this.shell.openMesh(file).catch(() => null);
-      if (model) models.push(model);
-    }
-    return models;
-  }
-
   private async chooseBase(): Promise<void> {
-    await this.startFrom(await this.upload(await this.shell.chooseFiles('mesh')));
+    await this.startFrom(await uploadAll(this.shell, await this.shell.chooseFiles('mesh')));
   }
 
   private async chooseSources(): Promise<void> {
-    await this.addModels(await this.upload(await this.shell.chooseFiles('meshes')));
+    await this.addModels(await uploadAll(this.shell, await this.shell.chooseFiles('meshes')));
   }
 
   private async addOffer(): Promise<void> {
@@ -129,7 +113,7 @@ export class MeshPicker {
     this.refuseMisfits(models, base);
   }
 
-  private async startFrom(models: Model[], base = likelyBase(models)): Promise<void> {
+  private async startFrom(models: Model[], base = likelyNeutral(models)): Promise<void> {
     if (!base) {
       if (models[0])
         throw new Error(`${models[0].fileName} has no faces. Open the neutral head first, then add it.`);
@@ -147,7 +131,7 @@ export class MeshPicker {
 
   private refuseMisfits(models: Model[], base: Model): void {
     const misfits = models.filter((model) => model.vertexCount !== base.vertexCount);
-    const head = likelyBase(misfits);
+    const head = likelyNeutral(misfits);
     const named = head ?? misfits[0];
     if (!named) return;
     const actions = el('div', 'row');

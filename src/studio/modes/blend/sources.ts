@@ -2,6 +2,7 @@
 import { runJob } from '../../core/api';
 import type { Shell } from '../../core/mode';
 import type { Model } from '../../core/model';
+import { hasFaces } from '../../core/opening';
 import type { Expression, Mix, Source } from './mix';
 
 export const SAMPLE_BASE = 'head.obj';
@@ -11,9 +12,13 @@ let nextKey = 0;
 
 /** The API sprays on a source as it is posed, with the base's faces if it has none. This stores that very surface. */
 async function canvasOf(shell: Shell, base: Model, { mesh, shape }: Expression): Promise<Model> {
-  const hasFaces = mesh.triangles.length > 0;
-  if (shape === undefined && hasFaces) return mesh;
-  const fields = { mesh: hasFaces ? mesh : base, sources: [{ mesh, shape }], precision: 17, normals: 'drop' };
+  if (shape === undefined && hasFaces(mesh)) return mesh;
+  const fields = {
+    mesh: hasFaces(mesh) ? mesh : base,
+    sources: [{ mesh, shape }],
+    precision: 17,
+    normals: 'drop',
+  };
   const posed = await runJob({ operation: 'blend', fields }, 'obj');
   return shell.openMesh(new File([posed.body], `${shape ?? mesh.name}.obj`));
 }
@@ -50,16 +55,6 @@ export async function sourcesFor(shell: Shell, base: Model, mix: Mix): Promise<S
     kept.push({ ...source, mesh, canvas, ...(!keepsPaint && { isPainted: false, strokes: [] }) });
   }
   return kept;
-}
-
-/** Which of several heads that came together is the one at rest. */
-export function likelyBase(models: readonly Model[]): Model | undefined {
-  const surfaces = models.filter((model) => model.triangles.length > 0);
-  return (
-    surfaces.find((model) => /neutral|basis|base|rest/i.test(model.name)) ??
-    surfaces.find((model) => model.shapes.length > 0 || /head|face/i.test(model.name)) ??
-    surfaces[0]
-  );
 }
 
 export function explainMisfit(misfit: Model, others: number, base: Model): string {

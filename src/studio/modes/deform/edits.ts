@@ -1,5 +1,5 @@
 // Adding and moving landmarks, with their mirror images across x = 0.
-import { vertexPosition, type Model, type Spot, type Vec3 } from '../../core/model';
+import { vertexPosition, vertexSpot, type Model, type Spot, type Vec3 } from '../../core/model';
 import type { Viewport } from '../../viewport/viewport';
 import type { Face } from './preview';
 import { skinVertex } from './skin';
@@ -18,15 +18,7 @@ function mirrored([x, y, z]: Vec3): Vec3 {
 }
 
 function spotOf(viewport: Viewport, model: Model, { place, rest }: Landmark): Spot {
-  // By number where possible: the vertices of closed lips share their positions.
-  const corner = 'vertex' in place ? model.triangles.indexOf(place.vertex) : -1;
-  if (corner < 0 || !('vertex' in place)) return viewport.nearestSpot(rest);
-  const weight = (index: number): number => Number(corner % 3 === index);
-  return {
-    triangle: Math.floor(corner / 3),
-    barycentric: [weight(0), weight(1), weight(2)],
-    vertex: place.vertex,
-  };
+  return ('vertex' in place ? vertexSpot(model, place.vertex) : null) ?? viewport.nearestSpot(rest);
 }
 
 export function landmarkAt(state: DeformState, vertex: number): Landmark | undefined {

@@ -1,18 +1,10 @@
 // Saved landmarks: a request for POST /v1/deform, or just its list of landmarks.
-import { spotPosition, vertexPosition, type Model, type Vec3 } from '../../core/model';
+import { isFields, refuseOtherFields, type Fields } from '../../core/json';
+import { partnersOf, readLocations, readPoint, type Location, type Place } from '../../core/locations';
+import { spotPosition, triangleSpot, vertexPosition, type Model, type Vec3 } from '../../core/model';
 import { isKernel, KERNELS } from './kernels';
-import {
-  addScaled,
-  distance,
-  jobOf,
-  STILL,
-  STRENGTH_RANGE,
-  type DeformState,
-  type Landmark,
-  type Place,
-} from './state';
+import { addScaled, distance, jobOf, STILL, STRENGTH_RANGE, type DeformState, type Landmark } from './state';
 
-type Fields = Record<string, unknown>;
 type Located = Omit<Landmark, 'id'>;
 
 const MAX_LANDMARKS = 10_000;
@@ -35,76 +27,30 @@ export function savedRequest(state: DeformState): Fields {
   return { ...jobOf(state).fields, mesh: state.model.id };
 }
 
-function isFields(value: unknown): value is Fields {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
+function restOf(model: Model, place: Place): Vec3 {
+  if ('vertex' in place) return vertexPosition(model.positions, place.vertex);
+  if ('position' in place) return place.position;
+  return spotPosition(model, triangleSpot(model, place.triangle, place.barycentric));
 }
 
-function checkFields(fields: Fields, known: readonly string[], where: string): void {
-  const unknown = Object.keys(fields).find((key) => !known.includes(key));
-  if (unknown !== undefined) throw new Error(`${where} has "${unknown}", which the Deform mode cannot use.`);
-}
-
-function readPoint(value: unknown, where: string): Vec3 {
-  if (!Array.isArray(value) || value.length !== 3 || !value.every(Number.isFinite))
-    throw new Error(`${where} must be three numbers.`);
-  return value as [number, number, number];
-}
-
-function readIndex(value: unknown, count: number, noun: string, model: Model, where: string): number {
-  if (typeof value !== 'number' || !Number.isInteger(value) || value < 0)
-    throw new Error(`${where} must give its ${noun} as a whole number from 0.`);
-  if (value >= count)
-    throw new Error(
-      `These landmarks are for another mesh: ${where} is on ${noun} ${String(value)}, ` +
-        `and ${model.fileName} has only ${String(count)}.`,
-    );
-  return value;
-}
-
-function readPlace(fields: Fields, model: Model, where: string): { place: Place; rest: Vec3 } {
-  if (['vertex', 'position', 'triangle'].filter((key) => key in fields).length !== 1)
-    throw new Error(`${where} needs exactly one of "vertex", "position" and "triangle".`);
-  if ('vertex' in fields) {
-    const vertex = readIndex(fields.vertex, model.vertexCount, 'vertex', model, where);
-    return { place: { vertex }, rest: vertexPosition(model.positions, vertex) };
-  }
-  if ('position' in fields) {
-    const position = readPoint(fields.position, `${where}.position`);
-    return { place: { position }, rest: position };
-  }
-  const triangle = readIndex(fields.triangle, model.triangles.length / 3, 'triangle', model, where);
-  const barycentric = readPoint(fields.barycentric, `${where}.barycentric`);
-  if (Math.abs(barycentric[0] + barycentric[1] + barycentric[2] - 1) > 1e-3)
-    throw new Error(`${where}.barycentric must add up to 1.`);
-  return {
-    place: { triangle, barycentric },
-    rest: spotPosition(model, { triangle, barycentric, vertex: 0 }),
-  };
-}
-
-function readLocation(value: unknown, model: Model, where: string): Located {
-  const fields = isFields(value) ? value : Array.isArray(value) ? { position: value } : { vertex: value };
-  checkFields(fields, LANDMARK_FIELDS, where);
-  if ('name' in fields && typeof fields.name !== 'string') throw new Error(`${where}.name must be text.`);
+function withMotion({ name, place, fields }: Location, model: Model, where: string): Located {
+  refuseOtherFields(fields, LANDMARK_FIELDS, where);
   if ('target' in fields && 'displacement' in fields)
     throw new Error(`${where} has both a target and a displacement.`);
-  const { place, rest } = readPlace(fields, model, where);
+  const rest = restOf(model, place);
   const displacement =
     'target' in fields
       ? addScaled(readPoint(fields.target, `${where}.target`), rest, -1)
       : readPoint(fields.displacement ?? STILL, `${where}.displacement`);
-  return { name: typeof fields.name === 'string' ? fields.name : null, place, rest, displacement };
+  return { name, place, rest, displacement };
 }
 
 function readList(request: Fields, field: string, model: Model): Located[] {
-  const list = request[field];
-  if (!Array.isArray(list) || list.length === 0) throw new Error(`The file has no list of ${field}.`);
-  if (list.length > MAX_LANDMARKS)
-    throw new Error(`The file has more than ${String(MAX_LANDMARKS)} ${field}.`);
-  return list.map((value, index) => readLocation(value, model, `${field}[${String(index)}]`));
+  const locations = readLocations(request[field], model, field, MAX_LANDMARKS);
+  if (locations.length === 0) throw new Error(`The file has no ${field}.`);
+  return locations.map((location, index) => withMotion(location, model, `${field}[${index}]`));
 }
 
-/** Pairs `targets` or `displacements` as the API does: by name if the names match one to one, otherwise by order. */
 function withListedMotion(landmarks: Located[], request: Fields, model: Model): Located[] {
   const [field, second] = ['targets', 'displacements'].filter((key) => key in request);
   if (field === undefined) return landmarks;
@@ -114,12 +60,10 @@ function withListedMotion(landmarks: Located[], request: Fields, model: Model): 
     throw new Error(
       `The file has ${String(landmarks.length)} landmarks but ${String(goals.length)} ${field}.`,
     );
-  const byName = new Map(goals.map((goal) => [goal.name, goal]));
-  const named = landmarks.map(({ name }) => (name === null ? undefined : byName.get(name)));
-  const partners = !named.includes(undefined) && new Set(named).size === goals.length ? named : goals;
+  const partners = partnersOf(landmarks, goals);
   return landmarks.map((landmark, index) => ({
     ...landmark,
-    displacement: addScaled(partners[index]?.rest ?? STILL, landmark.rest, field === 'targets' ? -1 : 0),
+    displacement: addScaled(partners[index].rest, landmark.rest, field === 'targets' ? -1 : 0),
   }));
 }
 
@@ -150,7 +94,7 @@ export function readLandmarks(
         'if both have the same vertices in the same order, delete "mesh" from the file.',
     );
   const located = readList(request, 'landmarks', model);
-  checkFields(request, REQUEST_FIELDS, 'The file');
+  refuseOtherFields(request, REQUEST_FIELDS, 'The file');
   const far = located.filter(
     ({ place, rest }) =>
       'position' in place && distance(rest, nearestOnMesh(rest)) > FAR_FROM_SURFACE * model.size,

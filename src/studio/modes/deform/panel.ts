@@ -15,7 +15,7 @@ export interface PanelActions {
   commit(change?: Partial<DeformState>): void;
 }
 
-export interface PanelView {
+interface PanelView {
   readonly state: DeformState;
   readonly selected: number | null;
   readonly mirror: boolean;

@@ -38,6 +38,11 @@ export class Preview {
     this.latest = new Latest(this.show.bind(this), (error) => shell.showError(error));
   }
 
+  /** The face on show, which may lag behind the state but is always of its mesh. */
+  get face(): Face | null {
+    return this.shown;
+  }
+
   follow(state: DeformState): void {
     if (state === this.wanted) return;
     if (state.model !== this.wanted?.model || state.landmarks.length === 0) {

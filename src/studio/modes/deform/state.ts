@@ -1,13 +1,8 @@
 // What the Deform mode can undo, and the request that it stands for.
 import type { Job } from '../../core/api';
+import type { Place } from '../../core/locations';
 import type { Model, Vec3 } from '../../core/model';
 import type { Kernel } from './kernels';
-
-/** The API's object forms of a location. */
-export type Place =
-  | { readonly vertex: number }
-  | { readonly position: Vec3 }
-  | { readonly triangle: number; readonly barycentric: Vec3 };
 
 export interface Landmark {
   readonly id: number;

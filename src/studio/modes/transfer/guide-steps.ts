@@ -1,5 +1,5 @@
 /** A landmark that the guide asks for. */
-export interface GuideStep {
+interface GuideStep {
   /** As in the sample files, where left and right are the person's own. */
   name: string;
   title: string;

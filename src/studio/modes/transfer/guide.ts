@@ -21,7 +21,7 @@ function request(pair: Pair): string {
   return `Click the same spot on the ${pair.source ? 'target' : 'source'}.`;
 }
 
-export interface GuideActions {
+interface GuideActions {
   back(): void;
   skip(): void;
   remove(): void;

@@ -6,7 +6,7 @@ import type { State } from './state';
 
 const TITLES = { source: 'Source', target: 'Target' };
 
-export interface HeadActions {
+interface HeadActions {
   replace(): void;
   loadPoints(): void;
 }

@@ -1,23 +1,19 @@
-import { track } from '../../core/activity';
 import type { Job } from '../../core/api';
 import { History } from '../../core/history';
 import { Latest } from '../../core/latest';
-import type { FileKind, Mode, Shell } from '../../core/mode';
+import type { Mode, Shell } from '../../core/mode';
 import { el } from '../../ui/controls';
 import type { Viewport } from '../../viewport/viewport';
+import { TransferFiles } from './files';
 import { Guide } from './guide';
 import { HeadView } from './head-view';
-import { openModels, type Purpose, uploadAll } from './opening';
-import { isBegun, isComplete, nextOpen, NO_PAIRS, type Side, SIDES, withoutPair } from './pairs';
-import { landmarkFields, readPairs, readSide, type Surface } from './pairs-file';
+import { isBegun, nextOpen, NO_PAIRS, type Side, SIDES, withoutPair } from './pairs';
 import { Panel } from './panel';
 import { PointTool } from './point-tool';
 import { type Amounts, cloneShapes, isOfHeads, pose, type Result } from './result';
 import { openSamples } from './samples';
 import { jobOf, type State } from './state';
 import './transfer.css';
-
-const MOST_FILE_BYTES = 4 << 20;
 
 export function createTransferMode(shell: Shell): Mode {
   return new TransferMode(shell);
@@ -43,6 +39,7 @@ class TransferMode implements Mode {
   private readonly views: Record<Side, HeadView>;
   private readonly controls: Panel;
   private readonly guide: Guide;
+  private readonly files: TransferFiles;
   private readonly runs: Latest<Result>;
   /** Null until the samples have loaded. */
   private states: History<State> | null = null;
@@ -51,12 +48,15 @@ class TransferMode implements Mode {
   private amounts: Amounts = new Map();
   private isMirrored = false;
   private arePointsShown = true;
-  /** Files open in the order given, however long each takes. */
-  private openings: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly shell: Shell) {
     this.views = { source: this.createView('source'), target: this.createView('target') };
     this.viewports = SIDES.map((side) => this.views[side].viewport);
+    this.files = new TransferFiles(
+      shell,
+      () => this.startedStates,
+      (side) => this.views[side].viewport,
+    );
     this.runs = new Latest(
       (result) => this.showResult(result),
       (error) => shell.showError(error),
@@ -87,7 +87,7 @@ class TransferMode implements Mode {
         if (this.result) this.run();
       },
       run: () => this.run(),
-      addExpressions: () => this.choose('meshes', (files) => this.open(files, 'expressions')),
+      addExpressions: () => this.files.chooseMeshes('expressions'),
       rest: () => this.mix(new Map()),
     });
     this.panel = this.controls.element;
@@ -100,9 +100,13 @@ class TransferMode implements Mode {
     return this.states ?? { canUndo: false, canRedo: false, undo: () => undefined, redo: () => undefined };
   }
 
-  private get state(): State {
+  private get startedStates(): History<State> {
     if (!this.states) throw new Error('The sample heads have not loaded.');
-    return this.states.state;
+    return this.states;
+  }
+
+  private get state(): State {
+    return this.startedStates.state;
   }
 
   /** The last result, unless it was made for other heads. */
@@ -110,18 +114,16 @@ class TransferMode implements Mode {
     return this.lastResult && isOfHeads(this.lastResult, this.state) ? this.lastResult : null;
   }
 
-  start(): Promise<void> {
-    return this.inTurn(async () => {
-      const { state, landmarks } = await openSamples(this.shell);
-      const states = (this.states = new History(state, () => this.draw()));
-      for (const side of SIDES) {
-        const { viewport } = this.views[side];
-        viewport.tool = new PointTool(side, viewport, states, () => this.isMirrored);
-      }
-      this.draw();
-      states.reset({ ...state, pairs: readPairs(landmarks, this.surfaces()) });
-      this.panel.inert = this.stage.inert = false;
-    });
+  async start(): Promise<void> {
+    const { state, landmarks } = await openSamples(this.shell);
+    const states = (this.states = new History(state, () => this.draw()));
+    for (const side of SIDES) {
+      const { viewport } = this.views[side];
+      viewport.tool = new PointTool(side, viewport, states, () => this.isMirrored);
+    }
+    this.draw();
+    states.reset(this.files.withSaved(landmarks));
+    this.panel.inert = this.stage.inert = false;
   }
 
   job(): Job | null {
@@ -129,36 +131,23 @@ class TransferMode implements Mode {
   }
 
   async openMeshes(files: File[], target: Element | null): Promise<void> {
-    const isOn = (element: HTMLElement): boolean => element.contains(target);
-    if (isOn(this.views.target.element)) {
-      if (files.length > 1) throw new Error('The target is one head. Drop expressions on the source.');
-      return this.open(files, 'target');
-    }
-    return this.open(
-      files,
-      isOn(this.views.source.element) || isOn(this.panel) ? 'source or expressions' : 'any',
-    );
+    const side = this.sideOf(target);
+    if (side === 'target' && files.length > 1)
+      throw new Error('The target is one head. Drop expressions on the source.');
+    if (side === 'target') return this.files.open(files, 'target');
+    return this.files.open(files, side || this.panel.contains(target) ? 'source or expressions' : 'any');
   }
 
   save(): unknown {
-    const { pairs, adapt } = this.state;
-    const halves = pairs.filter((pair) => isBegun(pair) && !isComplete(pair)).length;
-    if (halves > 0) this.shell.notify(`Points that have no partner yet are not saved (${halves}).`);
-    return { source_landmarks: [], landmarks: [], ...landmarkFields(pairs), adapt };
+    return this.files.save();
   }
 
-  load(file: File): Promise<void> {
-    return this.loadJson(file, (json) => {
-      const pairs = readPairs(json, this.surfaces());
-      const { adapt = this.state.adapt } = json as { adapt?: unknown };
-      if (typeof adapt !== 'number' || adapt < 0 || adapt > 1)
-        throw new Error('adapt must be a number from 0 to 1');
-      this.commit({ pairs, current: null, adapt });
-    });
+  load(json: unknown, target: Element | null): Promise<void> {
+    return this.files.load(json, this.sideOf(target));
   }
 
   key(event: KeyboardEvent): boolean {
-    if (!this.states || event.ctrlKey || event.metaKey || event.altKey) return false;
+    if (!this.states) return false;
     const actions: Record<string, (() => void) | undefined> = {
       enter: () => this.run(),
       ',': () => this.step(-1),
@@ -178,64 +167,17 @@ class TransferMode implements Mode {
 
   private createView(side: Side): HeadView {
     return new HeadView(side, {
-      replace: () => this.choose('mesh', (files) => this.open(files, side)),
-      loadPoints: () => this.choose('data', ([file]) => this.loadSide(file, side)),
+      replace: () => this.files.chooseMeshes(side),
+      loadPoints: () => this.files.choosePoints(side),
     });
   }
 
-  private surfaces(): Record<Side, Surface> {
-    const surface = (side: Side): Surface => ({
-      model: this.state.heads[side],
-      nearestSpot: (position) => this.views[side].viewport.nearestSpot(position),
-    });
-    return { source: surface('source'), target: surface('target') };
+  private sideOf(element: Element | null): Side | undefined {
+    return SIDES.find((side) => this.views[side].element.contains(element));
   }
 
   private commit(change: Partial<State>): void {
     this.states?.commit({ ...this.state, ...change });
-  }
-
-  private inTurn(work: () => Promise<void>): Promise<void> {
-    const turn = this.openings.then(work);
-    this.openings = turn.catch(() => undefined);
-    return track(turn);
-  }
-
-  private choose(kind: FileKind, use: (files: File[]) => Promise<void>): void {
-    this.shell
-      .chooseFiles(kind)
-      .then((files) => (files.length > 0 ? use(files) : undefined))
-      .catch((error: unknown) => this.shell.showError(error));
-  }
-
-  private open(files: File[], purpose: Purpose): Promise<void> {
-    return this.inTurn(async () => {
-      const models = await uploadAll(this.shell, files);
-      if (models.length === 0) return;
-      const { state, notice, refusal } = openModels(this.state, models, purpose);
-      this.states?.commit(state);
-      if (notice) this.shell.notify(notice);
-      if (refusal) throw new Error(refusal);
-    });
-  }
-
-  private loadJson(file: File, use: (json: unknown) => void): Promise<void> {
-    return this.inTurn(async () => {
-      if (file.size > MOST_FILE_BYTES)
-        throw new Error(`The file is over the limit of ${MOST_FILE_BYTES >> 20} MiB.`);
-      const json: unknown = await new Response(file).json().catch(() => {
-        throw new Error('The studio reads points from JSON, and this file is not valid JSON.');
-      });
-      use(json);
-    });
-  }
-
-  private loadSide(file: File, side: Side): Promise<void> {
-    return this.loadJson(file, (json) => {
-      const pairs = readSide(this.state.pairs, side, json, this.surfaces()[side]);
-      const half = pairs.findIndex((pair) => isBegun(pair) && !isComplete(pair));
-      this.commit({ pairs, current: half < 0 ? null : half });
-    });
   }
 
   private choosePair(current: number | null): void {

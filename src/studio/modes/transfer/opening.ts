@@ -1,34 +1,19 @@
-import type { Shell } from '../../core/mode';
 import type { Model } from '../../core/model';
+import { hasFaces, namedNeutral } from '../../core/opening';
 import type { Side } from './pairs';
 import { expressionsIn, type State, withExpressions, withHead } from './state';
 
 /** What the user asked for: a head, expressions, or (by a drop on the source or nowhere special) whichever fits. */
 export type Purpose = Side | 'expressions' | 'source or expressions' | 'any';
 
-export interface Opened {
+interface Opened {
   state: State;
   notice: string;
   /** Why some files were left out. */
   refusal?: string;
 }
 
-const NEUTRAL_NAME = /neutral|(^|[^a-z])(base|basis|rest)([^a-z]|$)/i;
 const MOST_NAMED = 5;
-
-/** Uploads files in name order. One that fails does not lose the others; the shell says why it failed. */
-export async function uploadAll(shell: Shell, files: readonly File[]): Promise<Model[]> {
-  const models: Model[] = [];
-  const sorted = files.toSorted((a, b) => a.name.localeCompare(b.name, 'en', { numeric: true }));
-  for (const [index, file] of sorted.entries()) {
-    const upload = shell.openMesh(file).catch(() => null);
-    const model = await (files.length > 1
-      ? shell.busy(`File ${index + 1} of ${files.length}`, upload)
-      : upload);
-    if (model) models.push(model);
-  }
-  return models;
-}
 
 function namesOf(models: readonly Model[]): string {
   const names = models.slice(0, MOST_NAMED).map(({ fileName }) => fileName);
@@ -36,7 +21,7 @@ function namesOf(models: readonly Model[]): string {
 }
 
 function openHead(state: State, side: Side, head: Model): Opened {
-  if (head.triangles.length === 0) {
+  if (!hasFaces(head)) {
     return { state, notice: '', refusal: `${head.fileName} has no faces, so it cannot be the ${side} head.` };
   }
   return { state: withHead(state, side, head), notice: `${head.fileName} is now the ${side}.` };
@@ -68,13 +53,11 @@ function openExpressions(state: State, models: readonly Model[]): Opened {
 
 /** Among several files, the neutral head is known by its name, or by being the only one with faces. */
 function findSource(state: State, models: readonly Model[]): Model | undefined {
-  const heads = models.filter(({ triangles }) => triangles.length > 0);
-  const named = heads.filter(({ name }) => NEUTRAL_NAME.test(name));
-  if (named.length === 1) return named[0];
+  const heads = models.filter(hasFaces);
   const isNew =
     heads.length === 1 &&
     (heads[0].shapes.length > 0 || heads[0].vertexCount !== state.heads.source.vertexCount);
-  return isNew ? heads[0] : undefined;
+  return namedNeutral(heads) ?? (isNew ? heads[0] : undefined);
 }
 
 export function openModels(state: State, models: readonly Model[], purpose: Purpose): Opened {

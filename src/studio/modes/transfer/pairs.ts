@@ -27,6 +27,10 @@ export function isBegun(pair: Pair): boolean {
   return pair.source !== null || pair.target !== null;
 }
 
+export function isHalf(pair: Pair): boolean {
+  return isBegun(pair) && !isComplete(pair);
+}
+
 /** The first pair after `index` that lacks a point. */
 export function nextOpen(pairs: Pairs, index = -1): number | null {
   const next = pairs.findIndex((pair, other) => other > index && !isComplete(pair));

@@ -1,0 +1,207 @@
+// Files going in and out of the studio, on a small screen.
+import assert from 'node:assert/strict';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { after, afterEach, before, test } from 'node:test';
+import {
+  chooseFiles,
+  download,
+  dropFiles,
+  idle,
+  openStudio,
+  readObj,
+  SAMPLES,
+  saved,
+  startServer,
+} from './harness.mjs';
+
+/** A pyramid, whose tip is in the middle of the view. */
+const TIP = [0, 0, 1];
+const POINTS = [TIP, [-2, -2, 0], [2, -2, 0], [2, 2, 0], [-2, 2, 0]];
+const TRIANGLES = [
+  [0, 1, 2],
+  [0, 2, 3],
+  [0, 3, 4],
+  [0, 4, 1],
+];
+
+const folder = mkdtempSync(join(tmpdir(), 'facewarp-files-'));
+let server, studio, page;
+
+before(async () => {
+  server = await startServer();
+  studio = await openStudio(server.url);
+  page = studio.page;
+  // Leaving with unsaved work asks first.
+  page.on('dialog', (dialog) => dialog.accept());
+  await page.setViewportSize({ width: 1024, height: 640 });
+});
+
+afterEach(() => assert.deepEqual(studio.errors.splice(0), []));
+
+after(async () => {
+  await studio?.close();
+  await server?.stop();
+  rmSync(folder, { recursive: true });
+});
+
+function file(name, content) {
+  writeFileSync(join(folder, name), content);
+  return join(folder, name);
+}
+
+const lines = (prefix, rows) => rows.map((row) => `${prefix}${row.join(' ')}\n`).join('');
+const bytes = (Type, values) => Buffer.from(Type.from(values).buffer);
+const obj = (points) =>
+  lines('v ', points) +
+  lines(
+    'f ',
+    TRIANGLES.map((corners) => corners.map((v) => v + 1)),
+  );
+
+function ply(triangles) {
+  return (
+    `ply\nformat ascii 1.0\nelement vertex ${POINTS.length}\nproperty float x\nproperty float y\nproperty float z\n` +
+    `element face ${triangles.length}\nproperty list uchar int vertex_indices\nend_header\n` +
+    lines('', POINTS) +
+    lines('3 ', triangles)
+  );
+}
+
+function stl() {
+  const facets = TRIANGLES.flatMap((corners) => [
+    bytes(Float32Array, [0, 0, 0, ...corners.flatMap((v) => POINTS[v])]),
+    Buffer.alloc(2),
+  ]);
+  return Buffer.concat([Buffer.alloc(80), bytes(Uint32Array, [TRIANGLES.length]), ...facets]);
+}
+
+function glb() {
+  const [positions, indices] = [bytes(Float32Array, POINTS.flat()), bytes(Uint32Array, TRIANGLES.flat())];
+  const text = JSON.stringify({
+    asset: { version: '2.0' },
+    scenes: [{ nodes: [0] }],
+    nodes: [{ mesh: 0 }],
+    meshes: [{ primitives: [{ attributes: { POSITION: 0 }, indices: 1 }] }],
+    accessors: [
+      { bufferView: 0, componentType: 5126, count: 5, type: 'VEC3', min: [-2, -2, 0], max: [2, 2, 1] },
+      { bufferView: 1, componentType: 5125, count: 12, type: 'SCALAR' },
+    ],
+    bufferViews: [
+      { buffer: 0, byteLength: positions.length },
+      { buffer: 0, byteOffset: positions.length, byteLength: indices.length },
+    ],
+    buffers: [{ byteLength: positions.length + indices.length }],
+  });
+  const chunk = (type, data) => Buffer.concat([bytes(Uint32Array, [data.length]), Buffer.from(type), data]);
+  const chunks = Buffer.concat([
+    chunk('JSON', Buffer.from(text.padEnd(Math.ceil(text.length / 4) * 4))),
+    chunk('BIN\0', Buffer.concat([positions, indices])),
+  ]);
+  return Buffer.concat([Buffer.from('glTF'), bytes(Uint32Array, [2, 12 + chunks.length]), chunks]);
+}
+
+const press = (name) => page.getByRole('button', { name, exact: true }).click();
+const vertices = async () => readObj(await download(page, 'obj')).vertices;
+const isNear = (a, b) => a.every((value, axis) => Math.abs(value - b[axis]) < 1e-4);
+
+async function showMode(name) {
+  await page.getByRole('tab', { name }).click();
+  await idle(page);
+}
+
+async function assertApart(first, second) {
+  const [a, b] = [await first.boundingBox(), await second.boundingBox()];
+  const overlaps = (start, size) => a[start] < b[start] + b[size] && b[start] < a[start] + a[size];
+  assert.ok(!overlaps('x', 'width') || !overlaps('y', 'height'), `${first} overlaps ${second}`);
+}
+
+for (const [format, content] of Object.entries({
+  glb: glb(),
+  ply: ply(TRIANGLES),
+  stl: stl(),
+  json: JSON.stringify({ vertices: POINTS, faces: TRIANGLES }),
+})) {
+  test(`a dropped ${format} file is deformed where it is clicked, and offered back in its format`, async () => {
+    // A format that was chosen once stays chosen.
+    await page.reload();
+    await idle(page);
+    await dropFiles(page, '.stage', [file(`pyramid.${format}`, content)]);
+    await page.locator('.viewport').click();
+    await page.keyboard.press('PageUp');
+    await idle(page);
+    assert.equal(await page.getByLabel('Download format').inputValue(), format);
+    const nudge = 0.001 * Math.hypot(4, 4, 1);
+    const moved = await vertices();
+    assert.ok(
+      moved.some((point) => isNear(point, [0, 0, 1 + nudge])),
+      JSON.stringify(moved),
+    );
+  });
+}
+
+test('the Open, Load and Save buttons take a mesh and its landmarks in and out', async () => {
+  await chooseFiles(page, /^Open/, file('opened.obj', obj(POINTS)));
+  const landmarks = [
+    { vertex: 0, displacement: [0, 0, 2] },
+    { vertex: 1, displacement: [0, 0, 0] },
+  ];
+  await chooseFiles(page, /^Load/, file('typed.json', JSON.stringify(landmarks)));
+  const kept = await saved(page);
+  assert.deepEqual(JSON.parse(kept).landmarks, landmarks);
+  await press('Clear all');
+  await chooseFiles(page, /^Load/, file('kept.json', kept));
+  const moved = await vertices();
+  assert.ok(isNear(moved[0], [0, 0, 3]) && isNear(moved[1], POINTS[1]), JSON.stringify(moved));
+});
+
+test('an OBJ opens when its material and texture are dropped with it', async () => {
+  const paths = [file('skin.MTL', 'newmtl skin\n'), file('skin.png', ''), file('textured.obj', obj(POINTS))];
+  await dropFiles(page, '.stage', paths);
+  assert.equal(await page.locator('.viewport-title').textContent(), 'textured.obj');
+  assert.equal(await page.getByRole('alert').count(), 0);
+});
+
+test('a point cloud takes positions that lie on it, and refuses those that do not', async () => {
+  const near = file('near.json', JSON.stringify([{ position: TIP, displacement: [0, 0, 1] }]));
+  await dropFiles(page, '.stage', [file('cloud.ply', ply([])), near]);
+  assert.ok(isNear((await vertices())[0], [0, 0, 2]));
+  await dropFiles(page, '.stage', [file('far.json', '[[500, 0, 0]]')]);
+  assert.match(await page.getByRole('alert').textContent(), /far from cloud\.ply/);
+  await assertApart(page.getByRole('alert'), page.locator('.sidebar'));
+});
+
+test('Blend takes a whole word of a name as the sign of the neutral head', async () => {
+  await showMode('Blend');
+  const raised = [[0, 0, 2], ...POINTS.slice(1)];
+  await dropFiles(page, '.stage', [file('interested.obj', obj(raised)), file('rest.obj', obj(POINTS))]);
+  assert.equal(await page.locator('.base-name').textContent(), 'rest.obj');
+  assert.deepEqual(await vertices(), raised);
+});
+
+test('Blend’s caption keeps clear of the legend', async () => {
+  await page.locator('.viewport').first().click();
+  await idle(page);
+  await assertApart(page.locator('.easel-caption'), page.locator('.viewport-legend').first());
+});
+
+test('points dropped on a head in Transfer go to that head', async () => {
+  await showMode('Transfer');
+  await press('Clear points');
+  const vertexOfChin = (landmarks) => landmarks.find(({ name }) => name === 'chin').vertex;
+  const paths = { source: 'head.landmarks.json', target: 'other_head.landmarks.json' };
+  for (const [side, name] of Object.entries(paths))
+    await dropFiles(page, `[data-side=${side}]`, [join(SAMPLES, name)]);
+  const fields = JSON.parse(await saved(page));
+  assert.deepEqual(
+    [fields.source_landmarks, fields.landmarks].map(vertexOfChin),
+    Object.values(paths).map((name) => vertexOfChin(JSON.parse(readFileSync(join(SAMPLES, name))))),
+  );
+});
+
+test('Transfer’s buttons keep clear of the legend', async () => {
+  await press('smile');
+  await press('Heat map');
+  await assertApart(page.locator('.head-buttons').first(), page.locator('.viewport-legend').first());
+});
