@@ -8,7 +8,7 @@
 #include "cli/inputs.h"
 #include "cli/terminal.h"
 #include "service/fields.h"
-#include "service/output.h"
+#include "service/report.h"
 
 typedef struct job {
     fw_context *ctx;

@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "runtime/files.h"
 #include "service/fields.h"
+#include "service/parts.h"
 
 enum {
     GLB_JSON_SIZE_OFFSET = 12,

@@ -4,8 +4,6 @@
 
 #include "base/vec3.h"
 
-#define FW_MAX_POLYNOMIAL_TERMS 4
-
 typedef enum fw_polynomial {
     FW_POLYNOMIAL_DEFAULT, /* the kernel's own */
     FW_POLYNOMIAL_NONE,

@@ -1,7 +1,7 @@
 /* An animation as a point cache, a few frames at a time. */
 #include "base/binary.h"
 #include "service/animation.h"
-#include "service/output.h"
+#include "service/report.h"
 
 #define PIECE_SIZE (8 * FW_MIB)
 #define TILES_PER_PIECE (PIECE_SIZE / FW_CACHED_POINT_SIZE / FW_TILE_POINTS)

@@ -40,4 +40,8 @@ struct fw_operation {
 /* Records the time since the last stage ended. */
 void fw_call_end_stage(fw_call *call, const char *name);
 
+/* What `build` makes, from the solver cache. The reply tells whether it was there. Ends the stage. */
+const void *fw_call_solver(fw_call *call, const char *stage, const fw_digest *key, fw_cache_builder *build,
+                           const void *argument);
+
 #endif

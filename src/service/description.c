@@ -1,7 +1,8 @@
 #include "service/description.h"
 
 #include "formats/json_writer.h"
-#include "service/output.h"
+#include "formats/mesh_file.h"
+#include "service/report.h"
 
 bool fw_reply_with_description(fw_call *call, const fw_mesh *mesh, const fw_digest *id) {
     fw_buffer *body = &call->reply->body;

@@ -1,4 +1,4 @@
-/* Merges a request's JSON, parts and parameters into one object, and follows "@name" to a part. */
+/* Merges a request's JSON, parts and parameters into one object. */
 #ifndef FW_SERVICE_FIELDS_H
 #define FW_SERVICE_FIELDS_H
 
@@ -9,24 +9,5 @@ const fw_field *fw_find_field(const fw_field *fields, const char *name);
 
 /* Sets call->fields. Unknown and repeated fields are errors. */
 bool fw_gather_fields(fw_call *call, const fw_field *fields);
-
-/* True for a string such as "@name". */
-bool fw_is_part_reference(const fw_json *value);
-
-/* The part that such a string names. */
-const fw_part *fw_referenced_part(fw_call *call, const fw_json *value);
-
-/* Sets *stem to the name, without folder and extension, of the file that a value refers to, or to NULL if the value is
- * no part or the part came without a file name. */
-bool fw_referenced_file_stem(fw_call *call, const fw_json *value, const char **stem);
-
-/* If the value names a part, replaces it by the JSON in that part. */
-bool fw_resolve_json(fw_call *call, fw_json *value);
-
-/* Ends the decoding: a part that nothing referred to is an unknown field. */
-bool fw_end_decoding(fw_call *call);
-
-/* A field is often missing because its part is misspelt, so this adds the unused parts to that error. */
-void fw_explain_missing_field(fw_call *call);
 
 #endif

@@ -2,9 +2,9 @@
 
 #include "base/text.h"
 #include "service/description.h"
-#include "service/fields.h"
 #include "service/mesh_field.h"
 #include "service/output.h"
+#include "service/parts.h"
 
 static bool convert(fw_call *call) {
     const fw_input_mesh *input = fw_decode_mesh_member(call, &call->fields, "mesh");

@@ -15,7 +15,7 @@ typedef struct fw_label {
 } fw_label;
 
 /* A decoded list holds only placed points, and at least one. Item i is the user's item fw_given_index(list, i), of
- * fw_given_count(list); the indices that do not occur were dropped. Messages cite an item with fw_cite_location. */
+ * fw_as_given(list); the indices that do not occur were dropped. Messages cite an item with fw_cite_location. */
 typedef struct fw_location_list {
     fw_json_path path;
     size_t count;
@@ -25,8 +25,12 @@ typedef struct fw_location_list {
     const uint32_t *given_index;          /* NULL along with `given` */
 } fw_location_list;
 
-static inline size_t fw_given_count(const fw_location_list *list) {
-    return list->given ? list->given->count : list->count;
+static inline const fw_location_list *fw_as_given(const fw_location_list *list) {
+    return list->given ? list->given : list;
+}
+
+static inline bool fw_is_placed(const fw_location_list *list, size_t item) {
+    return !list->labels[item].is_unplaced;
 }
 
 static inline size_t fw_given_index(const fw_location_list *list, size_t item) {
@@ -52,8 +56,8 @@ bool fw_allocate_locations(fw_call *call, size_t count, fw_location_list *list);
 bool fw_drop_unplaced(fw_call *call, fw_location_list *list);
 
 /* For each item of `list`, the index of its partner among the `count` things of another field, such as a take's
- * markers: by name when both carry the same names, else by order. `count` must be fw_given_count(list); `names` may be
- * NULL. */
+ * markers: by name when both carry the same names, else by order. `count` must be that of the list as given; `names`
+ * may be NULL. */
 uint32_t *fw_find_partners(fw_call *call, const fw_location_list *list, const char *field, const char *const *names,
                            size_t count);
 

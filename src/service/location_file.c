@@ -1,7 +1,7 @@
 #include "service/location_file.h"
 
 #include "base/text.h"
-#include "service/fields.h"
+#include "service/parts.h"
 
 typedef enum format {
     FORMAT_UNSTATED = -1,

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "formats/json_mesh.h"
 #include "formats/obj.h"
-#include "service/fields.h"
+#include "service/parts.h"
 
 #define MAX_QUOTED_FILE_NAME 255
 
@@ -167,16 +167,4 @@ const fw_input_mesh *fw_decode_mesh_member(fw_call *call, const fw_json *object,
 
 fw_digest fw_input_mesh_key(const fw_input_mesh *input) {
     return input->id ? *input->id : fw_mesh_digest(input->mesh);
-}
-
-static const void *build_surface(fw_context *ctx, fw_arena *home, const void *mesh) {
-    return fw_surface_build(ctx, home, mesh);
-}
-
-const fw_surface *fw_input_surface(fw_call *call, const fw_input_mesh *input) {
-    fw_digest key = fw_input_mesh_key(input);
-    fw_hasher hasher = fw_hasher_start("surface");
-    fw_hasher_add(&hasher, &key, sizeof key);
-    key = fw_hasher_finish(&hasher);
-    return fw_cache_get(call->ctx, call->arena, call->service->meshes, &key, build_surface, input->mesh, NULL);
 }

@@ -3,7 +3,6 @@
 #define FW_SERVICE_MESH_FIELD_H
 
 #include "formats/mesh_file.h"
-#include "mesh/surface.h"
 #include "service/call.h"
 
 typedef struct fw_input_mesh {
@@ -20,8 +19,6 @@ const fw_input_mesh *fw_load_mesh(fw_call *call, const fw_digest *id, const fw_b
 
 /* A cache key for the mesh's geometry. */
 fw_digest fw_input_mesh_key(const fw_input_mesh *input);
-
-const fw_surface *fw_input_surface(fw_call *call, const fw_input_mesh *input);
 
 /* Without the @, curl sends a file's name in place of the file. Says so if that is why the part was not read. */
 void fw_explain_bare_file_name(fw_context *ctx, const fw_part *part);

@@ -1,8 +1,9 @@
 /* animate: deform for many frames, on one factorization. */
 #include "formats/json_writer.h"
 #include "service/animation.h"
-#include "service/fields.h"
+#include "service/format_field.h"
 #include "service/output.h"
+#include "service/parts.h"
 #include "service/take_field.h"
 
 #define DEFAULT_FPS 30

@@ -1,8 +1,8 @@
 /* blend: mix expressions of one topology under per-vertex weights. */
 #include "deform/blend.h"
 #include "formats/json_writer.h"
-#include "service/fields.h"
 #include "service/output.h"
+#include "service/parts.h"
 #include "service/topology.h"
 #include "service/weights_field.h"
 

@@ -2,8 +2,8 @@
 #include "formats/json_writer.h"
 #include "mesh/motion.h"
 #include "mesh/pose.h"
-#include "service/fields.h"
 #include "service/output.h"
+#include "service/parts.h"
 #include "service/warp_fields.h"
 
 static void set_goals(fw_location_list *landmarks, const fw_location_list *goals, fw_goal_kind kind) {

@@ -1,9 +1,9 @@
 /* The stored meshes: store, list, fetch and delete. */
 #include "formats/json_writer.h"
 #include "service/description.h"
-#include "service/fields.h"
 #include "service/mesh_field.h"
 #include "service/output.h"
+#include "service/parts.h"
 
 enum {
     DEFAULT_PAGE_SIZE = 100,

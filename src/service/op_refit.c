@@ -1,8 +1,9 @@
 /* refit: carry hair, brows, teeth or clothes from one shape of a mesh to another. */
+#include "base/classes.h"
 #include "deform/refit.h"
 #include "formats/json_writer.h"
-#include "service/fields.h"
 #include "service/output.h"
+#include "service/parts.h"
 #include "service/topology.h"
 
 #define MAX_RIGID_GROUPS ((size_t)1000)
@@ -86,12 +87,7 @@ static const fw_refit *find_refit(fw_call *call, const job *self) {
     if (self->parts)
         fw_hasher_add(&hasher, self->parts, self->input->mesh->vertex_count * sizeof *self->parts);
     fw_digest key = fw_hasher_finish(&hasher);
-    bool was_hit = false;
-    const fw_refit *refit =
-        fw_cache_get(call->ctx, call->arena, call->service->solvers, &key, build_refit, self, &was_hit);
-    call->reply->cache = was_hit ? "hit" : "miss";
-    fw_call_end_stage(call, "bind");
-    return refit;
+    return fw_call_solver(call, "bind", &key, build_refit, self);
 }
 
 static bool run(fw_call *call) {

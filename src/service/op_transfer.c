@@ -3,7 +3,7 @@
 #include "formats/json_writer.h"
 #include "mesh/damage.h"
 #include "mesh/motion.h"
-#include "service/fields.h"
+#include "service/parts.h"
 #include "service/shapes_field.h"
 #include "service/shapes_output.h"
 #include "service/transfer_report.h"
@@ -77,14 +77,8 @@ static bool find_correspondence(fw_call *call, job *self) {
         }
     }
     fw_digest key = fw_hasher_finish(&hasher);
-    bool was_hit = false;
-    self->map =
-        fw_cache_get(call->ctx, call->arena, call->service->solvers, &key, build_correspondence, self, &was_hit);
-    if (!self->map)
-        return false;
-    call->reply->cache = was_hit ? "hit" : "miss";
-    fw_call_end_stage(call, "correspond");
-    return true;
+    self->map = fw_call_solver(call, "correspond", &key, build_correspondence, self);
+    return self->map;
 }
 
 /* Turns the deltas into positions. */

@@ -1,7 +1,7 @@
 /* weights: any form of weights as one number a vertex. */
 #include "formats/json_writer.h"
-#include "service/fields.h"
-#include "service/output.h"
+#include "service/parts.h"
+#include "service/report.h"
 #include "service/weights_field.h"
 
 static bool run(fw_call *call) {

@@ -1,73 +1,11 @@
 #include "service/output.h"
 
-#include <strings.h>
-
 #include "base/text.h"
 #include "formats/json_writer.h"
 #include "mesh/damage.h"
 #include "mesh/motion.h"
-
-/* Proxies commonly allow 4 KiB for all of a reply's headers. */
-#define MAX_SUMMARY_SIZE 2000
-
-enum {
-    MAX_FORMAT_CHOICES = 16
-};
-
-static double quality_of(fw_bytes parameters) {
-    double quality = 1;
-    while (parameters.size > 0) {
-        fw_bytes value = fw_next_piece(&parameters, ';');
-        if (fw_equals_ignoring_case(fw_trim(fw_next_piece(&value, '=')), "q"))
-            fw_parse_whole_double(fw_trim(value), &quality);
-    }
-    return quality;
-}
-
-/* `range` is a media type, or has a star for its second half. */
-static bool is_in_range(const char *media_type, fw_bytes range) {
-    bool is_family = range.size > 2 && range.data[range.size - 1] == '*';
-    return is_family ? strncasecmp(media_type, range.data, range.size - 1) == 0
-                     : fw_equals_ignoring_case(range, media_type);
-}
-
-static bool choose_by_accept(fw_call *call, const fw_format_info *const *formats, size_t count, size_t *choice) {
-    size_t otherwise = *choice;
-    double best = 0;
-    for (fw_bytes rest = fw_bytes_of(call->request->accept); rest.size > 0;) {
-        fw_bytes parameters = fw_next_piece(&rest, ',');
-        fw_bytes range = fw_trim(fw_next_piece(&parameters, ';'));
-        double quality = quality_of(parameters);
-        for (size_t i = 0; i < count; i++) {
-            if (is_in_range(formats[i]->media_type, range) && quality > 0 &&
-                (quality > best || (quality == best && i == otherwise && range.data[range.size - 1] == '*'))) {
-                best = quality;
-                *choice = i;
-            }
-        }
-    }
-    if (best > 0)
-        return true;
-    char list[256] = "";
-    for (size_t i = 0; i < count; i++)
-        fw_list_append(list, sizeof list, formats[i]->media_type);
-    return fw_fail(call->ctx, FW_ERROR_NOT_ACCEPTABLE, "Accept allows none of %s", list);
-}
-
-bool fw_choose_format(fw_call *call, const fw_format_info *const *formats, size_t count, size_t *choice) {
-    const char *names[MAX_FORMAT_CHOICES + 1] = {0};
-    for (size_t i = 0; i < count; i++)
-        names[i] = formats[i]->name;
-    int named = -1;
-    if (!fw_json_get_choice(call->ctx, &call->fields, "format", names, &named))
-        return fw_fail(call->ctx, FW_ERROR_UNKNOWN_FORMAT, "%s", call->ctx->error.detail);
-    if (named >= 0) {
-        *choice = (size_t)named;
-        return true;
-    }
-    const char *accept = call->request->accept;
-    return !accept || !accept[0] || strstr(accept, "*/*") || choose_by_accept(call, formats, count, choice);
-}
+#include "service/format_field.h"
+#include "service/report.h"
 
 bool fw_decode_write_options(fw_call *call, fw_write_options *options) {
     size_t precision = 0;
@@ -108,47 +46,13 @@ bool fw_decode_output(fw_call *call, const fw_mesh *mesh, fw_output *output) {
     return !output->as_shape || check_shape_name(call, output->as_shape, formats, choice);
 }
 
-/* Past `limit` bytes of output, warnings lose their details and then drop out. */
-static void put_warnings_within(const fw_context *ctx, fw_buffer *out, size_t limit) {
-    fw_json_open(out, "warnings", '[');
-    for (const fw_warning *warning = ctx->warnings; warning < ctx->warnings + ctx->warning_count; warning++) {
-        size_t before = out->size;
-        const char *details[] = {warning->detail, ""};
-        for (size_t i = 0; i < FW_LENGTH(details) && out->size == before; i++) {
-            fw_json_open(out, NULL, '{');
-            fw_json_put_string(out, "code", warning->code);
-            fw_json_put_string(out, "detail", details[i]);
-            fw_buffer_putc(out, '}');
-            if (out->size > limit && !out->refused)
-                out->size = before;
-        }
-    }
-    fw_buffer_putc(out, ']');
-}
-
-void fw_put_warnings(const fw_context *ctx, fw_buffer *out) {
-    put_warnings_within(ctx, out, SIZE_MAX);
-}
-
-static void put_report(const fw_call *call, fw_buffer *out, const char *key, size_t limit) {
-    fw_json_open(out, key, '{');
-    fw_json_put_raw(out, NULL, fw_buffer_bytes(&call->report));
-    put_warnings_within(call->ctx, out, limit);
-    fw_buffer_putc(out, '}');
-}
-
-bool fw_summarize_report(fw_call *call) {
-    put_report(call, &call->reply->summary, NULL, MAX_SUMMARY_SIZE);
-    return fw_buffer_check(call->ctx, &call->report);
-}
-
 bool fw_reply_with_mesh(fw_call *call, const fw_mesh *mesh, const fw_write_options *options) {
     fw_buffer *body = &call->reply->body;
     if (!fw_write_mesh(call->ctx, mesh, options, body))
         return false;
     if (options->format == FW_FORMAT_JSON) {
         body->size--; /* reopens the object */
-        put_report(call, body, "report", SIZE_MAX);
+        fw_put_report(call, body);
         fw_buffer_puts(body, "}\n");
     }
     call->reply->media_type = fw_format_info_of(options->format)->media_type;

@@ -21,9 +21,6 @@ typedef struct fw_output {
     const char *as_shape; /* may be NULL */
 } fw_output;
 
-/* Picks one of `count` formats by the `format` field, else by Accept, else leaves *choice as it is. */
-bool fw_choose_format(fw_call *call, const fw_format_info *const *formats, size_t count, size_t *choice);
-
 /* Reads precision and normals. */
 bool fw_decode_write_options(fw_call *call, fw_write_options *options);
 
@@ -34,10 +31,5 @@ bool fw_reply_with_motion(fw_call *call, const fw_mesh *mesh, fw_vec3 *displacem
 
 /* Writes the mesh, and ends the report: in a JSON reply in full, and always as a summary. */
 bool fw_reply_with_mesh(fw_call *call, const fw_mesh *mesh, const fw_write_options *options);
-
-/* Ends the report of a reply that has no room for it. */
-bool fw_summarize_report(fw_call *call);
-
-void fw_put_warnings(const fw_context *ctx, fw_buffer *out);
 
 #endif

@@ -5,10 +5,6 @@
 #include "base/text.h"
 #include "service/location_field.h"
 
-static const fw_location_list *as_given(const fw_location_list *list) {
-    return list->given ? list->given : list;
-}
-
 fw_json_path fw_cite_location(const fw_location_list *list, size_t item) {
     fw_json_path citation;
     const char *name = list->labels[item].name;
@@ -24,7 +20,7 @@ static bool select_items(fw_call *call, fw_location_list *list, const uint32_t *
     fw_label *labels = FW_NEW_UNSET(call->ctx, call->arena, fw_label, count);
     if (!given || !locations || !labels)
         return false;
-    *given = *as_given(list);
+    *given = *fw_as_given(list);
     for (size_t i = 0; i < count; i++) {
         locations[i] = given->locations[given_index[i]];
         labels[i] = given->labels[given_index[i]];
@@ -90,7 +86,7 @@ static bool match_names(fw_call *call, const fw_location_list *list, const char 
 
 uint32_t *fw_find_partners(fw_call *call, const fw_location_list *list, const char *field, const char *const *names,
                            size_t count) {
-    const fw_location_list *given = as_given(list);
+    const fw_location_list *given = fw_as_given(list);
     if (count != given->count) {
         fw_set_error(call->ctx, FW_ERROR_COUNT_MISMATCH, "%s has %zu items, but %s has %zu", field, count,
                      list->path.text, given->count);
@@ -110,7 +106,7 @@ uint32_t *fw_find_partners(fw_call *call, const fw_location_list *list, const ch
 }
 
 bool fw_pair_locations(fw_call *call, fw_location_list *list, fw_location_list *partners) {
-    const fw_location_list *given = as_given(partners);
+    const fw_location_list *given = fw_as_given(partners);
     const char **names = FW_NEW_UNSET(call->ctx, call->arena, const char *, given->count);
     uint32_t *kept = FW_NEW_UNSET(call->ctx, call->arena, uint32_t, list->count);
     if (!names || !kept)

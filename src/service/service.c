@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "service/fields.h"
+#include "service/parts.h"
 
 static bool shed_cached_value(void *argument) {
     fw_service *service = argument;
@@ -66,4 +67,15 @@ void fw_call_end_stage(fw_call *call, const char *name) {
     snprintf(timing + used, sizeof call->reply->timing - used, "%s%s;dur=%zu.%03zu", used ? ", " : "", name,
              microseconds / 1000, microseconds % 1000);
     call->stage_start = now;
+}
+
+const void *fw_call_solver(fw_call *call, const char *stage, const fw_digest *key, fw_cache_builder *build,
+                           const void *argument) {
+    bool was_hit = false;
+    const void *solver = fw_cache_get(call->ctx, call->arena, call->service->solvers, key, build, argument, &was_hit);
+    if (!solver)
+        return NULL;
+    call->reply->cache = was_hit ? "hit" : "miss";
+    fw_call_end_stage(call, stage);
+    return solver;
 }

@@ -1,7 +1,7 @@
 #include "service/shapes_field.h"
 
-#include "service/fields.h"
 #include "service/output.h"
+#include "service/parts.h"
 #include "service/topology.h"
 
 #define MAX_SHAPES ((size_t)1000)

@@ -1,6 +1,8 @@
 #include "service/shapes_output.h"
 
 #include "formats/zip.h"
+#include "service/format_field.h"
+#include "service/report.h"
 
 static const fw_format_info ZIP = {"zip", "application/zip", true};
 

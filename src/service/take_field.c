@@ -1,21 +1,11 @@
 #include "service/take_field.h"
 
-#include <ctype.h>
 #include <stdio.h>
 
-#include "base/classes.h"
 #include "base/text.h"
 #include "formats/lists/take.h"
-#include "service/fields.h"
-
-static bool is_placed(const fw_location_list *list, size_t i) {
-    return !list->labels[i].is_unplaced;
-}
-
-/* Pairing by order counts the unplaced points too. */
-static fw_location_list as_given(const fw_location_list *list) {
-    return list->given ? *list->given : *list;
-}
+#include "service/marker_names.h"
+#include "service/parts.h"
 
 /* null, or the [null, null, null] that serializers make of NaNs. */
 static bool is_missing_marker(const fw_json *marker) {
@@ -77,120 +67,24 @@ static bool decode_frames(fw_call *call, size_t landmark_count, fw_take *take) {
     return true;
 }
 
-/* Names to pair by; any may be NULL. */
-typedef struct name_list {
-    const char **names;
-    size_t count;
-} name_list;
-
-static name_list names_of(fw_call *call, const fw_location_list *list) {
-    name_list found = {FW_NEW(call->ctx, call->arena, const char *, list->count), list->count};
-    for (size_t i = 0; found.names && i < list->count; i++)
-        found.names[i] = list->labels[i].name;
-    return found;
-}
-
-/* Capture software writes "Actor:Chin" for "chin". */
-static const char *plain_name(fw_context *ctx, fw_arena *arena, const char *name) {
-    const char *colon = strrchr(name, ':');
-    char *plain = fw_arena_copy(ctx, arena, fw_trim(fw_bytes_of(colon ? colon + 1 : name)));
-    for (char *c = plain; c && *c; c++)
-        *c = (char)tolower((unsigned char)*c);
-    return plain;
-}
-
-/* For each wanted name, the one offered name that equals it, or FW_NONE. A name that a list repeats matches nothing. */
-static uint32_t *find_names(fw_call *call, name_list wanted, name_list offered, bool is_exact) {
-    FW_SCOPED_ARENA(scratch);
-    size_t total = offered.count + wanted.count;
-    const char **names = FW_NEW(call->ctx, &scratch, const char *, total);
-    uint32_t *uses = FW_NEW(call->ctx, &scratch, uint32_t, total);
-    uint32_t *found = FW_NEW(call->ctx, call->arena, uint32_t, wanted.count);
-    if (!names || !uses || !found)
-        return NULL;
-    for (size_t i = 0; i < total; i++) {
-        const char *name = i < offered.count ? offered.names[i] : wanted.names[i - offered.count];
-        names[i] = !name ? "" : is_exact ? name : plain_name(call->ctx, &scratch, name);
-        if (!names[i])
-            return NULL;
-    }
-    const uint32_t *first = fw_first_equal_names(call->ctx, &scratch, names, total);
-    if (!first)
-        return NULL;
-    for (size_t i = 0; i < total; i++)
-        uses[first[i]]++;
-    for (size_t i = 0; i < wanted.count; i++) {
-        uint32_t match = first[offered.count + i];
-        found[i] = match < offered.count && uses[match] == 2 && names[match][0] ? match : FW_NONE;
-    }
-    return found;
-}
-
-typedef struct pairing {
-    uint32_t *partners;  /* for each landmark; NULL unless every placed one found its name */
-    const char *lacking; /* a name that was not found, if others were */
-    bool is_in_order;    /* names that were found stand in the same places */
-} pairing;
-
-static bool pair_by_name(fw_call *call, const fw_location_list *landmarks, name_list wanted, name_list offered,
-                         pairing *result) {
-    *result = (pairing){.is_in_order = true};
-    for (size_t attempt = 0; offered.names && attempt < 2 && !result->partners; attempt++) {
-        uint32_t *found = find_names(call, wanted, offered, attempt == 0);
-        if (!found)
-            return false;
-        *result = (pairing){.partners = found, .is_in_order = true};
-        bool has_any = false;
-        for (size_t i = 0; i < wanted.count; i++) {
-            has_any |= found[i] != FW_NONE;
-            result->is_in_order &= found[i] == FW_NONE || found[i] == i;
-            if (found[i] == FW_NONE && is_placed(landmarks, i)) {
-                result->partners = NULL;
-                result->lacking = result->lacking ? result->lacking : wanted.names[i];
-            }
-        }
-        result->lacking = has_any ? result->lacking : NULL;
-    }
-    return true;
-}
-
-/* Falls back on the order, where the counts allow it. */
-static uint32_t *settle_pairing(fw_call *call, const fw_location_list *landmarks, const pairing *by_name,
-                                const char *field, size_t count) {
-    if (by_name->partners)
-        return by_name->partners;
-    char reason[128] = "";
-    if (by_name->lacking)
-        snprintf(reason, sizeof reason, " (it has no single marker named \"%.80s\")", by_name->lacking);
-    if (count != landmarks->count) {
-        fw_set_error(call->ctx, FW_ERROR_COUNT_MISMATCH,
-                     "%s has %zu markers, but landmarks has %zu, and they cannot be paired by name%s", field, count,
-                     landmarks->count, reason);
-        return NULL;
-    }
-    if (!by_name->is_in_order)
-        fw_warn(call->ctx, "paired_by_order", "%s is paired with landmarks by order%s", field, reason);
-    return fw_find_partners(call, landmarks, field, NULL, count);
-}
-
 /* A take and, for each landmark, its marker, the marker's name and where it rests. */
 typedef struct casting {
     fw_take take;
     uint32_t *marker_of;
-    name_list names;
+    fw_name_list names;
     fw_vec3 *rest; /* NULL without a list; x is NaN for an unplaced point */
 } casting;
 
 static bool pair_markers(fw_call *call, const fw_location_list *landmarks, casting *self) {
     const fw_take *take = &self->take;
-    pairing by_name;
-    self->names = names_of(call, landmarks);
+    fw_pairing by_name;
+    self->names = fw_names_of(call, landmarks);
     if (!self->names.names ||
-        !pair_by_name(call, landmarks, self->names, (name_list){take->names, take->marker_count}, &by_name))
+        !fw_pair_by_name(call, landmarks, self->names, (fw_name_list){take->names, take->marker_count}, &by_name))
         return false;
-    self->marker_of = settle_pairing(call, landmarks, &by_name, "frames", take->marker_count);
+    self->marker_of = fw_settle_pairing(call, landmarks, &by_name, "frames", take->marker_count);
     for (size_t i = 0; self->marker_of && take->names && i < landmarks->count; i++)
-        if (!self->names.names[i] && is_placed(landmarks, i))
+        if (!self->names.names[i] && fw_is_placed(landmarks, i))
             self->names.names[i] = take->names[self->marker_of[i]];
     return self->marker_of;
 }
@@ -200,17 +94,17 @@ static bool decode_rest_points(fw_call *call, const fw_json *value, const fw_loc
     fw_location_list points;
     if (!fw_decode_locations(call, value, &(fw_list_rules){0}, &points))
         return false;
-    points = as_given(&points);
-    name_list offered = names_of(call, &points);
-    pairing by_name;
+    points = *fw_as_given(&points);
+    fw_name_list offered = fw_names_of(call, &points);
+    fw_pairing by_name;
     self->rest = FW_NEW(call->ctx, call->arena, fw_vec3, landmarks->count);
-    if (!offered.names || !self->rest || !pair_by_name(call, landmarks, self->names, offered, &by_name))
+    if (!offered.names || !self->rest || !fw_pair_by_name(call, landmarks, self->names, offered, &by_name))
         return false;
     const uint32_t *point_of = !by_name.partners && by_name.is_in_order && points.count == self->take.marker_count
                                    ? self->marker_of
-                                   : settle_pairing(call, landmarks, &by_name, "rest", points.count);
+                                   : fw_settle_pairing(call, landmarks, &by_name, "rest", points.count);
     for (size_t i = 0; point_of && i < landmarks->count; i++)
-        self->rest[i] = is_placed(landmarks, i) && is_placed(&points, point_of[i])
+        self->rest[i] = fw_is_placed(landmarks, i) && fw_is_placed(&points, point_of[i])
                             ? points.locations[point_of[i]].position
                             : fw_vec(NAN, NAN, NAN);
     return point_of;
@@ -240,7 +134,7 @@ static size_t find_usable(fw_context *ctx, const casting *self, const fw_locatio
     size_t gap_total = 0;
     size_t count = 0;
     for (uint32_t i = 0; i < landmarks->count; i++) {
-        if (!is_placed(landmarks, i) || (self->rest && !fw_is_seen(self->rest[i])))
+        if (!fw_is_placed(landmarks, i) || (self->rest && !fw_is_seen(self->rest[i])))
             continue; /* decoding the list has warned of these */
         size_t gaps = 0;
         for (size_t f = 0; f < take->frame_count; f++)
@@ -268,7 +162,7 @@ bool fw_decode_take(fw_call *call, fw_location_list *landmarks, fw_paired_take *
     fw_location_list *given = FW_NEW(call->ctx, call->arena, fw_location_list, 1);
     if (!given)
         return false;
-    *given = as_given(landmarks);
+    *given = *fw_as_given(landmarks);
     *paired = (fw_paired_take){.settings.rest_frame = FW_NONE};
     if (!decode_frames(call, given->count, &self.take) ||
         !fw_check_limit(call->ctx, take->frame_count, "frames", FW_MAX_FRAMES, NULL) ||

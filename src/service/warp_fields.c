@@ -69,13 +69,9 @@ const fw_rbf *fw_factorize_warp(fw_call *call, const fw_warp_request *warp) {
                          call->service->settings.vector_path};
     fw_digest mesh_key = fw_plan_uses_surface(&plan) ? fw_input_mesh_key(warp->input) : (fw_digest){0};
     fw_digest key = fw_plan_digest(&plan, &mesh_key);
-    bool was_hit = false;
-    const fw_rbf *rbf = fw_cache_get(call->ctx, call->arena, call->service->solvers, &key, build_rbf, &plan, &was_hit);
-    if (!rbf)
-        return NULL;
-    call->reply->cache = was_hit ? "hit" : "miss";
-    fw_call_end_stage(call, "factorize");
-    report_settings(call, warp, rbf);
+    const fw_rbf *rbf = fw_call_solver(call, "factorize", &key, build_rbf, &plan);
+    if (rbf)
+        report_settings(call, warp, rbf);
     return rbf;
 }
 

@@ -4,8 +4,8 @@
 #include "base/text.h"
 #include "deform/spray.h"
 #include "formats/lists/weight_table.h"
-#include "service/fields.h"
 #include "service/location_field.h"
+#include "service/parts.h"
 
 #define MAX_PUFFS ((size_t)500000)
 
@@ -98,16 +98,21 @@ static bool decode_stroke(fw_call *call, const fw_json *object, const fw_mesh *m
     return true;
 }
 
+static const void *build_surface(fw_context *ctx, fw_arena *home, const void *mesh) {
+    return fw_surface_build(ctx, home, mesh);
+}
+
 static const void *build_growths(fw_context *ctx, fw_arena *home, const void *surface) {
     return fw_find_growths(ctx, home, surface);
 }
 
-static const fw_growths *find_growths(fw_call *call, const fw_input_mesh *canvas, const fw_surface *surface) {
-    fw_digest key = fw_input_mesh_key(canvas);
-    fw_hasher hasher = fw_hasher_start("growths");
-    fw_hasher_add(&hasher, &key, sizeof key);
-    key = fw_hasher_finish(&hasher);
-    return fw_cache_get(call->ctx, call->arena, call->service->meshes, &key, build_growths, surface, NULL);
+/* Something that depends on the mesh alone, from the mesh cache. */
+static const void *derive(fw_call *call, const char *kind, const fw_digest *mesh_key, fw_cache_builder *build,
+                          const void *argument) {
+    fw_hasher hasher = fw_hasher_start(kind);
+    fw_hasher_add(&hasher, mesh_key, sizeof *mesh_key);
+    fw_digest key = fw_hasher_finish(&hasher);
+    return fw_cache_get(call->ctx, call->arena, call->service->meshes, &key, build, argument, NULL);
 }
 
 static bool decode_strokes(fw_call *call, const fw_json *object, const fw_input_mesh *canvas, double *values) {
@@ -128,8 +133,9 @@ static bool decode_strokes(fw_call *call, const fw_json *object, const fw_input_
         if (!fw_check_limit(ctx, puffs, "points of strokes", MAX_PUFFS, NULL))
             return false;
     }
-    const fw_surface *surface = fw_input_surface(call, canvas);
-    const fw_growths *growths = surface ? find_growths(call, canvas, surface) : NULL;
+    fw_digest key = fw_input_mesh_key(canvas);
+    const fw_surface *surface = derive(call, "surface", &key, build_surface, canvas->mesh);
+    const fw_growths *growths = surface ? derive(call, "growths", &key, build_growths, surface) : NULL;
     return growths && fw_spray(ctx, surface, growths, strokes, count, values);
 }
 

@@ -1,5 +1,4 @@
-#include "service/fields.h"
-
+#include "service/parts.h"
 #include "support.h"
 
 static const struct {
