@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { after, before, test } from 'node:test';
-import { launchBrowser, startServer } from './harness.mjs';
+import { launchBrowser, newPage, startServer } from './harness.mjs';
 
 const DEFORM = {
   mesh: { obj: 'v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n' },
@@ -22,7 +22,7 @@ before(async () => {
   await once(frontEnd.listen(0, '127.0.0.1'), 'listening');
   origin = `http://127.0.0.1:${frontEnd.address().port}`;
   browser = await launchBrowser();
-  page = await browser.newPage();
+  page = await newPage(browser);
   await page.goto(origin);
 });
 

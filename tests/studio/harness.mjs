@@ -49,11 +49,18 @@ export function launchBrowser(...flags) {
   });
 }
 
+/** Without a GPU, and on a busy machine, a step can outlast Playwright's own 30 seconds. */
+export async function newPage(browser, options) {
+  const page = await browser.newPage(options);
+  page.setDefaultTimeout(120_000);
+  return page;
+}
+
 /** `errors` collects uncaught exceptions and console errors, which include CSP violations. */
 export async function openStudio(url, { colorScheme = 'light', flags = [] } = {}) {
   const browser = await launchBrowser(...flags);
   try {
-    const page = await browser.newPage({ colorScheme, viewport: { width: 1280, height: 720 } });
+    const page = await newPage(browser, { colorScheme, viewport: { width: 1280, height: 720 } });
     const errors = [];
     page.on('pageerror', (error) => errors.push(String(error)));
     page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));

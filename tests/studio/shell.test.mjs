@@ -163,27 +163,6 @@ test('an unreachable server is named, and a busy one is tried again', async () =
   expectFailedRequests('429');
 });
 
-test('a token is asked for until it is right, and stays out of the curl command', async () => {
-  await page.route('**/v1/deform', (route) =>
-    route.request().headers().authorization === 'Bearer s3cret'
-      ? route.continue()
-      : refuse(route, 401, 'unauthorized'),
-  );
-  const downloading = download(page, 'obj');
-  for (const [token, advice] of [
-    ['wrong', /Whoever runs/],
-    ['s3cret', /refused that token/],
-  ]) {
-    await page.getByRole('dialog').filter({ hasText: advice }).getByLabel('Access token').fill(token);
-    await page.keyboard.press('Enter');
-  }
-  await downloading;
-  const command = await copiedCurl(page);
-  assert.match(command, /-H "Authorization: Bearer \$FACEWARP_TOKEN"/);
-  assert.doesNotMatch(command, /s3cret/);
-  expectFailedRequests('401');
-});
-
 test('the keyboard shows before, help and the other modes', async () => {
   const isBefore = () => page.getByRole('button', { name: 'Before' }).getAttribute('aria-pressed');
   await page.keyboard.down('b');

@@ -118,6 +118,7 @@ test('a misplaced point makes the result out of date, and is then reported', asy
   await run();
   assert.deepEqual(await page.locator('.pair-grid [data-status=doubtful]').allTextContents(), ['7']);
   assert.equal(await marker('target', 6).getAttribute('data-state'), 'doubtful');
+  await page.getByText('A landmark pair looks misplaced').click();
   await page.getByText('pair 7 (nose_tip)').waitFor();
   await undo();
   await press('Neutral');

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { after, afterEach, before, test } from 'node:test';
-import { launchBrowser, ROOT } from './harness.mjs';
+import { launchBrowser, newPage, ROOT } from './harness.mjs';
 
 const STUDIO = join(ROOT, 'src/studio');
 const [WIDTH, HEIGHT] = [400, 600];
@@ -120,7 +120,7 @@ before(async () => {
     outdir: 'unused',
   }).outputFiles;
   browser = await launchBrowser();
-  page = await browser.newPage({ viewport: { width: WIDTH, height: HEIGHT } });
+  page = await newPage(browser, { viewport: { width: WIDTH, height: HEIGHT } });
   page.on('pageerror', (error) => errors.push(String(error)));
   page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
   await page.setContent('<body style="display: flex; height: 100vh; margin: 0">');
