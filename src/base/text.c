@@ -5,8 +5,16 @@
 #include <unistr.h>
 
 fw_bytes fw_trim(fw_bytes text) {
+    return fw_trim_end(fw_trim_start(text));
+}
+
+fw_bytes fw_trim_start(fw_bytes text) {
     while (text.size > 0 && fw_is_space(text.data[0]))
         text = fw_bytes_from(text, 1);
+    return text;
+}
+
+fw_bytes fw_trim_end(fw_bytes text) {
     while (text.size > 0 && fw_is_space(text.data[text.size - 1]))
         text.size--;
     return text;

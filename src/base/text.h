@@ -10,6 +10,8 @@ static inline bool fw_is_space(char c) {
 }
 
 fw_bytes fw_trim(fw_bytes text);
+fw_bytes fw_trim_start(fw_bytes text);
+fw_bytes fw_trim_end(fw_bytes text);
 fw_bytes fw_skip_byte_order_mark(fw_bytes text);
 bool fw_starts_with(fw_bytes text, const char *prefix);
 bool fw_equals_ignoring_case(fw_bytes text, const char *word);

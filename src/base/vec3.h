@@ -6,8 +6,9 @@
 
 #include "base/util.h"
 
-/* Larger coordinates are refused: they would overflow a float, or a double once multiplied. */
-#define FW_MAX_COORDINATE 1e30
+/* Larger coordinates are refused: they would overflow a float, or a double once multiplied. The limit is itself a
+ * float, so that none within it is rounded past it in a binary file. */
+#define FW_MAX_COORDINATE ((double)1e30F)
 
 typedef union fw_vec3 {
     struct {

@@ -145,7 +145,7 @@ int fw_json_first_key_among(fw_bytes text, const char *const *keys) {
         if (c != '"' || depth != 1 || token.size < 2)
             continue;
         int found = fw_find_word(keys, (fw_bytes){token.data + 1, token.size - 2});
-        if (found >= 0 && fw_starts_with(fw_trim(rest), ":"))
+        if (found >= 0 && fw_starts_with(fw_trim_start(rest), ":"))
             return found;
     }
     return -1;

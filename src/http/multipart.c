@@ -80,13 +80,16 @@ static bool add_part(fw_context *ctx, fw_arena *arena, fw_bytes text, size_t num
 static const char *find_delimiter(fw_bytes body, const char *from, const char *delimiter) {
     const char *end = body.data + body.size;
     size_t size = strlen(delimiter);
-    for (const char *at; (at = memmem(from, (size_t)(end - from), delimiter, size)); from = at + 1) {
+    for (const char *at; (at = memmem(from, (size_t)(end - from), delimiter, size));) {
         fw_bytes after = fw_bytes_between(at + size, end);
         while (fw_starts_with(after, " ") || fw_starts_with(after, "\t"))
             after = fw_bytes_from(after, 1);
         if ((at == body.data || at[-1] == '\n') &&
             (fw_starts_with(after, "--") || fw_starts_with(after, "\r\n") || fw_starts_with(after, "\n")))
             return at;
+        fw_bytes rest = fw_bytes_between(at, end);
+        fw_next_piece(&rest, '\n');
+        from = rest.data;
     }
     return NULL;
 }

@@ -58,8 +58,9 @@ fw_mesh *fw_mesh_allocate(fw_context *ctx, fw_arena *arena, size_t vertices, siz
         .positions = FW_NEW_UNSET(ctx, arena, fw_vec3, vertices),
         .face_starts = FW_NEW_UNSET(ctx, arena, uint32_t, faces + 1),
         .corners = FW_NEW_UNSET(ctx, arena, uint32_t, corners),
+        .groups = FW_NEW(ctx, arena, fw_group, 0), /* loops find their end by adding the count, which NULL forbids */
     };
-    if (!mesh->positions || !mesh->face_starts || !mesh->corners)
+    if (!mesh->positions || !mesh->face_starts || !mesh->corners || !mesh->groups)
         return NULL;
     mesh->face_starts[0] = 0;
     mesh->face_starts[faces] = (uint32_t)corners;
@@ -132,19 +133,26 @@ const char **fw_mesh_group_names(fw_context *ctx, fw_arena *arena, const fw_mesh
 }
 
 bool fw_mesh_mark_group(fw_context *ctx, const fw_mesh *mesh, const char *name, bool *is_member) {
+    FW_SCOPED_ARENA(scratch);
+    /* Where the longest run from each face ends, so that runs that overlap cost no more than one. */
+    uint32_t *ends = FW_NEW(ctx, &scratch, uint32_t, mesh->face_count + 1);
+    if (!ends)
+        return false;
     bool found = false;
     for (size_t i = 0; i < mesh->group_count; i++) {
         const fw_group *group = &mesh->groups[i];
         if (strcmp(group->name, name) != 0)
             continue;
         found = true;
-        size_t end = mesh->face_starts[group->first_face + group->face_count];
-        for (size_t corner = mesh->face_starts[group->first_face]; corner < end; corner++)
+        ends[group->first_face] = (uint32_t)fw_max_size(ends[group->first_face], group->first_face + group->face_count);
+    }
+    for (size_t face = 0, end = 0; face < mesh->face_count; face++) {
+        end = fw_max_size(end, ends[face]);
+        for (size_t corner = mesh->face_starts[face]; face < end && corner < mesh->face_starts[face + 1]; corner++)
             is_member[mesh->corners[corner]] = true;
     }
     if (found)
         return true;
-    FW_SCOPED_ARENA(scratch);
     size_t count = 0;
     const char **names = fw_mesh_group_names(ctx, &scratch, mesh, &count);
     char list[256] = "";

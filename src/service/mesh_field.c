@@ -103,13 +103,13 @@ static bool is_named(const char *own, fw_bytes name, bool is_exact) {
         return false;
     if (is_exact)
         return strlen(own) == name.size && memcmp(own, name.data, name.size) == 0;
-    return fw_equals_ignoring_case(last_path_piece(name), last_path_piece(fw_bytes_of(own)).data);
+    return fw_equals_ignoring_case(name, last_path_piece(fw_bytes_of(own)).data);
 }
 
 /* Clients drop a file's folders, and Windows its letter case, so a near match counts when there is no exact one. */
 static bool find_companion(void *self, fw_bytes name, fw_bytes *content) {
     fw_call *call = self;
-    for (int is_exact = 1; is_exact >= 0; is_exact--) {
+    for (int is_exact = 1; is_exact >= 0; is_exact--, name = last_path_piece(name)) {
         for (size_t i = 0; i < call->request->part_count; i++) {
             const fw_part *part = &call->request->parts[i];
             if (!part->is_text && (is_named(part->name, name, is_exact) || is_named(part->filename, name, is_exact))) {

@@ -8,6 +8,9 @@ bool fw_is_part_reference(const fw_json *value) {
 
 const fw_part *fw_referenced_part(fw_call *call, const fw_json *value) {
     const char *name = value->node->valuestring + 1;
+    /* A request can have one large part read again for each of its references. */
+    if (!fw_check_running(call->ctx))
+        return NULL;
     for (size_t i = 0; i < call->request->part_count; i++) {
         if (strcmp(call->request->parts[i].name, name) == 0) {
             call->part_is_used[i] = true;

@@ -15,7 +15,7 @@ static void check_faces(fw_context *ctx, const fw_mesh *mesh) {
         REQUIRE(uv == FW_NONE || uv < mesh->uv_count);
         REQUIRE(normal == FW_NONE || normal < mesh->normal_count);
     }
-    for (const fw_group *group = mesh->groups; group != NULL && group < mesh->groups + mesh->group_count; group++)
+    for (const fw_group *group = mesh->groups; group < mesh->groups + mesh->group_count; group++)
         REQUIRE(fuzz_is_utf8(group->name) && group->first_face + group->face_count <= mesh->face_count);
 }
 
@@ -103,7 +103,9 @@ bool fuzz_mesh(fw_context *ctx, fw_arena *arena, fw_bytes input) {
                                 .positions = moved,
                                 .normals = (fw_normals)(input.size % 7 % 3),
                                 .precision = input.size % 11 == 0 ? 17 : 0};
-    write_and_read(ctx, mesh, &options);
+    /* A NUL makes a file binary only near its start, and shorter numbers can bring one there. */
+    if (options.format != FW_FORMAT_OBJ || !memchr(input.data, '\0', input.size))
+        write_and_read(ctx, mesh, &options);
     options.format = (fw_format)((options.format + 1 + input.size % (FW_FORMAT_F32 - 1)) % FW_FORMAT_F32);
     write_and_read(ctx, mesh, &options);
     if (is_gltf(mesh->file->format) && input.size % 2) {

@@ -31,3 +31,19 @@ TEST_EACH(repeated_parts_keep_their_order_and_their_files_names, FW_LENGTH(FILES
     EXPECT(reply.body.size == expected.size && memcmp(reply.body.data, expected.data, expected.size) == 0);
     fw_reply_release(&reply);
 }
+
+static bool cancel_between_two_references(fw_call *call) {
+    fw_json mesh = fw_json_member(&call->fields, "mesh");
+    EXPECT(fw_referenced_part(call, &mesh) == &call->request->parts[0]);
+    fw_context_stop(call->ctx, FW_ERROR_CANCELLED);
+    return fw_referenced_part(call, &mesh);
+}
+
+TEST(a_cancelled_request_follows_no_more_references) {
+    fw_operation operation = {(const fw_field[]){{"mesh", FW_FIELD_MESH}, {0}}, cancel_between_two_references};
+    fw_request request = {.parts = &(fw_part){.name = "mesh", .content = fw_bytes_of("v 0 0 0")}, .part_count = 1};
+    fw_service service = {.settings.limits = FW_DEFAULT_LIMITS};
+    fw_reply reply = {0};
+    EXPECT_ERROR(fw_service_run(ctx, &service, &operation, &request, &reply), FW_ERROR_CANCELLED, "cancelled");
+    fw_reply_release(&reply);
+}

@@ -9,6 +9,8 @@
 #include "formats/gltf/gltf.h"
 #include "formats/gltf/references.h"
 
+#define MAX_MEMBERS 256
+
 /* Names and families of extensions that leave geometry where core glTF puts it. */
 static const char *const HARMLESS_EXTENSIONS[] = {
     "KHR_mesh_quantization", "KHR_materials_", "KHR_texture_",         "EXT_texture_",
@@ -55,6 +57,18 @@ static bool check_version(fw_context *ctx, const fw_json *root) {
     return fw_json_string(ctx, &member, &version) &&
            (fw_starts_with(fw_bytes_of(version), "2") ||
             fw_fail(ctx, FW_ERROR_UNKNOWN_FORMAT, "the file is glTF %.20s; only glTF 2 is read", version));
+}
+
+/* A member is found by a search, once for each use of its object, so a wide object would cost quadratic time. */
+static bool check_widths(fw_context *ctx, const fw_json *value) {
+    if (value->key && (strcmp(value->key, "extras") == 0 || strcmp(value->key, "extensions") == 0))
+        return true;
+    size_t count = 0;
+    for (const cJSON *child = value->node->child; child; child = child->next)
+        if (!check_widths(ctx, &(fw_json){child, value, child->string, count++}))
+            return false;
+    return !cJSON_IsObject(value->node) || fw_check_limit(ctx, count, "members of an object", MAX_MEMBERS, NULL) ||
+           fw_fail_within(ctx, "%s", value->parent ? fw_json_path_of(value).text : "the glTF");
 }
 
 static bool check_required_extension(const fw_json *value, void *ctx) {
@@ -176,7 +190,7 @@ static fw_bytes *load_contents(fw_context *ctx, fw_arena *arena, const fw_gltf_l
                                const fw_companions *companions) {
     fw_bytes *contents = FW_NEW(ctx, arena, fw_bytes, owners->count + 1);
     for (size_t i = 0; contents && i < owners->count; i++) {
-        if (!resolve_uri(ctx, arena, &owners->items[i], companions, &contents[i]))
+        if (!fw_check_running(ctx) || !resolve_uri(ctx, arena, &owners->items[i], companions, &contents[i]))
             return NULL;
         if (contents[i].data)
             cJSON_DeleteItemFromObjectCaseSensitive((cJSON *)owners->items[i].node, "uri");
@@ -220,7 +234,7 @@ const fw_gltf_document *fw_gltf_open(fw_context *ctx, fw_arena *arena, fw_bytes 
         return NULL;
     const fw_json *root = &document->root;
     document->root.node = fw_json_parse_document(ctx, arena, json);
-    bool ok = root->node && check_version(ctx, root) &&
+    bool ok = root->node && check_version(ctx, root) && check_widths(ctx, root) &&
               fw_gltf_visit(root, "extensionsRequired.*", check_required_extension, ctx) &&
               fw_gltf_list_of(ctx, arena, root, "accessors", &document->accessors) &&
               fw_gltf_list_of(ctx, arena, root, "meshes", &document->meshes) &&

@@ -170,7 +170,7 @@ static bool read_groups(fw_context *ctx, fw_arena *arena, const fw_gltf_scene *s
         const cJSON *node_name = name_of(&document->nodes, instance->node);
         const cJSON *mesh_name = name_of(&document->meshes, instance->mesh);
         add_group(&groups, node_name, FW_GROUP_OBJECT, first, count);
-        if (!cJSON_Compare(node_name, mesh_name, true))
+        if (!cJSON_IsString(node_name) || !cJSON_Compare(node_name, mesh_name, true))
             add_group(&groups, mesh_name, FW_GROUP_PLAIN, first, count);
         for (const fw_gltf_primitive *primitive = instance->primitives; primitive <= last; primitive++) {
             fw_json extras = fw_json_member(primitive->json, "extras");

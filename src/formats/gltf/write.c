@@ -250,7 +250,7 @@ bool fw_gltf_write(fw_context *ctx, const fw_mesh_output *output, fw_buffer *out
     for (size_t s = 0; s < output->added_shape_count; s++)
         shapes[count++] = output->added_shapes[s];
     for (size_t s = 0; s < count; s++)
-        if (!split_shape(ctx, &scratch, &split, mesh->vertex_count, slot_of, &shapes[s]))
+        if (!fw_check_running(ctx) || !split_shape(ctx, &scratch, &split, mesh->vertex_count, slot_of, &shapes[s]))
             return false;
     shaped.positions = shaped.mesh->positions;
     shaped.normals = shaped.mesh->normals;

@@ -5,7 +5,8 @@
 
 enum {
     SAMPLE_ROWS = 2 * FW_MAX_HEADING_ROWS,
-    SAMPLE_BYTES = 100000
+    SAMPLE_BYTES = 100000,
+    ROWS_BETWEEN_CHECKS = 65536
 };
 
 static bool is_line_end(char c) {
@@ -37,7 +38,7 @@ static const char *find_closing_quote(const char *open, const char *end, char se
 static bool starts_remark(const char *row, const char *at, const char *end) {
     if (*at != '#' || at == row || !fw_is_space(at[-1]) || (at + 1 < end && isalnum((unsigned char)at[1])))
         return false;
-    fw_bytes before = fw_trim(fw_bytes_between(row, at));
+    fw_bytes before = fw_trim_end(fw_bytes_between(row, at));
     return (before.size > 0 && isdigit((unsigned char)before.data[before.size - 1])) ||
            (before.size >= 3 && fw_equals_ignoring_case(fw_bytes_from(before, before.size - 3), "nan"));
 }
@@ -87,12 +88,13 @@ static void split_row(fw_table *table) {
 }
 
 static bool has_failed(const fw_table *table) {
-    return table->cells.refused || table->width > FW_MAX_TABLE_COLUMNS;
+    return table->is_stopped || table->cells.refused || table->width > FW_MAX_TABLE_COLUMNS;
 }
 
 bool fw_table_next_heading(fw_table *table) {
     while (table->next.rest.size > 0 && !has_failed(table)) {
         split_row(table);
+        table->is_stopped = ++table->rows_split % ROWS_BETWEEN_CHECKS == 0 && !fw_check_running(table->ctx);
         if (table->count > 0)
             return !has_failed(table);
     }
@@ -110,7 +112,7 @@ bool fw_table_finish(const fw_table *table) {
     if (table->width > FW_MAX_TABLE_COLUMNS)
         return fw_fail(table->ctx, FW_ERROR_LIMIT_EXCEEDED, "line %zu has more than the limit of %zu columns",
                        table->line, FW_MAX_TABLE_COLUMNS);
-    return fw_buffer_check(table->ctx, &table->cells);
+    return !table->is_stopped && fw_buffer_check(table->ctx, &table->cells);
 }
 
 fw_bytes fw_table_cell(const fw_table *table, size_t column) {

@@ -29,6 +29,8 @@ typedef struct fw_table {
     fw_table_place next;
     char decimal_mark; /* 0 until a number has shown it */
     size_t decimal_mark_line;
+    size_t rows_split;
+    bool is_stopped; /* by the deadline or a cancellation */
     /* The current row. */
     size_t line;
     bool is_comment;
