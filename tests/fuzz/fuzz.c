@@ -1,19 +1,18 @@
 #include "fuzz.h"
 
+#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistr.h>
 
-static const struct {
-    const char *name;
-    fuzz_body *body;
-} TARGETS[] = {{"obj", fuzz_obj},     {"gltf", fuzz_gltf}, {"ply_stl", fuzz_ply_stl},
-               {"lists", fuzz_lists}, {"http", fuzz_http}, {"request", fuzz_request}};
+const fuzz_target FUZZ_TARGETS[] = {{"obj", fuzz_obj},     {"gltf", fuzz_gltf},       {"ply_stl", fuzz_ply_stl},
+                                    {"lists", fuzz_lists}, {"number", fuzz_number},   {"options", fuzz_options},
+                                    {"http", fuzz_http},   {"request", fuzz_request}, {"wire", fuzz_wire}};
 
 fuzz_body *fuzz_find_target(const char *name) {
-    for (size_t i = 0; i < FW_LENGTH(TARGETS); i++)
-        if (strcmp(TARGETS[i].name, name) == 0)
-            return TARGETS[i].body;
+    for (size_t i = 0; i < FUZZ_TARGET_COUNT; i++)
+        if (strcmp(FUZZ_TARGETS[i].name, name) == 0)
+            return FUZZ_TARGETS[i].body;
     return NULL;
 }
 
@@ -52,4 +51,19 @@ fw_bytes fuzz_exact_copy(fw_context *ctx, fw_arena *arena, fw_bytes bytes) {
 
 bool fuzz_is_utf8(const char *text) {
     return !u8_check((const uint8_t *)text, strlen(text));
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
+    (void)status, (void)kind, (void)place;
+    return remove(path);
+}
+
+static void remove_tree(void *path) {
+    nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+}
+
+const char *fuzz_temporary_directory(fw_context *ctx, fw_arena *arena) {
+    char *path = fw_arena_copy(ctx, arena, fw_bytes_of(P_tmpdir "/facewarp-fuzz-XXXXXX"));
+    REQUIRE(path && mkdtemp(path) && fw_arena_defer(ctx, arena, remove_tree, path));
+    return path;
 }

@@ -6,7 +6,15 @@
 
 /* Returns whether the input was accepted, and aborts if the code under test breaks a promise. */
 typedef bool fuzz_body(fw_context *ctx, fw_arena *arena, fw_bytes input);
-fuzz_body fuzz_obj, fuzz_gltf, fuzz_ply_stl, fuzz_lists, fuzz_http, fuzz_request;
+fuzz_body fuzz_obj, fuzz_gltf, fuzz_ply_stl, fuzz_lists, fuzz_number, fuzz_options, fuzz_http, fuzz_request, fuzz_wire;
+
+typedef struct fuzz_target {
+    const char *name; /* also of its folder in corpus/ and its dictionary */
+    fuzz_body *body;
+} fuzz_target;
+
+#define FUZZ_TARGET_COUNT 9
+extern const fuzz_target FUZZ_TARGETS[FUZZ_TARGET_COUNT];
 
 /* NULL if there is no such target. */
 fuzz_body *fuzz_find_target(const char *name);
@@ -24,6 +32,9 @@ bool fuzz_outcome(fw_context *ctx, bool ok);
 fw_bytes fuzz_exact_copy(fw_context *ctx, fw_arena *arena, fw_bytes bytes);
 
 bool fuzz_is_utf8(const char *text);
+
+/* An empty directory that is removed with the arena. */
+const char *fuzz_temporary_directory(fw_context *ctx, fw_arena *arena);
 
 /* Reads a file that facewarp wrote, which must succeed. */
 const fw_mesh *fuzz_read_back(fw_context *ctx, fw_arena *arena, fw_bytes file, fw_format format);

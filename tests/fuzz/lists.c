@@ -1,6 +1,4 @@
-/* Landmark files, takes, weight tables, JSON meshes and numbers. Every reader that could get the input does. */
-#include <stdlib.h>
-
+/* Landmark files, takes, weight tables and JSON meshes. Every reader that could get the input does. */
 #include "base/text.h"
 #include "formats/lists/landmarks.h"
 #include "formats/lists/take.h"
@@ -57,21 +55,6 @@ static bool try_weights(fw_context *ctx, fw_bytes input) {
     return true;
 }
 
-/* The C library is the judge, both of what is read and of what is printed. */
-static bool try_number(fw_context *ctx, fw_arena *arena, fw_bytes word) {
-    double value = 0;
-    if (!fw_parse_whole_double(word, &value))
-        return false;
-    REQUIRE(value == strtod(fw_arena_copy(ctx, arena, word), NULL));
-    char text[FW_NUMBER_SIZE + 1];
-    *fw_format_double(text, value, FW_EXACT_STYLE) = '\0';
-    REQUIRE(strtod(text, NULL) == value);
-    fw_number_style style = {.decimals = (int)(word.size % 23)};
-    *fw_format_double(text, value, style) = '\0';
-    REQUIRE(fabs(strtod(text, NULL) - value) <= fw_number_style_tolerance(style) + 1e-15 * fabs(value));
-    return true;
-}
-
 bool fuzz_lists(fw_context *ctx, fw_arena *arena, fw_bytes input) {
     if (fw_detect_format(input) == FW_FORMAT_JSON && fuzz_mesh(ctx, arena, input))
         return true;
@@ -81,8 +64,5 @@ bool fuzz_lists(fw_context *ctx, fw_arena *arena, fw_bytes input) {
     is_accepted |= try_landmarks(ctx, arena, input, true);
     is_accepted |= try_take(ctx, arena, input);
     is_accepted |= try_weights(ctx, input);
-    bool has_only_numbers = true;
-    for (fw_bytes word; (word = fw_next_word(&input)).size > 0;)
-        has_only_numbers &= try_number(ctx, arena, word);
-    return is_accepted || has_only_numbers;
+    return is_accepted;
 }

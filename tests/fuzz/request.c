@@ -1,10 +1,6 @@
 /* Whole requests. An input is a line such as "POST /v1/deform?kernel=linear", and then the body: JSON, a file, or a
  * form with the boundary "b". So that inputs stay short, "@dome", "@smile" and "@other" cite ready-made meshes, and
  * /v1/meshes/dome is in the store. */
-#include <ftw.h>
-#include <stdio.h>
-#include <stdlib.h>
-
 #include "base/text.h"
 #include "formats/json_reader.h"
 #include "fuzz.h"
@@ -62,15 +58,6 @@ static bool gather_parts(fw_context *ctx, fw_arena *arena, const fw_route *route
     return true;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
-    (void)status, (void)kind, (void)place;
-    return remove(path);
-}
-
-static void remove_tree(void *path) {
-    nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
-}
-
 static fw_service *create_service(fw_context *ctx, fw_arena *arena, bool has_store) {
     fw_service_settings settings = {.limits = ctx->limits,
                                     .max_body = FW_MIB,
@@ -78,11 +65,7 @@ static fw_service *create_service(fw_context *ctx, fw_arena *arena, bool has_sto
                                     .memory = 32 * FW_MIB,
                                     .solver_cache = FW_MIB,
                                     .mesh_cache = FW_MIB};
-    if (has_store) {
-        char *path = fw_arena_copy(ctx, arena, fw_bytes_of(P_tmpdir "/facewarp-fuzz-XXXXXX"));
-        REQUIRE(mkdtemp(path) && fw_arena_defer(ctx, arena, remove_tree, path));
-        settings.store = path;
-    }
+    settings.store = has_store ? fuzz_temporary_directory(ctx, arena) : NULL;
     fw_service *service = fw_service_create(ctx, arena, &settings);
     REQUIRE(service);
     return service;

@@ -6,8 +6,6 @@
 #include "../fuzz/fuzz.h"
 #include "support.h"
 
-static const char *const TARGETS[] = {"obj", "gltf", "ply_stl", "lists", "http", "request"};
-
 static void for_each_file(const char *target, void (*check)(fuzz_body *body, const char *path, fw_bytes content)) {
     char pattern[64];
     snprintf(pattern, sizeof pattern, "tests/fuzz/corpus/%s/*", target);
@@ -29,8 +27,8 @@ static void check_verdict(fuzz_body *body, const char *path, fw_bytes content) {
     EXPECT_MSG(fuzz_run(body, content) != is_bad, "%s was %s", path, is_bad ? "accepted" : "refused");
 }
 
-TEST_EACH(replays, FW_LENGTH(TARGETS)) {
-    for_each_file(TARGETS[row], check_verdict);
+TEST_EACH(replays, FUZZ_TARGET_COUNT) {
+    for_each_file(FUZZ_TARGETS[row].name, check_verdict);
 }
 
 /* The targets abort unless each cut gives a valid result, or an error with a detail. A cut can make a mesh look like
@@ -44,6 +42,6 @@ static void check_cuts(fuzz_body *body, const char *path, fw_bytes content) {
     }
 }
 
-TEST_EACH(survives_a_cut_at_every_byte, FW_LENGTH(TARGETS)) {
-    for_each_file(TARGETS[row], check_cuts);
+TEST_EACH(survives_a_cut_at_every_byte, FUZZ_TARGET_COUNT) {
+    for_each_file(FUZZ_TARGETS[row].name, check_cuts);
 }
