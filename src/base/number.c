@@ -79,7 +79,8 @@ const char *fw_parse_double(const char *text, const char *end, double *value) {
         return NULL;
     if (at < end && (*at | 0x20) == 'e')
         at = parse_exponent(at, end, &exponent);
-    if (digits > MAX_MANTISSA_DIGITS || mantissa > MAX_EXACT_INTEGER || labs(exponent) > MAX_EXACT_POWER)
+    if (digits > MAX_MANTISSA_DIGITS || mantissa > MAX_EXACT_INTEGER || exponent < -MAX_EXACT_POWER ||
+        exponent > MAX_EXACT_POWER)
         return parse_with_libc(text, at, value);
     /* Clinger, "How to read floating point numbers accurately" (1990): both operands are exact, so one rounding. */
     double size = (double)(int64_t)mantissa;

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-import pytest
 
 MESHES = Path(__file__).resolve().parents[2] / "api" / "examples" / "meshes"
 sys.path.append(str(MESHES.parent))
