@@ -40,13 +40,15 @@ typedef struct fw_basis {
     double log_offset; /* thin_plate is r² (log r + log_offset) */
     fw_vec3 origin;
     double unit;
-    const fw_vec3 *centres; /* normalised */
+    const fw_vec3 *centres; /* from fw_basis_normalize */
     size_t count;
     fw_vector_path path; /* resolved */
 } fw_basis;
 
+/* Gaussians get a further factor of √(log₂ e). That turns exp(−r²) into a power of two, which is quicker to take. */
 static inline fw_vec3 fw_basis_normalize(const fw_basis *basis, fw_vec3 p) {
-    return fw_scale(fw_sub(p, basis->origin), 1 / basis->unit);
+    bool is_gaussian = basis->kernel == FW_KERNEL_GAUSSIAN || basis->kernel == FW_KERNEL_LAYERED;
+    return fw_scale(fw_sub(p, basis->origin), (is_gaussian ? 1.2011224087864498 : 1) / basis->unit);
 }
 
 /* sums[i] = Σⱼ weights[j] · h(points[i], centre j). A sum does not depend on the other points. */

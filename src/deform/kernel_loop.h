@@ -15,7 +15,7 @@ enum {
 /* Unrolled, so that independent vectors hide each other's latency and stay in registers. */
 #define EACH_VECTOR(k) _Pragma("GCC unroll 8") for (size_t k = 0; (k) < VECTORS_AT_ONCE; (k)++)
 
-/* exp(−4r²) is exp(−r²) squared twice. */
+/* A Gaussian of half the width is the same one squared twice. */
 FW_INLINE void layered(vec r2[VECTORS_AT_ONCE], size_t layers, vec h[VECTORS_AT_ONCE]) {
     vec gaussian[VECTORS_AT_ONCE];
     double height = 1;
@@ -23,7 +23,7 @@ FW_INLINE void layered(vec r2[VECTORS_AT_ONCE], size_t layers, vec h[VECTORS_AT_
         h[k] = (vec){0};
     for (size_t first = 0; first < layers; first += LAYERS_PER_EXPONENTIAL) {
         EACH_VECTOR (k) {
-            gaussian[k] = vec_negative_exp(r2[k]);
+            gaussian[k] = vec_half_to_the(r2[k]);
             h[k] += height * gaussian[k];
             r2[k] *= 1 << 2 * LAYERS_PER_EXPONENTIAL;
         }
@@ -59,7 +59,7 @@ FW_INLINE vec radial(fw_kernel kernel, const fw_basis *basis, vec r2) {
     case FW_KERNEL_WENDLAND:
         return wendland(vec_sqrt(r2));
     default:
-        return vec_negative_exp(r2);
+        return vec_half_to_the(r2);
     }
 }
 
@@ -74,15 +74,16 @@ FW_INLINE void load_batch(const fw_basis *basis, const fw_vec3 *points, size_t c
     memcpy(xyz, columns, sizeof columns);
 }
 
-FW_INLINE void evaluate(fw_kernel kernel, const fw_basis *basis, fw_vec3 centre, vec xyz[3][VECTORS_AT_ONCE],
-                        vec h[VECTORS_AT_ONCE]) {
-    vec r2[VECTORS_AT_ONCE];
+FW_INLINE void measure(fw_vec3 centre, vec xyz[3][VECTORS_AT_ONCE], vec r2[VECTORS_AT_ONCE]) {
     EACH_VECTOR (k) {
         vec dx = xyz[0][k] - centre.x;
         vec dy = xyz[1][k] - centre.y;
         vec dz = xyz[2][k] - centre.z;
         r2[k] = dx * dx + dy * dy + dz * dz;
     }
+}
+
+FW_INLINE void evaluate(fw_kernel kernel, const fw_basis *basis, vec r2[VECTORS_AT_ONCE], vec h[VECTORS_AT_ONCE]) {
     if (kernel == FW_KERNEL_LAYERED) {
         layered(r2, basis->layers, h);
         return;
@@ -95,9 +96,15 @@ FW_INLINE void sum_batch(fw_kernel kernel, const fw_kernel_task *task, size_t fi
     vec xyz[3][VECTORS_AT_ONCE];
     vec sums[3][VECTORS_AT_ONCE] = {0};
     load_batch(task->basis, task->points + first, count, xyz);
-    for (size_t j = 0; j < task->basis->count; j++) {
+    /* The distances are taken one centre ahead, which shortens the chain of steps that wait for each other. */
+    vec r2[VECTORS_AT_ONCE];
+    size_t centre_count = task->basis->count;
+    if (centre_count > 0)
+        measure(task->basis->centres[0], xyz, r2);
+    for (size_t j = 0; j < centre_count; j++) {
         vec h[VECTORS_AT_ONCE];
-        evaluate(kernel, task->basis, task->basis->centres[j], xyz, h);
+        evaluate(kernel, task->basis, r2, h);
+        measure(task->basis->centres[fw_min_size(j + 1, centre_count - 1)], xyz, r2);
         EACH_VECTOR (k) {
             sums[0][k] += h[k] * task->weights[j].x;
             sums[1][k] += h[k] * task->weights[j].y;
@@ -114,8 +121,10 @@ FW_INLINE void tabulate_batch(fw_kernel kernel, const fw_kernel_task *task, size
     vec xyz[3][VECTORS_AT_ONCE];
     load_batch(task->basis, task->points + first, count, xyz);
     for (size_t j = 0; j < task->basis->count; j++) {
+        vec r2[VECTORS_AT_ONCE];
         vec h[VECTORS_AT_ONCE];
-        evaluate(kernel, task->basis, task->basis->centres[j], xyz, h);
+        measure(task->basis->centres[j], xyz, r2);
+        evaluate(kernel, task->basis, r2, h);
         double *row = task->values + j * task->stride + first;
         if (count == BATCH) /* a copy of constant size is a few stores, not a call */
             memcpy(row, h, sizeof h);

@@ -4,7 +4,7 @@
 
 #include "deform/kernel_series.h"
 
-#define vec_negative_exp series_negative_exp
+#define vec_half_to_the series_half_to_the
 
 FW_INLINE vec vec_sqrt(vec x) {
     return (vec){sqrt(x[0]), sqrt(x[1])};

@@ -1,4 +1,4 @@
-/* exp and log from plain vector arithmetic, good to a few units in the last place. Define LANES first. */
+/* Powers and logarithms from plain vector arithmetic, good to a few units in the last place. Define LANES first. */
 #ifndef FW_DEFORM_KERNEL_SERIES_H
 #define FW_DEFORM_KERNEL_SERIES_H
 
@@ -7,8 +7,8 @@
 typedef double vec __attribute__((vector_size(LANES * sizeof(double))));
 typedef uint64_t vec_bits __attribute__((vector_size(LANES * sizeof(double))));
 
-/* exp(−x) is 0 from here on, about 1e-40: no visible motion, and no slow denormals in later products. */
-#define EXP_CUTOFF 92.0
+/* 2^−x is 0 from here on, about 1e-40: no visible motion, and no slow denormals in later products. */
+#define EXP_CUTOFF 133.0
 
 /* Adding this rounds a small number to an integer, which then stands in the low bits. */
 #define ROUNDER 0x1.8p52
@@ -18,16 +18,17 @@ FW_INLINE vec vec_above(vec value, double floor) {
     return (vec)((vec_bits)value & (vec_bits)(value > floor));
 }
 
-/* exp(−x) = 2ⁿ exp(t) with |t| ≤ log(2)/2, by Taylor's series. Even and odd terms make two shorter chains. */
-FW_INLINE vec series_negative_exp(vec x) {
-    vec rounded = ROUNDER - x * M_LOG2E;
-    vec t = (ROUNDER - rounded) * M_LN2 - x;
+/* 2^−x = 2ⁿ 2^−t with |t| ≤ ½, by the polynomial that meets 2^−t at eleven Chebyshev nodes. Even and odd terms make two
+ * shorter chains. */
+FW_INLINE vec series_half_to_the(vec x) {
+    vec rounded = ROUNDER - x;
+    vec t = (rounded - ROUNDER) + x;
     vec t2 = t * t;
-    vec even = 1 / 40320.0 + t2 * (1 / 3628800.0 + t2 * (1 / 479001600.0));
-    vec odd = 1 / 5040.0 + t2 * (1 / 362880.0 + t2 * (1 / 39916800.0));
-    even = 1 + t2 * (1 / 2.0 + t2 * (1 / 24.0 + t2 * (1 / 720.0 + t2 * even)));
-    odd = 1 + t2 * (1 / 6.0 + t2 * (1 / 120.0 + t2 * odd));
-    vec_bits scaled = (vec_bits)(even + t * odd) + ((vec_bits)rounded << 52);
+    vec even = 0.0001540353044173605 + t2 * (1.321544258792169e-06 + t2 * 7.072585949269223e-09);
+    vec odd = 0.0013333558230164974 + t2 * (1.5252657260200837e-05 + t2 * 1.0208690299958306e-07);
+    even = 1 + t2 * (0.24022650695910097 + t2 * (0.009618129107606888 + t2 * even));
+    odd = 0.69314718055995 + t2 * (0.05550410866444772 + t2 * odd);
+    vec_bits scaled = (vec_bits)(even - t * odd) + ((vec_bits)rounded << 52);
     return (vec)(scaled & (vec_bits)(x < EXP_CUTOFF));
 }
 

@@ -41,7 +41,8 @@ static double plain_kernel(const fw_basis *basis, double r) {
     }
 }
 
-static void check_against_libm(const fw_basis *basis, const fw_vec3 *weights, const fw_vec3 *points, size_t count) {
+static void check_against_libm(const fw_basis *basis, const fw_vec3 *centres, const fw_vec3 *weights,
+                               const fw_vec3 *points, size_t count) {
     fw_vec3 sums[POINTS + 1] = {0};
     double values[CENTRES][POINTS + 1] = {0};
     fw_basis_sum(basis, weights, points, count, sums);
@@ -51,7 +52,7 @@ static void check_against_libm(const fw_basis *basis, const fw_vec3 *weights, co
         fw_vec3 sum = {0}, alone;
         double size = 0;
         for (size_t j = 0; j < CENTRES; j++) {
-            double r = fw_distance(fw_scale(fw_sub(points[i], basis->origin), 0.5), basis->centres[j]);
+            double r = fw_distance(points[i], centres[j]) / basis->unit;
             double h = plain_kernel(basis, r);
             EXPECT_MSG(fabs(values[j][i] - h) <= 1e-12 * (1 + fabs(h)), "%s: h(%g) is %.17g, not %.17g",
                        FW_VECTOR_PATH_NAMES[basis->path], r, values[j][i], h);
@@ -65,7 +66,8 @@ static void check_against_libm(const fw_basis *basis, const fw_vec3 *weights, co
 }
 
 TEST_EACH(every_path_matches_libm, FW_LENGTH(KERNELS)) {
-    fw_vec3 *centres = random_points(ctx, arena, CENTRES, 1);
+    fw_vec3 *centres = random_points(ctx, arena, CENTRES, 2);
+    fw_vec3 normalised[CENTRES];
     fw_vec3 *weights = random_points(ctx, arena, CENTRES, 1);
     centres[0] = fw_vec(0, 0, 0);
     fw_basis basis = {.kernel = KERNELS[row].kernel,
@@ -73,8 +75,12 @@ TEST_EACH(every_path_matches_libm, FW_LENGTH(KERNELS)) {
                       .log_offset = 0.25,
                       .origin = fw_vec(1, -2, 3),
                       .unit = 2,
-                      .centres = centres,
+                      .centres = normalised,
                       .count = CENTRES};
+    for (size_t j = 0; j < CENTRES; j++) {
+        centres[j] = fw_add(centres[j], basis.origin);
+        normalised[j] = fw_basis_normalize(&basis, centres[j]);
+    }
     /* One on a centre, then ever farther from it: through every layer, past the cutoff, to the largest coordinate. */
     fw_vec3 points[POINTS] = {basis.origin};
     for (int i = 1; i < POINTS; i++)
@@ -86,8 +92,8 @@ TEST_EACH(every_path_matches_libm, FW_LENGTH(KERNELS)) {
             continue;
         }
         for (size_t count = 0; count < 50; count++)
-            check_against_libm(&basis, weights, points + 130, count);
-        check_against_libm(&basis, weights, points, POINTS);
+            check_against_libm(&basis, centres, weights, points + 130, count);
+        check_against_libm(&basis, centres, weights, points, POINTS);
     }
 }
 
