@@ -40,7 +40,7 @@ LINK = $(CC) $(FLAGS_$(CONFIG)) -pthread -Wl,-z,relro,-z,now $(LDFLAGS)
 
 # GSL takes the first BLAS that is linked, and its own is twenty times slower than OpenBLAS.
 BLAS = -lgsl -Wl,--push-state,--no-as-needed -lopenblas -Wl,--pop-state
-LIBRARIES = $(BLAS) -lcholmod -lcjson -lexpat -lzip -lnettle -lunistring -lm
+LIBRARIES = $(BLAS) -lcholmod -lgomp -lcjson -lexpat -lzip -lnettle -lunistring -lm
 SERVER_LIBRARIES = -lmicrohttpd -lgnutls -lz -lzstd
 
 X86_SOURCES = src/deform/kernel_avx2.c src/deform/kernel_avx512.c

@@ -2,6 +2,10 @@
 
 #include <suitesparse/cholmod.h>
 
+/* OpenMP's own. Only GCC has the header. */
+int omp_get_max_active_levels(void);
+void omp_set_max_active_levels(int levels);
+
 /* L of L Lᵀ, by columns in the order of elimination. Each begins with its diagonal. Rows keep the matrix's own
  * numbers, so a solve needs no permuted copy. */
 struct fw_cholesky {
@@ -50,6 +54,14 @@ static bool analyse(fw_context *ctx, workspace *self, const fw_entry *entries, s
     return check_status(ctx, self);
 }
 
+/* CHOLMOD would start four threads for each of ours, and they would spin on the workers' cores. */
+static void factorize_on_this_thread(workspace *self) {
+    int levels = omp_get_max_active_levels();
+    omp_set_max_active_levels(0);
+    cholmod_l_factorize(self->matrix, self->factor, &self->common);
+    omp_set_max_active_levels(levels);
+}
+
 static fw_cholesky *copy_factor(fw_context *ctx, fw_arena *arena, const cholmod_factor *factor) {
     const SuiteSparse_long *starts = factor->p;
     const SuiteSparse_long *rows = factor->i;
@@ -94,7 +106,7 @@ fw_cholesky *fw_cholesky_factorize(fw_context *ctx, fw_arena *arena, const fw_en
     }
     if (!fw_arena_account(ctx, &scratch, (size_t)common->lnz * 3 * sizeof(double)))
         return NULL;
-    cholmod_l_factorize(self.matrix, self.factor, common);
+    factorize_on_this_thread(&self);
     return check_status(ctx, &self) && fw_check_running(ctx) ? copy_factor(ctx, arena, self.factor) : NULL;
 }
 
