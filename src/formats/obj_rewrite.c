@@ -3,6 +3,8 @@
 #include "formats/obj_syntax.h"
 #include "formats/patcher.h"
 
+#define GROWTH_OF_A_VERTEX 6 /* bytes, as a first guess */
+
 /* A number keeps its text unless the new one would differ at the precision that is asked for. */
 static const char *patch_numbers(fw_patcher *self, const char *at, fw_vec3 before, fw_vec3 after, fw_number_style style,
                                  double tolerance) {
@@ -40,6 +42,7 @@ static void rewrite_chunk(const void *argument, size_t index, size_t after, fw_b
     double normal_tolerance = fw_number_style_tolerance(output->unit_style);
     bool drops_normals = output->normals_mode == FW_NORMALS_DROP;
     bool may_change = drops_normals || chunk->inside.vertices > 0 || chunk->inside.normals > 0;
+    fw_buffer_reserve(piece, (size_t)(chunk->end - chunk->begin) + GROWTH_OF_A_VERTEX * chunk->inside.vertices);
     size_t v = chunk->before.vertices;
     size_t n = chunk->before.normals;
     for (const char *at = chunk->begin; may_change && at < self.end;) {
@@ -65,7 +68,7 @@ static void rewrite_chunk(const void *argument, size_t index, size_t after, fw_b
 bool fw_obj_rewrite(fw_context *ctx, const fw_mesh_output *output, fw_buffer *out) {
     fw_bytes file = output->mesh->file->bytes;
     const obj_layout *layout = output->mesh->file->layout;
-    fw_buffer_reserve(out, file.size + 6 * output->mesh->vertex_count);
+    fw_buffer_reserve(out, file.size + GROWTH_OF_A_VERTEX * output->mesh->vertex_count);
     fw_buffer_append(out, file.data, (size_t)(layout->chunks[0].begin - file.data)); /* a byte-order mark */
     return fw_buffer_append_ranges(ctx, out, layout->chunk_count, 1, rewrite_chunk, output);
 }

@@ -4,13 +4,16 @@
 
 #define STACK_SIZE (8 * FW_MIB)
 
+/* Waking a thread takes as long as much of a small job's loop, so between loops a thread waits this long awake. */
+#define SPIN_SECONDS 200e-6
+
 /* A parallel loop. It lives on the stack of its owner, who works through it too and so never depends on help. */
 typedef struct loop {
     void (*task)(void *argument, size_t index);
     void *argument;
     size_t count;
     atomic_size_t next_index;
-    size_t helpers;
+    atomic_size_t helpers;
     struct loop *next;
 } loop;
 
@@ -22,6 +25,7 @@ struct fw_pool {
     size_t queue_limit;
     size_t running, on_trial; /* jobs */
     loop *loops;
+    atomic_size_t offers; /* counts the jobs and loops so far */
     bool is_stopping;
     pthread_t *threads;
     size_t worker_count;
@@ -51,6 +55,14 @@ static bool help_with_a_loop(fw_pool *pool) {
     if (--work->helpers == 0)
         pthread_cond_broadcast(&pool->helper_left);
     return true;
+}
+
+static void await_next_loop(fw_pool *pool) {
+    size_t offers = pool->offers;
+    pthread_mutex_unlock(&pool->lock);
+    for (double until = fw_now() + SPIN_SECONDS; pool->offers == offers && fw_now() < until;) {
+    }
+    pthread_mutex_lock(&pool->lock);
 }
 
 static bool has_backlog(const fw_pool *pool) {
@@ -93,9 +105,16 @@ static void *hold_trials(void *argument) {
 static void *work(void *argument) {
     fw_pool *pool = argument;
     pthread_mutex_lock(&pool->lock);
-    while (pool->first || pool->on_trial > 0 || !pool->is_stopping)
-        if (!run_a_job(pool, false) && !help_with_a_loop(pool))
+    for (bool has_helped = false; pool->first || pool->on_trial > 0 || !pool->is_stopping;) {
+        bool may_spin = has_helped;
+        has_helped = false;
+        if (run_a_job(pool, false) || (has_helped = help_with_a_loop(pool)))
+            continue;
+        if (may_spin)
+            await_next_loop(pool);
+        else
             pthread_cond_wait(&pool->has_work, &pool->lock);
+    }
     pthread_mutex_unlock(&pool->lock);
     return NULL;
 }
@@ -106,11 +125,14 @@ static void run_loop(void *self, size_t count, void (*task)(void *argument, size
     pthread_mutex_lock(&pool->lock);
     mine.next = pool->loops;
     pool->loops = &mine;
+    pool->offers++;
     pthread_mutex_unlock(&pool->lock);
     for (size_t i = 1; i < fw_min_size(count, pool->worker_count + 1); i++)
         pthread_cond_signal(&pool->has_work);
 
     while (run_next_task(&mine)) {
+    }
+    for (double until = fw_now() + SPIN_SECONDS; mine.helpers > 0 && fw_now() < until;) {
     }
 
     pthread_mutex_lock(&pool->lock);
@@ -135,6 +157,7 @@ static bool enqueue(fw_pool *pool, fw_job *job, bool is_admitted) {
         *(pool->first ? &pool->last->next : &pool->first) = job;
         pool->last = job;
         pool->queued++;
+        pool->offers++;
         pthread_cond_signal(has_backlog(pool) ? &pool->has_backlog : &pool->has_work);
     }
     pthread_mutex_unlock(&pool->lock);
