@@ -1,21 +1,9 @@
 #include "cli/arguments.h"
 
 #include "base/text.h"
-#include "service/fields.h"
+#include "service/call.h"
 
 static const fw_field REQUEST_FIELD = {FW_REQUEST_PART, FW_FIELD_DATA};
-
-typedef struct flag_name {
-    char text[64];
-} flag_name;
-
-/* Fields are spelt with underscores and options with dashes, and a flag may have either. */
-static flag_name spell(fw_bytes name, char separator) {
-    flag_name spelt = {""};
-    for (size_t i = 0; i < fw_min_size(name.size, sizeof spelt.text - 1); i++)
-        spelt.text[i] = (char)(name.data[i] == '-' || name.data[i] == '_' ? separator : name.data[i]);
-    return spelt;
-}
 
 static bool add_flag(fw_context *ctx, fw_arguments *arguments, const fw_field *field, const char *value) {
     for (size_t i = 0; i < arguments->flag_count && field->kind != FW_FIELD_MESH_LIST; i++)
@@ -33,32 +21,38 @@ static bool set_path(fw_context *ctx, const char *flag, const char **path, const
     return (value && value[0]) || fw_fail(ctx, FW_ERROR_MISSING_FIELD, "--%s needs a file's name", flag);
 }
 
+static const fw_field *find_field(const fw_file_command *command, fw_bytes flag) {
+    for (const fw_field *field = command->operation->fields; field->name; field++)
+        if (fw_is_flag(flag, field->name))
+            return field;
+    return fw_is_flag(flag, REQUEST_FIELD.name) ? &REQUEST_FIELD : NULL;
+}
+
 static bool read_flag(fw_context *ctx, const fw_file_command *command, char ***words, fw_arguments *arguments) {
     const char *word = **words;
     fw_bytes given = {"", 0};
     const char *value = NULL;
     bool has_value = fw_next_flag(ctx, words, &given, &value);
-    flag_name name = spell(given, '_');
-    const fw_option *option = fw_find_option(fw_bytes_of(spell(given, '-').text), false);
-    const fw_field *field =
-        strcmp(name.text, FW_REQUEST_PART) == 0 ? &REQUEST_FIELD : fw_find_field(command->operation->fields, name.text);
-    const char **path = strcmp(name.text, "output") == 0   ? &arguments->output
-                        : strcmp(name.text, "report") == 0 ? &arguments->report
-                                                           : NULL;
+    const fw_option *option = fw_find_option(given, false);
+    const fw_field *field = find_field(command, given);
+    const char **path = fw_is_flag(given, "output")   ? &arguments->output
+                        : fw_is_flag(given, "report") ? &arguments->report
+                                                      : NULL;
     if (!option && !field && !path)
-        return fw_fail(ctx, FW_ERROR_UNKNOWN_FIELD, "there is no flag %.*s; see facewarp %s --help",
-                       (int)strcspn(word, "="), word, command->name);
+        return fw_fail(ctx, FW_ERROR_UNKNOWN_FIELD, "there is no flag %.60s; see facewarp %s --help", word,
+                       command->name);
     if (!has_value)
         return false;
     if (!strchr(word, '=') && (fw_starts_with(fw_bytes_of(value), "--") || strcmp(value, "-o") == 0))
         return fw_fail(ctx, FW_ERROR_MISSING_FIELD, "%s needs a value", word);
     if (field)
         return add_flag(ctx, arguments, field, value);
-    return option ? fw_set_option(ctx, &arguments->options, option, value) : set_path(ctx, name.text, path, value);
+    return option ? fw_set_option(ctx, &arguments->options, option, value)
+                  : set_path(ctx, path == &arguments->output ? "output" : "report", path, value);
 }
 
 static bool read_mesh(fw_context *ctx, const fw_file_command *command, const char *word, fw_arguments *arguments) {
-    if (add_flag(ctx, arguments, fw_find_field(command->operation->fields, "mesh"), word))
+    if (add_flag(ctx, arguments, find_field(command, fw_bytes_of("mesh")), word))
         return true;
     return fw_fail(ctx, ctx->error.code, "%s; any other file needs its flag, and the output needs -o",
                    ctx->error.detail);

@@ -44,7 +44,8 @@ static const flag_help FLAGS[] = {
     {"adapt", NULL, "0", "1 (default) fits each motion to the mesh's proportions; 0 only turns and scales it"},
     {"before", NULL, "head.obj", "The head or body that the mesh sits on"},
     {"after", NULL, "jaw_open.obj", "The same head or body, changed, in the same topology"},
-    {"rigid", NULL, "'[\"teeth_upper\", \"teeth_lower\"]'", "Groups of the mesh that keep their shape"},
+    {"rigid", NULL, "'[\"teeth_upper\", \"teeth_lower\"]'",
+     "A group of the mesh that keeps its shape, or a JSON array of them"},
     {"combine", NULL, "add", "average (default) over the sources that move a vertex, or add"},
     {"fade", NULL, "0", "Share of the strongest motion below which a source counts less (default: 0.25)"},
     {"format", "animate", "mdd", "pc2, mdd, f32 or glb (default: the output's extension, else pc2)"},
@@ -56,8 +57,8 @@ static const flag_help FLAGS[] = {
 };
 
 static const char *const PLACEHOLDERS[] = {
-    [FW_FIELD_TEXT] = "TEXT", [FW_FIELD_NUMBER] = "NUMBER",       [FW_FIELD_MESH] = "FILE",
-    [FW_FIELD_DATA] = "DATA", [FW_FIELD_MESH_LIST] = "FILE|DATA",
+    [FW_FIELD_TEXT] = "TEXT", [FW_FIELD_NUMBER] = "NUMBER",   [FW_FIELD_MESH] = "FILE",
+    [FW_FIELD_DATA] = "DATA", [FW_FIELD_NAMES] = "NAME|DATA", [FW_FIELD_MESH_LIST] = "FILE|DATA",
 };
 
 static void print_flag(const fw_file_command *command, const fw_field *field) {

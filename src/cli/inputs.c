@@ -64,6 +64,8 @@ bool fw_inputs_add_flag(fw_inputs *inputs, const fw_field *field, const char *va
     double number = 0;
     part.is_text = field->kind == FW_FIELD_TEXT || field->kind == FW_FIELD_NUMBER ||
                    (field->kind == FW_FIELD_DATA && fw_parse_whole_double(part.content, &number));
+    part.is_text |= field->kind == FW_FIELD_NAMES && !fw_json_is_container(part.content) && !exists(value) &&
+                    strcmp(value, "-") != 0 && value[0] != '@';
     if (part.is_text || (fw_json_is_container(part.content) && !exists(value)))
         return add_part(inputs, part, NULL);
     if (strcmp(value, "-") == 0) {

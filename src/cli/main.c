@@ -19,12 +19,12 @@ static const fw_file_command COMMANDS[] = {
      "    --source_landmarks head.landmarks.json --shapes smile.obj --shapes blink.obj -o other_head.glb"},
     {"refit", &FW_REFIT, "Carry hair, brows, teeth or clothes from one shape of a mesh to another",
      "beard.obj --before head.obj --after jaw_open.obj -o beard_open.obj"},
-    {"weights", &FW_WEIGHTS, "Turn any form of weights into one number a vertex",
+    {"weights", &FW_WEIGHTS, "Turn any form of weights into one number a vertex, as JSON",
      "head.obj --weights '{\"half\": \"+x\", \"width\": 2}' -o left.json"},
     {"animate", &FW_ANIMATE, "Deform for many frames, into a point cache or a GLB animation",
      "head.obj --landmarks head.landmarks.json --frames take.trc --rest 0 -o take.pc2"},
     {"convert", &FW_CONVERT, "Write a mesh in another format", "head.obj -o head.glb"},
-    {"info", &FW_DESCRIBE, "Describe a mesh: its counts, bounds, groups and shapes", "head.obj"},
+    {"info", &FW_DESCRIBE, "Describe a mesh as JSON: its counts, bounds, groups and shapes", "head.obj"},
 };
 
 static void print_usage(FILE *out) {
@@ -55,6 +55,10 @@ int main(int argc, char **argv) {
     openblas_set_num_threads(1);
     blas_thread_shutdown_();
 
+    if (argc > 2 && strcmp(argv[1], "help") == 0) {
+        argv[1] = argv[2];
+        argv[2] = "--help";
+    }
     const char *name = argc > 1 ? argv[1] : "";
     for (size_t i = 0; i < FW_LENGTH(COMMANDS); i++)
         if (strcmp(name, COMMANDS[i].name) == 0)

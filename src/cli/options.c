@@ -168,9 +168,20 @@ bool fw_options_load(fw_context *ctx, fw_options *options, bool for_server) {
     return true;
 }
 
+static int folded(char c) {
+    return c == '_' ? '-' : tolower((unsigned char)c);
+}
+
+bool fw_is_flag(fw_bytes typed, const char *name) {
+    size_t same = 0;
+    while (same < typed.size && folded(typed.data[same]) == folded(name[same]))
+        same++;
+    return same == typed.size && !name[same];
+}
+
 const fw_option *fw_find_option(fw_bytes name, bool for_server) {
     for (const fw_option *option = OPTIONS; option < OPTIONS + FW_LENGTH(OPTIONS); option++)
-        if ((for_server || !option->is_for_server) && fw_equals_ignoring_case(name, option->name))
+        if ((for_server || !option->is_for_server) && fw_is_flag(name, option->name))
             return option;
     return NULL;
 }

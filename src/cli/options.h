@@ -32,4 +32,7 @@ void fw_print_options(FILE *out, bool for_server);
 /* Takes "--name value" or "--name=value" off the front of a NULL-terminated list. */
 bool fw_next_flag(fw_context *ctx, char ***arguments, fw_bytes *name, const char **value);
 
+/* Fields are spelt with underscores and options with dashes, and a flag may have either. */
+bool fw_is_flag(fw_bytes typed, const char *name);
+
 #endif

@@ -11,6 +11,7 @@ typedef enum fw_field_kind {
     FW_FIELD_NUMBER,
     FW_FIELD_MESH,     /* a file, or a stored id */
     FW_FIELD_DATA,     /* JSON, or a file */
+    FW_FIELD_NAMES,    /* one name as it is typed, or JSON */
     FW_FIELD_MESH_LIST /* a JSON array, or repeated parts, which become [{"mesh": part}, ...] */
 } fw_field_kind;
 
@@ -23,6 +24,7 @@ typedef struct fw_call {
     fw_context *ctx;
     fw_arena *arena; /* released when the call ends, or with its reply if that is streamed */
     fw_service *service;
+    const fw_operation *operation;
     const fw_request *request;
     fw_reply *reply;
     fw_json fields;

@@ -49,7 +49,8 @@ static cJSON *make_value(fw_call *call, const fw_field *field, const fw_part *pa
         return make_string(call, part);
     if (field->kind == FW_FIELD_MESH && fw_digest_parse(text, &id))
         return make_string(call, part);
-    return part->is_text && !fw_json_is_container(text) ? make_string(call, part) : make_reference(call, part);
+    bool is_typed = part->is_text || (field->kind == FW_FIELD_NAMES && !part->filename);
+    return is_typed && !fw_json_is_container(text) ? make_string(call, part) : make_reference(call, part);
 }
 
 /* At any depth, as in {"file": "@landmarks"}. */
@@ -145,15 +146,21 @@ static bool gather_lists(fw_call *call, cJSON *root, const fw_field *fields) {
 }
 
 static cJSON *parse_request_object(fw_call *call) {
-    fw_bytes text = fw_bytes_of("{}");
+    fw_part object = {.content = fw_bytes_of("{}")};
     for (size_t i = 0; i < call->request->part_count; i++) {
         const fw_part *part = &call->request->parts[i];
         if (strcmp(part->name, FW_REQUEST_PART) == 0 && !part->is_text) {
-            text = part->content;
+            object = *part;
             call->part_is_used[i] = true;
         }
     }
-    return fw_json_parse(call->ctx, call->arena, text);
+    cJSON *root = fw_json_parse(call->ctx, call->arena, object.content);
+    if (!root && call->ctx->error.code == FW_ERROR_INVALID_JSON && !object.filename &&
+        !fw_json_is_container(object.content))
+        fw_set_error(call->ctx, FW_ERROR_INVALID_JSON,
+                     "%s; a request is a JSON object, or a multipart form with files, as from curl -F name=@file",
+                     call->ctx->error.detail);
+    return root;
 }
 
 static bool check_names_differ(fw_call *call) {
@@ -165,7 +172,8 @@ static bool check_names_differ(fw_call *call) {
     return true;
 }
 
-bool fw_gather_fields(fw_call *call, const fw_field *fields) {
+bool fw_gather_fields(fw_call *call) {
+    const fw_field *fields = call->operation->fields;
     size_t part_count = call->request->part_count;
     call->part_is_used = FW_NEW(call->ctx, call->arena, bool, part_count);
     call->mesh_of_part = FW_NEW(call->ctx, call->arena, const struct fw_input_mesh *, part_count);
@@ -173,7 +181,8 @@ bool fw_gather_fields(fw_call *call, const fw_field *fields) {
         return false;
     cJSON *root = parse_request_object(call);
     call->fields = (fw_json){.node = root};
-    if (!root || !(cJSON_IsObject(root) || fw_json_expected(call->ctx, &call->fields, "an object")) ||
+    if (!root ||
+        !(cJSON_IsObject(root) || fw_json_expected(call->ctx, &call->fields, "an object that holds the fields")) ||
         !gather_lists(call, root, fields) || !check_names_differ(call))
         return false;
     for (size_t i = 0; i < part_count; i++) {

@@ -8,6 +8,6 @@
 const fw_field *fw_find_field(const fw_field *fields, const char *name);
 
 /* Sets call->fields. Unknown and repeated fields are errors. */
-bool fw_gather_fields(fw_call *call, const fw_field *fields);
+bool fw_gather_fields(fw_call *call);
 
 #endif

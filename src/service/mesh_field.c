@@ -7,8 +7,6 @@
 #include "formats/obj.h"
 #include "service/parts.h"
 
-#define MAX_QUOTED_FILE_NAME 255
-
 typedef struct mesh_origin {
     fw_store *store;
     const fw_digest *id;
@@ -60,15 +58,6 @@ static const fw_input_mesh *label(fw_context *ctx, const fw_input_mesh *input, c
         snprintf(ctx->warnings[i].detail, sizeof plain.detail, "%.60s: %.250s", name, plain.detail);
     }
     return input;
-}
-
-void fw_explain_bare_file_name(fw_context *ctx, const fw_part *part) {
-    fw_bytes rest = part->content;
-    if (ctx->error.code == FW_ERROR_UNKNOWN_FORMAT && !part->filename && rest.size <= MAX_QUOTED_FILE_NAME &&
-        fw_next_word(&rest).size == part->content.size)
-        fw_set_error(ctx, FW_ERROR_UNKNOWN_FORMAT,
-                     "it is neither a mesh nor a stored id; curl sends a file with -F %s=@%.*s", part->name,
-                     (int)part->content.size, part->content.data);
 }
 
 static const fw_input_mesh *decode_object(fw_call *call, const fw_json *value) {
@@ -139,8 +128,6 @@ static const fw_input_mesh *decode_part(fw_call *call, const fw_json *value) {
     size_t first_warning = call->ctx->warning_count;
     fw_companions companions = {find_companion, call};
     *parsed = wrap(call->ctx, call->arena, fw_read_mesh_with(call->ctx, call->arena, part->content, &companions), NULL);
-    if (!*parsed)
-        fw_explain_bare_file_name(call->ctx, part);
     return label(call->ctx, *parsed, name, first_warning);
 }
 

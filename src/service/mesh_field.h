@@ -20,7 +20,4 @@ const fw_input_mesh *fw_load_mesh(fw_call *call, const fw_digest *id, const fw_b
 /* A cache key for the mesh's geometry. */
 fw_digest fw_input_mesh_key(const fw_input_mesh *input);
 
-/* Without the @, curl sends a file's name in place of the file. Says so if that is why the part was not read. */
-void fw_explain_bare_file_name(fw_context *ctx, const fw_part *part);
-
 #endif

@@ -20,8 +20,6 @@ static bool store_mesh(fw_call *call) {
     fw_digest id = fw_digest_of(part->content);
     const fw_input_mesh *input = fw_load_mesh(call, &id, &part->content);
     fw_call_end_stage(call, "parse");
-    if (!input)
-        fw_explain_bare_file_name(call->ctx, part);
     if (!input || !fw_store_put(call->ctx, call->service->store, &id, part->content, &call->reply->is_created))
         return false;
     fw_call_end_stage(call, "store");

@@ -105,8 +105,8 @@ static bool run(fw_call *call) {
 }
 
 static const fw_field FIELDS[] = {
-    {"mesh", FW_FIELD_MESH},  {"before", FW_FIELD_MESH}, {"after", FW_FIELD_MESH},
-    {"rigid", FW_FIELD_DATA}, FW_OUTPUT_FIELDS,          {0},
+    {"mesh", FW_FIELD_MESH},   {"before", FW_FIELD_MESH}, {"after", FW_FIELD_MESH},
+    {"rigid", FW_FIELD_NAMES}, FW_OUTPUT_FIELDS,          {0},
 };
 
 const fw_operation FW_REFIT = {FIELDS, run};

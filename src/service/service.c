@@ -36,11 +36,12 @@ bool fw_service_run(fw_context *ctx, fw_service *service, const fw_operation *op
     fw_call call = {.ctx = ctx,
                     .arena = &arena,
                     .service = service,
+                    .operation = operation,
                     .request = request,
                     .reply = reply,
                     .report.budget = ctx->budget,
                     .stage_start = fw_now()};
-    bool ok = fw_check_running(ctx) && fw_gather_fields(&call, operation->fields);
+    bool ok = fw_check_running(ctx) && fw_gather_fields(&call);
     if (ok && !operation->run(&call)) {
         fw_explain_missing_field(&call);
         ok = false;

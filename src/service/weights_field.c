@@ -9,11 +9,15 @@
 
 #define MAX_PUFFS ((size_t)500000)
 
+static const char *const FORM_KEYS[] = {"indices", "group", "half", "strokes", NULL};
+
 static bool decode_weight(fw_context *ctx, const fw_json *value, double *weight) {
     return fw_json_number(ctx, value, -FW_MAX_COORDINATE, FW_MAX_COORDINATE, weight);
 }
 
 static bool decode_dense(fw_context *ctx, const fw_json *array, size_t count, double *values) {
+    if (cJSON_IsObject(array->node->child))
+        return fw_json_expected(ctx, array, "one number a vertex, or an object such as {\"strokes\": [...]}");
     if (fw_json_length(array) != count)
         return fw_fail(ctx, FW_ERROR_COUNT_MISMATCH, "%s has %zu numbers, but the mesh has %zu vertices",
                        fw_json_path_of(array).text, fw_json_length(array), count);
@@ -95,6 +99,9 @@ static bool decode_stroke(fw_call *call, const fw_json *object, const fw_mesh *m
     stroke->mode = (fw_spray_mode)mode;
     stroke->points = list.locations;
     stroke->point_count = list.count;
+    /* Other units or another pose show in the first point, and testing each would cost a pass over the mesh. */
+    list.count = object->index == 0;
+    fw_warn_of_far_locations(call, &list, mesh);
     return true;
 }
 
@@ -150,6 +157,19 @@ static bool decode_table(fw_context *ctx, fw_arena *arena, const fw_part *part, 
            (fw_read_weight_table(ctx, part->content, count, values) || fw_fail_within(ctx, "part %s", part->name));
 }
 
+static bool check_one_form(fw_context *ctx, const fw_json *object) {
+    const char *found = NULL;
+    for (const char *const *key = FORM_KEYS; *key; key++) {
+        if (!fw_json_member(object, *key).node)
+            continue;
+        if (found)
+            return fw_fail(ctx, FW_ERROR_INVALID_FIELD, "%s has both %s and %s, but takes one form at a time",
+                           fw_json_path_of(object).text, found, *key);
+        found = *key;
+    }
+    return true;
+}
+
 bool fw_decode_weights(fw_call *call, fw_arena *arena, const fw_json *value, const fw_mesh *base,
                        const fw_input_mesh *canvas, fw_weights *weights) {
     fw_context *ctx = call->ctx;
@@ -164,8 +184,9 @@ bool fw_decode_weights(fw_call *call, fw_arena *arena, const fw_json *value, con
         return false;
     /* The reply of /v1/weights can be sent back as it is. */
     fw_json inner = fw_json_member(&form, "weights");
-    if (inner.node && !inner.node->next && inner.node == form.node->child)
-        form.node = inner.node;
+    if (inner.node && !fw_json_check_object(ctx, &form, FW_WORDS("weights", "warnings")))
+        return false;
+    form.node = inner.node ? inner.node : form.node;
     if (!form.node || cJSON_IsNumber(form.node))
         return !form.node || decode_weight(ctx, &form, &weights->uniform);
 
@@ -175,6 +196,8 @@ bool fw_decode_weights(fw_call *call, fw_arena *arena, const fw_json *value, con
         return false;
     if (cJSON_IsArray(form.node))
         return decode_dense(ctx, &form, base->vertex_count, values);
+    if (!check_one_form(ctx, &form))
+        return false;
     if (fw_json_member(&form, "strokes").node)
         return decode_strokes(call, &form, canvas, values);
     if (fw_json_member(&form, "group").node)
@@ -183,7 +206,7 @@ bool fw_decode_weights(fw_call *call, fw_arena *arena, const fw_json *value, con
         return decode_half(ctx, &form, base, values);
     if (fw_json_member(&form, "indices").node || fw_json_member(&form, "values").node)
         return decode_sparse(ctx, &form, base->vertex_count, values);
-    if (cJSON_IsObject(form.node) && !fw_json_check_object(ctx, &form, FW_WORDS("indices", "group", "half", "strokes")))
+    if (cJSON_IsObject(form.node) && !fw_json_check_object(ctx, &form, FORM_KEYS))
         return false;
     return fw_json_expected(ctx, &form,
                             "a number, one number a vertex, or an object with indices, group, half or strokes");

@@ -17,7 +17,7 @@ from client import TIMEOUT, obj_rows
 from conftest import BINARY, ROOT, environment
 
 MESHES = ROOT / "api" / "examples" / "meshes"
-COMMANDS = ["deform", "blend", "weights", "animate", "convert", "info"]
+COMMANDS = ["deform", "blend", "transfer", "refit", "weights", "animate", "convert", "info"]
 TRIANGLE = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"
 SMILE = ["deform", "head.obj", "--landmarks", "smile.landmarks.json"]
 FRAMES = [[[0, 0, frame]] for frame in range(100)]
@@ -177,6 +177,8 @@ def test_a_gltf_reaches_nothing_outside_its_folder(cli, folder, uri):
         ("deform", 2, "no mesh is given"),
         ("deform head.obj", 2, "landmarks is missing"),
         ("deform head.obj --landmark x", 2, "no flag --landmark;"),
+        ("deform head.obj -o=out.obj", 2, "no flag -o=out.obj;"),
+        ("serve --max_body lots", 2, '--max-body: "lots"'),
         ("deform head.obj --landmarks", 2, "--landmarks needs a value"),
         ("deform head.obj --landmarks --quiet", 2, "--landmarks needs a value"),
         ("deform - --landmarks -", 2, "only one input"),
@@ -263,6 +265,7 @@ def test_long_work_on_a_terminal_gets_a_bar():
 @pytest.mark.parametrize("command", COMMANDS)
 def test_every_field_has_help_and_a_place_in_the_manual(cli, command):
     text = cli(command, "--help").stdout.decode()
+    assert cli("help", command).stdout.decode() == text
     manual = (ROOT / "docs" / "facewarp.1").read_text().replace("\\-", "-")
     flags = re.findall(r"^  (--\w+) [A-Z|]+$", text, re.M)
     assert "--mesh" in flags

@@ -1,7 +1,10 @@
 """refit, against motions whose answer is known."""
 
+import json
+
 import numpy as np
 import pytest
+from client import to_json
 from meshes import assert_close, grid, obj_text, warning_codes
 from scipy.spatial.transform import Rotation
 
@@ -103,3 +106,22 @@ def test_an_upper_tooth_is_not_drawn_out_by_the_lower_lip(refit, shared_data):
     own = triangles[(triangles[:, 0] >= incisor.start) & (triangles[:, 0] < incisor.stop)] - incisor.start
     reply = refit(mesh(vertices[incisor], own), opened[:skin], vertices[:skin], triangles[triangles[:, 0] < skin])
     assert_close(reply.vertices(), opened[incisor], 0.5)
+
+
+@pytest.mark.parametrize("name", ["hat", "top hat", "7"])
+def test_one_rigid_group_can_be_typed_in_a_form_a_query_or_a_flag(server, run_facewarp, tmp_path, name):
+    group = {"name": name, "first_face": 0, "face_count": len(SHEET_FACES)}
+    parts = {"mesh": {**mesh(CLOTH, SHEET_FACES), "groups": [group]}, "before": mesh(BODY, BODY_FACES)}
+    parts["after"] = {"vertices": BULGED}
+    flags = []
+    for field, value in parts.items():
+        (tmp_path / field).write_bytes(to_json(value))
+        flags += [f"--{field}", tmp_path / field]
+    results = [
+        server.multipart("/v1/refit", {**parts, "rigid": name}).vertices(),
+        server.multipart("/v1/refit", parts, query={"rigid": name}).vertices(),
+        np.array(json.loads(run_facewarp("refit", *flags, "--rigid", name, check=True).stdout)["vertices"]),
+    ]
+    for moved in results:
+        assert_close(distances(moved), distances(CLOTH), 1e-5)
+        assert np.abs(moved - CLOTH).max() > 0.05

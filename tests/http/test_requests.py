@@ -166,3 +166,37 @@ def test_routes_and_methods(server):
     wrong.problem(405, "POST")
     assert wrong.headers["Allow"] == "POST"
     server.post("/v1/deform", REQUEST, {"Content-Encoding": "compress"}).problem(415, "compress")
+
+
+@pytest.mark.parametrize(
+    "path, parts, field, name",
+    [
+        ("/v1/deform", {"displacements": "[[0, 0, 1]]"}, "landmarks", "smile.landmarks.json"),
+        ("/v1/deform", {"landmarks": "[0]"}, "targets", "My Points/smile 2.csv"),
+        ("/v1/deform", {"request": FIELDS}, "weights", "C:\\masks\\left.txt"),
+        ("/v1/animate", {"landmarks": "[0]"}, "frames", "take.trc"),
+        ("/v1/blend", {}, "sources", "smile.obj"),
+        ("/v1/blend", {"sources": [{"mesh": "@smile"}]}, "smile", "smile.obj"),
+    ],
+)
+def test_a_file_name_without_its_at_sign_gets_the_right_command(server, path, parts, field, name):
+    server.multipart(path, {"mesh": TRIANGLE, **parts, field: name}).problem(415, f"-F {field}=@{name}")
+
+
+@pytest.mark.parametrize("text", ["chin 1", "chin,1", "chin\t1", "chin 1 0 0", "1e0", "1.e0 0 0"])
+def test_a_typed_table_of_one_row_is_not_taken_for_a_file_name(server, text):
+    reply = server.multipart("/v1/deform", {"mesh": TRIANGLE, "landmarks": text, "displacements": [[0, 0, 1]]})
+    assert reply.vertices()[1].tolist() == pytest.approx([1, 0, 1])
+
+
+def test_mistaken_parts_are_told_what_there_is(server):
+    server.multipart("/v1/deform", {**PARTS, "kernal": "linear"}).problem(400, '"kernal"', " kernel, ")
+    parts = {"mesh": TRIANGLE, "up": RAISED, "sources": [{"mesh": "@up.obj"}]}
+    server.multipart("/v1/blend", parts).problem(400, '"up.obj"', "mesh, up")
+    server.post("/v1/deform", {"mesh": "@head.obj"}).problem(400, "multipart form")
+    server.request("POST", "/v1/deform", TRIANGLE).problem(400, "multipart form", code="invalid_json")
+
+
+def test_a_mesh_of_another_topology_is_named_by_its_file(server):
+    parts = [("mesh", TRIANGLE), ("sources", ("up.obj", RAISED)), ("sources", ("dot.obj", b"v 0 0 0\n"))]
+    server.multipart("/v1/blend", parts).problem(422, "sources[1].mesh (dot) has 1")

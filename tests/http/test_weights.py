@@ -95,8 +95,9 @@ def test_paint_does_not_jump_a_gap(weigh):
         ({"indices": [1], "values": []}, 400, ["weights.values"]),
         ({"group": "nose"}, 422, ["nose"]),
         ({"half": "left"}, 400, ["+x"]),
-        ({"half": "+x", "group": "nose"}, 400, ["weights.half"]),
         ({"strokes": [{"points": [0]}]}, 400, ["strokes[0].radius"]),
+        ({"half": "+x", "group": "skin"}, 400, ["both group and half"]),
+        ([stroke(0)], 400, ['{"strokes": [']),
         ({"strokes": [stroke(0, mode="blur")]}, 400, ["mode", "smooth"]),
     ],
 )
@@ -131,3 +132,17 @@ def test_a_brush_reaches_across_slivers_whose_corners_are_out_of_reach(weigh):
     mesh = {"vertices": vertices, "faces": [[0, 1, 2], [0, 3, 1], [0, 5, 3], [5, 4, 3]]}
     weights = weigh({"strokes": [stroke(2, flow=1)]}, mesh)
     assert_close(weights, smoothstep(1 - np.linalg.norm(vertices - vertices[2], axis=1) / 0.5))
+
+
+def test_a_reply_is_itself_weights(server, weigh):
+    reply = server.post("/v1/weights", {"mesh": SHEET, "weights": {"half": "+x", "width": 0.7}})
+    expected = smoothstep(0.5 + VERTICES[:, 0] / 0.7)
+    assert_close(weigh(reply.json()), expected)
+    as_file = server.multipart("/v1/weights", {"mesh": SHEET, "weights": ("left.json", reply.body)})
+    assert_close(as_file.json()["weights"], expected)
+
+
+@pytest.mark.parametrize("point, codes", [([30, 20, 0], ["far_landmark"]), ([0.3, 0.2, 0], [])])
+def test_a_stroke_in_other_units_gets_a_warning(server, point, codes):
+    reply = server.post("/v1/weights", {"mesh": SHEET, "weights": {"strokes": [stroke(point)]}})
+    assert [warning["code"] for warning in reply.json()["warnings"]] == codes
