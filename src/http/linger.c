@@ -7,8 +7,9 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#define QUIET_SECONDS 2.0
-#define MAX_SECONDS 30.0
+/* Many clients read no reply until they have sent all, so this must outlast a stall and a large body on a slow link. */
+#define QUIET_SECONDS 15.0
+#define MAX_SECONDS 300.0
 
 enum {
     MAX_SOCKETS = 256
@@ -35,15 +36,26 @@ static bool is_still_sending(fw_linger *self, size_t i, double now) {
     return now < self->times[i].last_heard + QUIET_SECONDS && now < self->times[i].began + MAX_SECONDS;
 }
 
+static void drop(fw_linger *self, size_t i) {
+    close(self->polled[i].fd);
+    self->polled[i] = self->polled[--self->count];
+    self->times[i] = self->times[self->count];
+}
+
+static size_t oldest(const fw_linger *self) {
+    size_t found = 1;
+    for (size_t i = 2; i < self->count; i++)
+        found = self->times[i].began < self->times[found].began ? i : found;
+    return found;
+}
+
 /* False once the inbox is closed. */
 static bool take_in(fw_linger *self, double now) {
     int socket = -1;
     if (read(self->inbox[0], &socket, sizeof socket) != sizeof socket)
         return false;
-    if (self->count > MAX_SOCKETS) {
-        close(socket);
-        return true;
-    }
+    if (self->count > MAX_SOCKETS)
+        drop(self, oldest(self));
     self->polled[self->count] = (struct pollfd){.fd = socket, .events = POLLIN};
     self->times[self->count].began = self->times[self->count].last_heard = now;
     self->count++;
@@ -57,13 +69,9 @@ static void *drain(void *argument) {
             continue;
         double now = fw_now();
         is_open = !self->polled[0].revents || take_in(self, now);
-        for (size_t i = self->count - 1; i > 0; i--) {
-            if (is_open && is_still_sending(self, i, now))
-                continue;
-            close(self->polled[i].fd);
-            self->polled[i] = self->polled[--self->count];
-            self->times[i] = self->times[self->count];
-        }
+        for (size_t i = self->count - 1; i > 0; i--)
+            if (!is_open || !is_still_sending(self, i, now))
+                drop(self, i);
     }
     return NULL;
 }

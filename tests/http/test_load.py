@@ -3,6 +3,7 @@
 import select
 import socket
 import time
+from contextlib import ExitStack
 
 import numpy as np
 import pytest
@@ -122,6 +123,18 @@ def test_a_dripping_client_is_cut_off(start_server, opening):
     with server.connect() as connection:
         connection.sendall(opening)
         until(lambda: is_closed(connection) or not connection.send(b"v"))
+
+
+def test_a_client_that_stalls_in_a_refused_upload_still_reads_why(start_server):
+    server = start_server("--max-body", "64K")
+    with ExitStack() as stack:
+        for _ in range(300):  # more than the server keeps listening to; the last is the one that goes on
+            connection = stack.enter_context(server.connect())
+            connection.sendall(head("/v1/meshes", 32 << 20))
+            assert connection.recv(1, socket.MSG_PEEK)
+        time.sleep(2.5)
+        connection.sendall(bytes(32 << 20))
+        read_reply(connection).problem(413, "--max-body")
 
 
 def test_an_idle_connection_makes_room_for_a_new_one(start_server):
