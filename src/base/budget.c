@@ -14,41 +14,53 @@ static bool is_injected_failure(fw_budget *budget) {
 
 void fw_budget_share(fw_budget *share, fw_budget *budget) {
     *share = (fw_budget){.whole = budget->whole ? budget->whole : budget,
-                         .borrowed = budget->whole ? budget->used + budget->borrowed : 0};
+                         .borrowed = budget->whole ? budget->used + budget->borrowed : 0,
+                         .may_use_reserved = budget->may_use_reserved};
 }
 
-static size_t need_of(const fw_budget *share, size_t size) {
+size_t fw_budget_need(const fw_budget *share, size_t size) {
     return fw_min_size(size, MAX_BLOCK_SIZE) + atomic_load(&share->used) + atomic_load(&share->borrowed);
+}
+
+static bool is_large(const fw_budget *share, size_t size) {
+    return fw_budget_need(share, size) > share->whole->limit / 64;
 }
 
 /* The last part of the whole is kept for small jobs, so that large ones cannot starve them. */
 static size_t ceiling_for(const fw_budget *share, size_t size) {
     size_t limit = share->whole->limit;
-    return need_of(share, size) > limit / 64 ? limit - limit / 16 : limit;
+    return is_large(share, size) ? limit - limit / 16 : limit;
 }
 
 bool fw_budget_never_fits(const fw_budget *budget, size_t size) {
-    return budget && budget->whole && need_of(budget, size) > ceiling_for(budget, size);
+    return budget && budget->whole && fw_budget_need(budget, size) > ceiling_for(budget, size);
 }
 
-static bool take(fw_budget *whole, size_t size, size_t ceiling) {
+static size_t ceiling_now(const fw_budget *share, size_t size) {
+    size_t ceiling = ceiling_for(share, size);
+    bool must_yield = is_large(share, size) && !share->may_use_reserved;
+    return must_yield ? ceiling - fw_min_size(atomic_load(&share->whole->reserved), ceiling) : ceiling;
+}
+
+/* Returns the bytes that are lacking, or 0. */
+static size_t take(fw_budget *whole, size_t size, size_t ceiling) {
     size_t used = atomic_load(&whole->used);
     do {
         if (used > ceiling - size)
-            return false;
+            return used - (ceiling - size);
     } while (!atomic_compare_exchange_weak(&whole->used, &used, used + size));
-    return true;
+    return 0;
 }
 
 bool fw_budget_charge(fw_budget *budget, size_t size) {
     if (!budget)
         return true;
     fw_budget *whole = budget->whole ? budget->whole : budget;
-    size_t ceiling = budget->whole ? ceiling_for(budget, size) : budget->limit;
+    size_t ceiling = budget->whole ? ceiling_now(budget, size) : budget->limit;
     if (size > ceiling || is_injected_failure(whole))
         return false;
-    while (!take(whole, size, ceiling))
-        if (fw_budget_never_fits(budget, size) || !whole->reclaim || !whole->reclaim(whole->owner))
+    for (size_t shortfall; (shortfall = take(whole, size, ceiling)) > 0;)
+        if (fw_budget_never_fits(budget, size) || !whole->reclaim || !whole->reclaim(whole->owner, shortfall))
             return false;
     if (budget->whole)
         atomic_fetch_add(&budget->used, size);

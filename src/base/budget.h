@@ -12,14 +12,19 @@ typedef struct fw_budget {
     atomic_size_t used;
     struct fw_budget *whole; /* NULL unless this is a share */
     atomic_size_t borrowed;  /* of a share: what its job needs besides, such as cached values */
-    /* Of a whole, and optional: frees something that nobody is using, or returns false. */
-    bool (*reclaim)(void *owner);
+    atomic_size_t reserved;  /* of a whole: what large jobs must leave free */
+    bool may_use_reserved;   /* of a share */
+    /* Of a whole, and optional: frees something that nobody is using, or returns false if that cannot be enough. */
+    bool (*reclaim)(void *owner, size_t shortfall);
     void *owner;
     atomic_long failure_countdown; /* for tests: n > 0 refuses the nth charge from now */
 } fw_budget;
 
 /* A share of the same whole for work that `budget`'s job waits for. */
 void fw_budget_share(fw_budget *share, fw_budget *budget);
+
+/* All that a share's job would hold with `size` more bytes. */
+size_t fw_budget_need(const fw_budget *share, size_t size);
 
 /* True for a share that could not have `size` more bytes even if it had its whole to itself. */
 bool fw_budget_never_fits(const fw_budget *budget, size_t size);

@@ -25,12 +25,15 @@ void fw_prefix_error(fw_context *ctx, const char *format, ...) {
 }
 
 void fw_set_memory_error(fw_context *ctx, size_t size) {
-    if (fw_budget_never_fits(ctx->budget, size))
+    bool is_share = ctx->budget && ctx->budget->whole;
+    ctx->refused_need = is_share ? fw_budget_need(ctx->budget, size) : size;
+    if (is_share && fw_budget_never_fits(ctx->budget, size))
         fw_set_error(ctx, FW_ERROR_LIMIT_EXCEEDED,
                      "the work needs more memory than one request may have of the %zu bytes set by --memory",
                      ctx->budget->whole->limit);
     else
-        fw_set_error(ctx, FW_ERROR_OUT_OF_MEMORY, "there is no memory for %zu more bytes just now; try again", size);
+        fw_set_error(ctx, FW_ERROR_OUT_OF_MEMORY, "there is no memory for %zu more bytes just now; try again%s", size,
+                     is_share ? ", or raise --memory" : "");
 }
 
 bool fw_check_limit(fw_context *ctx, size_t count, const char *things, size_t limit, const char *option) {

@@ -38,6 +38,7 @@ typedef struct fw_context {
     size_t warning_count;
     fw_limits limits;
     fw_budget *budget;     /* may be NULL */
+    size_t refused_need;   /* what the job would have held, had its last refused charge been granted */
     fw_executor executor;  /* zero: the calling thread does all the work */
     fw_observer observer;  /* may be zero */
     double deadline;       /* on fw_now's clock; 0 for none */

@@ -1,4 +1,3 @@
-#include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -6,6 +5,7 @@
 
 #include "cli/commands.h"
 #include "cli/options.h"
+#include "runtime/heap.h"
 
 static const char *default_store(fw_context *ctx, fw_arena *arena) {
     FW_SCOPED_BUFFER(path, ctx);
@@ -36,9 +36,6 @@ static void prepare_process(sigset_t *stop_signals) {
         files.rlim_cur = files.rlim_max;
         setrlimit(RLIMIT_NOFILE, &files);
     }
-    /* Faulting in fresh pages for every request's arrays would cost more than filling them. */
-    mallopt(M_MMAP_THRESHOLD, (int)(32 * FW_MIB));
-    mallopt(M_TRIM_THRESHOLD, (int)(64 * FW_MIB));
 }
 
 static void name_server_limits(fw_options *options) {
@@ -88,6 +85,7 @@ fw_exit_code fw_serve_command(char **arguments) {
     FW_SCOPED_ARENA(arena);
     sigset_t stop_signals;
     prepare_process(&stop_signals);
+    fw_heap_tune(options.service.memory, options.service.workers);
     if (!fw_log_start(&ctx, &log_arena, &options.log))
         return fw_exit_with_error(&ctx, FW_EXIT_FAILURE);
     fw_server *server = start(&ctx, &arena, &options);

@@ -5,6 +5,8 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include "runtime/heap.h"
+
 #define TICK_MICROSECONDS 50000
 /* A younger connection may be about to speak, and a shorter job is not worth cancelling. */
 #define GRACE_SECONDS 0.25
@@ -101,6 +103,7 @@ typedef struct watch {
 static void *keep_watch(void *argument) {
     watch *self = argument;
     fw_desk *desk = self->desk;
+    size_t heap_floor = 0;
     while (!atomic_load(&self->is_ending)) {
         pthread_mutex_lock(&desk->lock);
         double now = fw_now();
@@ -109,6 +112,7 @@ static void *keep_watch(void *argument) {
                 inspect(desk, client, now);
         make_room(desk, NULL, now);
         pthread_mutex_unlock(&desk->lock);
+        fw_heap_trim(desk->service->settings.memory, &heap_floor);
         usleep(TICK_MICROSECONDS);
     }
     return NULL;

@@ -179,6 +179,7 @@ void fw_exchange_end(void *desk, struct MHD_Connection *connection, void **state
     fw_exchange *self = *state;
     if (!self)
         return;
+    fw_reservation_release(self);
     if (self->has_unread_body && reason == MHD_REQUEST_TERMINATED_COMPLETED_OK)
         fw_linger_on(shared->linger,
                      MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);

@@ -11,6 +11,7 @@
 #include "http/coding.h"
 #include "http/linger.h"
 #include "http/observe.h"
+#include "http/reservation.h"
 #include "http/routes.h"
 #include "http/server.h"
 #include "http/token.h"
@@ -27,6 +28,7 @@ typedef struct fw_desk {
     fw_token token;
     bool is_on_loopback;
     atomic_size_t declared_bytes; /* of the bodies that are in memory or on their way */
+    fw_reservation reservation;
     pthread_mutex_t lock;
     LIST_HEAD(, fw_client) clients;
     size_t client_count;
@@ -72,6 +74,7 @@ typedef struct fw_exchange {
     fw_context ctx;
     fw_arena arena;
     fw_buffer body;
+    size_t stated_size; /* its Content-Length, which outlasts the body */
     size_t declared, received;
     fw_coding body_coding, reply_coding;
     bool takes_interim_replies;

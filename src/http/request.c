@@ -87,9 +87,10 @@ static bool claim_upload_room(fw_exchange *exchange, size_t size) {
     size_t others = atomic_fetch_add(&exchange->desk->declared_bytes, size);
     exchange->declared = size;
     if (size <= memory / 1024 || others <= memory / 64 || others + size <= memory / 3 ||
-        fw_budget_never_fits(exchange->ctx.budget, size))
+        exchange->budget.may_use_reserved || fw_budget_never_fits(exchange->ctx.budget, size))
         return true;
     fw_exchange_drop_body(exchange);
+    exchange->ctx.refused_need = size;
     return fw_fail(&exchange->ctx, FW_ERROR_OUT_OF_MEMORY,
                    "other uploads fill the memory; try again, or raise --memory");
 }
@@ -99,6 +100,7 @@ bool fw_request_admit(fw_exchange *exchange) {
     size_t size = declared_size(exchange);
     if (exchange->has_unknown_coding || !check_framing(exchange) || !fw_request_check_size(exchange, size))
         return false;
+    fw_reservation_claim(exchange, size);
     if (!claim_upload_room(exchange, size))
         return false;
     if (size > 0)

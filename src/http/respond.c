@@ -145,6 +145,7 @@ enum MHD_Result fw_respond(fw_exchange *exchange) {
     const fw_route *route = exchange->match.route;
     unsigned status = MHD_HTTP_OK;
     struct MHD_Response *response = NULL;
+    fw_reservation_settle(exchange);
     if (exchange->has_failed) {
         status = status_of(exchange->ctx.error.code);
         response = problem_response(exchange, status);

@@ -88,8 +88,14 @@ bool fw_stream_begin(fw_exchange *exchange) {
     flow->current.budget = flow->next.budget = exchange->ctx.budget;
     if (exchange->reply.stream.size == 0)
         return true;
+    /* Once the status is sent, a lack of memory could only break the stream off. So both pieces get theirs now. */
+    const fw_stream *stream = &exchange->reply.stream;
+    fw_buffer_reserve(&flow->next, fw_min_size(stream->largest_piece, stream->size));
+    if (!fw_buffer_check(&exchange->ctx, &flow->next) || !make_piece(exchange))
+        return false;
+    fw_buffer_reserve(&flow->current, fw_min_size(stream->largest_piece, stream->size - flow->made));
     flow->next_state = FW_PIECE_READY;
-    return make_piece(exchange);
+    return fw_buffer_check(&exchange->ctx, &flow->current);
 }
 
 struct MHD_Response *fw_stream_response(fw_exchange *exchange) {

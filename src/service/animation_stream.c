@@ -4,6 +4,7 @@
 #include "service/report.h"
 
 #define PIECE_SIZE (8 * FW_MIB)
+#define SMALLEST_PIECE (PIECE_SIZE / 8)
 #define TILES_PER_PIECE (PIECE_SIZE / FW_CACHED_POINT_SIZE / FW_TILE_POINTS)
 
 enum {
@@ -86,7 +87,7 @@ static bool next_piece(fw_context *ctx, void *state, fw_buffer *piece) {
     do {
         if (!append_portion(ctx, self, piece))
             return false;
-    } while (piece->size < PIECE_SIZE / 8 && self->frame < self->cache.first_frame + self->cache.frame_count);
+    } while (piece->size < SMALLEST_PIECE && self->frame < self->cache.first_frame + self->cache.frame_count);
     return true;
 }
 
@@ -106,6 +107,9 @@ bool fw_stream_point_cache(fw_call *call, fw_animation *animation, fw_point_cach
     if (!fw_reserve_frames(call, &self->animation, self->group_size))
         return false;
     call->reply->media_type = fw_point_cache_info(format)->media_type;
-    call->reply->stream = (fw_stream){fw_point_cache_size(&self->cache), next_piece, self};
+    size_t portion_points =
+        fw_min_size(self->group_size * animation->table.point_count, TILES_PER_PIECE * FW_TILE_POINTS);
+    call->reply->stream = (fw_stream){fw_point_cache_size(&self->cache), next_piece, self,
+                                      SMALLEST_PIECE + portion_points * FW_CACHED_POINT_SIZE};
     return fw_summarize_report(call);
 }

@@ -5,9 +5,13 @@
 #include "service/fields.h"
 #include "service/parts.h"
 
-static bool shed_cached_value(void *argument) {
+static bool shed_cached_value(void *argument, size_t shortfall) {
     fw_service *service = argument;
-    bool meshes_first = fw_cache_usage_of(service->meshes).bytes > fw_cache_usage_of(service->solvers).bytes;
+    size_t mesh_bytes = fw_cache_usage_of(service->meshes).bytes;
+    size_t solver_bytes = fw_cache_usage_of(service->solvers).bytes;
+    if (mesh_bytes + solver_bytes < shortfall)
+        return false;
+    bool meshes_first = mesh_bytes > solver_bytes;
     return fw_cache_shed(meshes_first ? service->meshes : service->solvers) ||
            fw_cache_shed(meshes_first ? service->solvers : service->meshes);
 }

@@ -60,6 +60,7 @@ typedef struct fw_stream {
     size_t size;
     bool (*next)(fw_context *ctx, void *state, fw_buffer *piece); /* NULL if the reply is not streamed */
     void *state;
+    size_t largest_piece; /* of those after the first */
 } fw_stream;
 
 typedef struct fw_reply {

@@ -1,0 +1,61 @@
+#include "http/reservation.h"
+
+#include "http/exchange.h"
+
+#define RETRY_SECONDS 5.0 /* for the client to come back */
+#define MAX_SECONDS 60.0
+
+static void end(fw_desk *desk, double at) {
+    fw_reservation *self = &desk->reservation;
+    *self = (fw_reservation){.size = self->size, .rests_until = at + (at - self->began)};
+    desk->service->memory.reserved = 0;
+}
+
+static void end_if_lapsed(fw_desk *desk) {
+    const fw_reservation *self = &desk->reservation;
+    double lapse = self->began + MAX_SECONDS;
+    if (!self->holder)
+        lapse = fw_min(lapse, self->refused_at + RETRY_SECONDS);
+    if (self->route && fw_now() > lapse)
+        end(desk, lapse);
+}
+
+void fw_reservation_claim(fw_exchange *exchange, size_t body_size) {
+    fw_reservation *self = &exchange->desk->reservation;
+    end_if_lapsed(exchange->desk);
+    exchange->stated_size = body_size;
+    if (self->holder || self->route != exchange->match.route || self->body_size != body_size)
+        return;
+    self->holder = exchange;
+    exchange->budget.may_use_reserved = true;
+}
+
+void fw_reservation_release(fw_exchange *exchange) {
+    const fw_reservation *self = &exchange->desk->reservation;
+    if (self->holder == exchange)
+        end(exchange->desk, fw_min(fw_now(), self->began + MAX_SECONDS));
+}
+
+void fw_reservation_settle(fw_exchange *exchange) {
+    fw_desk *desk = exchange->desk;
+    fw_reservation *self = &desk->reservation;
+    fw_budget *memory = &desk->service->memory;
+    bool is_refused = exchange->has_failed && exchange->ctx.error.code == FW_ERROR_OUT_OF_MEMORY;
+    bool is_holder = self->holder == exchange;
+    double now = fw_now();
+    if (!is_refused) {
+        fw_reservation_release(exchange);
+        return;
+    }
+    size_t need = exchange->ctx.refused_need;
+    bool is_free = !self->route && now >= self->rests_until;
+    /* Lesser needs are met by chance soon enough, and a far greater one takes over. */
+    if (!is_holder && (need <= memory->limit / 16 || (!is_free && need <= self->size)))
+        return;
+    if (!is_holder)
+        *self = (fw_reservation){.route = exchange->match.route, .body_size = exchange->stated_size, .began = now};
+    self->holder = NULL;
+    self->refused_at = now;
+    /* Twice, since the request may have needed more yet. */
+    memory->reserved = self->size = fw_max_size(self->size, fw_min_size(2 * need, memory->limit));
+}
