@@ -3,11 +3,12 @@
 #include "http/exchange.h"
 
 #define RETRY_SECONDS 5.0 /* for the client to come back */
-#define MAX_SECONDS 60.0
+#define MAX_SECONDS 30.0
+#define REST_FACTOR 3.0
 
 static void end(fw_desk *desk, double at) {
     fw_reservation *self = &desk->reservation;
-    *self = (fw_reservation){.size = self->size, .rests_until = at + (at - self->began)};
+    *self = (fw_reservation){.size = self->size, .rests_until = at + REST_FACTOR * (at - self->began)};
     desk->service->memory.reserved = 0;
 }
 

@@ -14,7 +14,7 @@ typedef struct fw_reservation {
     const struct fw_exchange *holder; /* the retry, while it is open */
     size_t size;
     double began, refused_at;
-    double rests_until; /* other large work has the memory for as long again */
+    double rests_until; /* other large work has the memory for three times as long */
 } fw_reservation;
 
 /* Before a request takes memory: gives it the reservation, if it is the one that is awaited. */
