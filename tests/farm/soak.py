@@ -51,6 +51,7 @@ class Load:
 
     def drive(self, number: int, end: float) -> None:
         caller = self.callers[number]
+        caller.end = end
         for kind in self.kinds_for(number):
             caller.kind, start = kind.__name__, time.monotonic()
             try:
@@ -90,6 +91,8 @@ def report_resources(samples: list[watch.Sample], options: argparse.Namespace) -
     print(f"resident MiB: mean by fifth {' '.join(f'{level / MIB:.0f}' for level in levels)}, peak {peak / MIB:.0f}")
     print(f"/healthz: {len(health)} answers, median {1e3 * median(health):.1f} ms, worst {1e3 * max(health):.0f} ms")
     print(f"at most {max(s.threads for s in samples)} threads and {max(s.files for s in samples)} open files")
+    cores = (samples[-1].cpu_seconds - samples[0].cpu_seconds) / (samples[-1].time - samples[0].time)
+    print(f"the server had {cores:.2f} cores on average")
     if b"__asan_init" in Path(BINARY).read_bytes():
         print("resident memory is not judged, since AddressSanitizer holds on to what is freed")
         return

@@ -2,12 +2,15 @@
 
 import select
 import socket
+import subprocess
+import sys
 import time
 from contextlib import ExitStack
 
 import numpy as np
 import pytest
 from client import TIMEOUT, read_reply, to_bytes
+from conftest import ROOT
 from meshes import assert_close, obj_text
 
 SMALL = {"mesh": {"vertices": [[0, 0, 0]]}, "landmarks": [0], "displacements": [[1, 2, 3]], "kernel": "gaussian"}
@@ -151,3 +154,9 @@ def test_past_the_connection_limit_work_is_refused_and_health_answers(one_slow_w
         until(lambda: server.post("/v1/deform", SMALL).status == 429)
         server.post("/v1/deform", SMALL).problem(429, "--max-connections")
         server.get("/healthz").ok()
+
+
+def test_a_short_soak():
+    command = [sys.executable, "-B", ROOT / "tests/farm/soak.py", "--seconds", "20"]
+    result = subprocess.run(command, capture_output=True, text=True)  # each of its waits has a limit
+    assert result.returncode == 0 and result.stdout.endswith("passed\n"), result.stdout + result.stderr

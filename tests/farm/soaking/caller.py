@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import http.client
+import math
 import socket
 import time
 from collections import Counter
@@ -12,7 +13,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from client import BOUNDARY, Reply, multipart_body, to_json
 
-# Seconds after which silence is a hang, and refusals are starvation. Far above what a slow machine needs.
+# Seconds after which silence is a hang, and refusals without load are a fault. Ample for a slow machine.
 PATIENCE = 240
 
 
@@ -45,6 +46,7 @@ class Caller:
         self.port = port
         self.random = np.random.default_rng(seed)
         self.kind = ""
+        self.end = math.inf  # of the load. Until then, an overloaded server may refuse as often as it must.
         self.outcomes: Counter[tuple[str, str]] = Counter()
         self.connection: socket.socket | None = None
 
@@ -68,9 +70,8 @@ class Caller:
     def send(self, request: Request) -> None:
         connection = self.connect()
         connection.sendall(request.head())
-        if "Expect" in request.headers:
-            if connection.recv(12, socket.MSG_PEEK | socket.MSG_WAITALL) != b"HTTP/1.1 100":
-                return
+        if "Expect" in request.headers and connection.recv(12, socket.MSG_PEEK | socket.MSG_WAITALL) != b"HTTP/1.1 100":
+            return
         for piece in request.pieces:
             connection.sendall(piece)
 
@@ -91,11 +92,10 @@ class Caller:
 
     def ask(self, request: Request, read: Callable[..., bytes] = http.client.HTTPResponse.read) -> Reply:
         """The first reply that is not a 429."""
-        deadline = time.monotonic() + PATIENCE
         while True:
             self.send(request)
             reply = self.receive(read)
             if reply.status != 429:
                 return reply
-            assert time.monotonic() < deadline, f"starved for {PATIENCE} s: {reply}"
+            assert time.monotonic() < self.end + PATIENCE, f"still refused {PATIENCE} s after the load: {reply}"
             time.sleep(int(reply.headers["Retry-After"]))

@@ -20,6 +20,7 @@ class Sample:
     threads: int
     files: int
     health_seconds: float
+    cpu_seconds: float
 
 
 def sample(url: str, pid: int) -> Sample:
@@ -28,7 +29,9 @@ def sample(url: str, pid: int) -> Sample:
     Client(url).get("/healthz").ok()
     seconds = time.monotonic() - start
     status = dict(re.findall(r"^(\w+):\s+(\d+)", Path(f"/proc/{pid}/status").read_text(), re.M))
-    return Sample(start, int(status["VmRSS"]) << 10, int(status["VmHWM"]) << 10, int(status["Threads"]), files, seconds)
+    resident, peak = (int(status[name]) << 10 for name in ("VmRSS", "VmHWM"))
+    ticks = sum(map(int, Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]))
+    return Sample(start, resident, peak, int(status["Threads"]), files, seconds, ticks / os.sysconf("SC_CLK_TCK"))
 
 
 def sample_until(url: str, pid: int, end: Event) -> list[Sample]:
