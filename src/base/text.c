@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <strings.h>
+#include <uninorm.h>
 #include <unistr.h>
 
 fw_bytes fw_trim(fw_bytes text) {
@@ -83,6 +84,15 @@ char *fw_copy_name(fw_context *ctx, fw_arena *arena, fw_bytes name) {
         fw_buffer_append(&copy, encoded, (size_t)u8_uctomb(encoded, character < ' ' ? ' ' : character, 4));
     }
     return fw_buffer_keep(ctx, &copy, arena);
+}
+
+void fw_put_composed_name(fw_buffer *out, fw_bytes name) {
+    uint8_t room[3 * 256]; /* NFC at most triples a text; a longer name stays as it is */
+    size_t size = sizeof room;
+    const uint8_t *text = (const uint8_t *)name.data;
+    if (name.size <= sizeof room / 3 && u8_normalize(UNINORM_NFC, text, name.size, room, &size) == room)
+        name = (fw_bytes){(const char *)room, size};
+    fw_buffer_append(out, name.data, name.size);
 }
 
 int fw_find_word(const char *const *words, fw_bytes word) {

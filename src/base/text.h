@@ -30,6 +30,9 @@ bool fw_check_not_wide_text(fw_context *ctx, fw_bytes text);
 /* A name from a file as valid UTF-8: U+FFFD stands for each stray byte and a space for each control character. */
 char *fw_copy_name(fw_context *ctx, fw_arena *arena, fw_bytes name);
 
+/* Appends a name in Unicode's form NFC, so that it equals the same name with its accents apart, as macOS has them. */
+void fw_put_composed_name(fw_buffer *out, fw_bytes name);
+
 /* The position of `word` in a NULL-terminated list, ignoring case, or -1. */
 int fw_find_word(const char *const *words, fw_bytes word);
 

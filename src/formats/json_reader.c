@@ -29,6 +29,10 @@ static bool is_trailing_comma(fw_bytes text, size_t comma) {
     return next < text.size && (text.data[next] == '}' || text.data[next] == ']');
 }
 
+static bool starts_with_remark(fw_bytes text) {
+    return fw_starts_with(text, "//") || fw_starts_with(text, "/*") || fw_starts_with(text, "```");
+}
+
 /* Finds what cJSON would let through or overflow its stack on, and how much memory it will take. */
 static bool survey(fw_context *ctx, fw_bytes text, size_t *memory) {
     const char *invalid = (const char *)u8_check((const uint8_t *)text.data, text.size);
@@ -58,6 +62,8 @@ static bool survey(fw_context *ctx, fw_bytes text, size_t *memory) {
                 return false;
         } else if (c == ']' || c == '}') {
             depth -= depth > 0;
+        } else if ((c == '/' || c == '`') && starts_with_remark(fw_bytes_from(text, i))) {
+            return fail_at(ctx, text, text.data + i, c == '/' ? "has a comment" : "has a Markdown fence");
         }
     }
     return true;
@@ -151,8 +157,15 @@ int fw_json_first_key_among(fw_bytes text, const char *const *keys) {
     return -1;
 }
 
+fw_bytes fw_json_start(fw_bytes text) {
+    text = fw_trim_start(fw_skip_byte_order_mark(text));
+    for (; starts_with_remark(text); text = fw_trim_start(text))
+        fw_next_line(&text);
+    return text;
+}
+
 bool fw_json_is_container(fw_bytes text) {
-    text = fw_trim(fw_skip_byte_order_mark(text));
+    text = fw_json_start(text);
     return fw_starts_with(text, "{") || fw_starts_with(text, "[");
 }
 

@@ -29,6 +29,9 @@ int fw_json_first_key_among(fw_bytes text, const char *const *keys);
 /* True if the text begins as an object or an array does. */
 bool fw_json_is_container(fw_bytes text);
 
+/* The text from its first value on. Comments are passed over, so that the parser gets to name them as the fault. */
+fw_bytes fw_json_start(fw_bytes text);
+
 /* A member that is null counts as absent. */
 fw_json fw_json_member(const fw_json *object, const char *key);
 

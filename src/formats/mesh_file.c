@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "formats/gltf/gltf.h"
 #include "formats/json_mesh.h"
+#include "formats/json_reader.h"
 #include "formats/obj.h"
 #include "formats/ply.h"
 #include "formats/stl.h"
@@ -57,7 +58,7 @@ fw_format fw_detect_format(fw_bytes bytes) {
         return FW_FORMAT_PLY;
     if (fw_is_stl(bytes))
         return FW_FORMAT_STL;
-    if (fw_starts_with(fw_trim(fw_skip_byte_order_mark(bytes)), "{"))
+    if (fw_starts_with(fw_json_start(bytes), "{"))
         return fw_is_gltf_text(bytes) ? FW_FORMAT_GLTF : FW_FORMAT_JSON;
     /* OBJ has no signature, so it is what remains. */
     return FW_FORMAT_OBJ;

@@ -16,7 +16,9 @@ fw_name_list fw_names_of(fw_call *call, const fw_location_list *list) {
 /* Capture software writes "Actor:Chin" for "chin". */
 static const char *plain_name(fw_context *ctx, fw_arena *arena, const char *name) {
     const char *colon = strrchr(name, ':');
-    char *plain = fw_arena_copy(ctx, arena, fw_trim(fw_bytes_of(colon ? colon + 1 : name)));
+    FW_SCOPED_BUFFER(composed, ctx);
+    fw_put_composed_name(&composed, fw_trim(fw_bytes_of(colon ? colon + 1 : name)));
+    char *plain = fw_buffer_keep(ctx, &composed, arena);
     for (char *c = plain; c && *c; c++)
         *c = (char)tolower((unsigned char)*c);
     return plain;

@@ -93,6 +93,15 @@ static fw_vec3 *moved_positions(fw_context *ctx, fw_arena *arena, const fw_mesh 
     return moved;
 }
 
+/* Such bytes make a file binary only near its start, and numbers of another length can bring them there. */
+static bool is_text_with_binary_bytes(const fw_mesh_file *file) {
+    bool is_text = file->format == FW_FORMAT_OBJ || (file->format == FW_FORMAT_STL && file->layout);
+    for (size_t i = 0; is_text && i < file->bytes.size; i++)
+        if ((unsigned char)file->bytes.data[i] < '\t')
+            return true;
+    return false;
+}
+
 bool fuzz_mesh(fw_context *ctx, fw_arena *arena, fw_bytes input) {
     const fw_mesh *mesh = fw_read_mesh(ctx, arena, input);
     if (!fuzz_outcome(ctx, mesh))
@@ -103,8 +112,7 @@ bool fuzz_mesh(fw_context *ctx, fw_arena *arena, fw_bytes input) {
                                 .positions = moved,
                                 .normals = (fw_normals)(input.size % 7 % 3),
                                 .precision = input.size % 11 == 0 ? 17 : 0};
-    /* A NUL makes a file binary only near its start, and shorter numbers can bring one there. */
-    if (options.format != FW_FORMAT_OBJ || !memchr(input.data, '\0', input.size))
+    if (!is_text_with_binary_bytes(mesh->file))
         write_and_read(ctx, mesh, &options);
     options.format = (fw_format)((options.format + 1 + input.size % (FW_FORMAT_F32 - 1)) % FW_FORMAT_F32);
     write_and_read(ctx, mesh, &options);

@@ -41,3 +41,10 @@ def test_unplaced_landmark_drops_out_with_its_marker(animate):
 
 def test_errors_name_the_part_and_line(animate):
     animate(FILES["TRC"].replace("1.25", "1.2.5")).problem(400, "part frames", "line 8", "1.2.5", code="invalid_file")
+
+
+@pytest.mark.parametrize("in_take, in_landmarks", [("\u00e8", "e\u0300"), ("e\u0300", "\u00e8")])
+def test_names_pair_however_an_accent_is_spelt(animate, in_take, in_landmarks):
+    take = FILES["a row for each frame"].replace("b.", f"l{in_take}vre.")
+    numbers = np.frombuffer(animate(take, f"a 0\nl{in_landmarks}vre 1\nc 2\n").ok().body, ">f4", offset=16)
+    assert_close(numbers.reshape(2, 3, 3), FRAMES)

@@ -90,6 +90,34 @@ TEST_EACH(limits_a_gltf_object_but_not_its_extras, 2) {
         EXPECT_ERROR(mesh, FW_ERROR_LIMIT_EXCEEDED, "accessors[0]: 1003 members");
 }
 
+TEST(gltf_primitives_still_share_positions_that_are_also_normals) {
+    /* The unit vectors, as normalized bytes. */
+    fw_bytes text = fw_bytes_of(
+        GLTF_START
+        "\"accessors\":[{\"bufferView\":0,\"componentType\":5120,\"normalized\":true,\"count\":3,"
+        "\"type\":\"VEC3\"}],\"bufferViews\":[{\"buffer\":0,\"byteLength\":9}],"
+        "\"buffers\":[{\"byteLength\":9,\"uri\":\"data:;base64,fwAAAH8AAAB/\"}],\"meshes\":[{\"primitives\":["
+        "{\"attributes\":{\"POSITION\":0,\"NORMAL\":0}}," GLTF_PRIMITIVE "]}]}");
+    const fw_mesh *mesh = fw_read_mesh(ctx, arena, text);
+    EXPECT_OK(mesh && mesh->vertex_count == 3);
+    fw_vec3 moved[] = {fw_vec(2, 0, 0), fw_vec(0, 1, 0), fw_vec(0, 0, 1)};
+    mesh = convert(ctx, arena, mesh, (fw_write_options){.format = FW_FORMAT_GLB, .positions = moved});
+    EXPECT(mesh->vertex_count == 3 && mesh->face_count == 2);
+    EXPECT_NEAR_VEC(mesh->positions[0], moved[0], 0);
+}
+
+static const struct {
+    const char *text, *words;
+} REMARKS[] = {
+    {"// head\n\n/* v2 */\n{\"vertices\":[[0,0,0]]}", "has a comment on line 1"},
+    {"{\"groups\":\"//\",\n\"vertices\":[[0,0,0]] // chin\n}", "has a comment on line 2"},
+    {"```json\n{\"vertices\":[[0,0,0]]}\n```\n", "has a Markdown fence on line 1"},
+};
+
+TEST_EACH(names_a_remark_in_json, FW_LENGTH(REMARKS)) {
+    EXPECT_ERROR(fw_read_mesh(ctx, arena, fw_bytes_of(REMARKS[row].text)), FW_ERROR_INVALID_JSON, REMARKS[row].words);
+}
+
 static bool cancel_on_lookup(void *self, fw_bytes name, fw_bytes *content) {
     (void)name;
     fw_context *ctx = self;

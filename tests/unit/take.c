@@ -65,6 +65,8 @@ static const struct {
     {"1.5;2;3\n1,234;2;3\n", "thousands"},
     {"5,1,2,3\n4,1,2,3\n", "line 2: 4 columns are not triples"},
     {"frame,name,x,y,z\n1,a,1,2,3\n1,a,1,2,4\n", "line 3: \"a\" has a second position"},
+    {"time,name,x,y,z\n0,a,1,2,3\n#DIV/0!,a,1,2,4\n", "line 3: column 1 holds \"#DIV/0!\""},
+    {"x,y,z\n#REF!,2,3\n1,2,3\n", "line 2: column 1 holds \"#REF!\""},
     {"name,x,y,z\na,1,2,3\n", "needs a frame"},
 };
 
@@ -86,4 +88,17 @@ TEST(finds_the_rate_although_some_times_are_missing) {
     fw_take take;
     EXPECT_OK(fw_read_take(ctx, arena, fw_bytes_of("time,x,y,z\n,0,0,0\n1,0,0,0\n,0,0,0\n1.5,0,0,0\n,0,0,0\n"), &take));
     EXPECT(take.frame_count == 5 && take.fps == 4);
+}
+
+TEST(a_row_that_starts_with_a_spreadsheets_gap_is_a_frame) {
+    fw_take take;
+    EXPECT_OK(fw_read_take(ctx, arena, fw_bytes_of("#N/A,#N/A,#N/A\n1,2,3\n#N/A,#N/A,#N/A\n#Note\n4,5,6\n"), &take));
+    EXPECT(take.frame_count == 4 && isnan(take.positions[0].x) && isnan(take.positions[2].x));
+    EXPECT(fw_equal(take.positions[3], fw_vec(4, 5, 6)));
+}
+
+TEST(an_accent_spelt_in_two_ways_is_one_marker) {
+    fw_take take;
+    EXPECT_OK(fw_read_take(ctx, arena, fw_bytes_of("1,le\u0300vre,1,2,3\n2,l\u00e8vre,4,5,6\n"), &take));
+    EXPECT(take.frame_count == 2 && take.marker_count == 1 && strcmp(take.names[0], "l\u00e8vre") == 0);
 }

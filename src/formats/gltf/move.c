@@ -17,15 +17,18 @@ static const char *const ROLE_NAMES[ROLE_COUNT] = {"POSITION", "NORMAL", "TANGEN
 /* What an accessor last became, so that primitives that shared it still do. */
 typedef struct successor {
     const fw_gltf_block *block;
-    role kind;
-    bool is_target;
     uint32_t accessor;
 } successor;
+
+/* One accessor can serve in several roles, and moves differently in each. */
+typedef struct successors {
+    successor as_attribute[ROLE_COUNT], as_target[ROLE_COUNT];
+} successors;
 
 typedef struct mover {
     fw_gltf_job *job;
     const fw_stretch *stretch; /* NULL if no tangent or morph target needs it */
-    successor *successors;
+    successors *successors;
     const fw_gltf_block *block;
     const cJSON *primitive; /* as the source has it */
     fw_arena scratch;       /* for one primitive */
@@ -153,9 +156,10 @@ static bool move_set(mover *self, cJSON *set, bool is_target) {
         uint32_t accessor = fw_gltf_index(set, ROLE_NAMES[kind]);
         if (accessor >= self->job->scene->document->accessors.count)
             continue;
-        successor *next = &self->successors[accessor];
-        if (next->block != self->block || next->kind != kind || next->is_target != is_target) {
-            *next = (successor){self->block, kind, is_target, accessor};
+        successors *all = &self->successors[accessor];
+        successor *next = is_target ? &all->as_target[kind] : &all->as_attribute[kind];
+        if (next->block != self->block) {
+            *next = (successor){self->block, accessor};
             if (!(is_target ? move_target : move_attribute)(self, kind, &next->accessor))
                 return false;
         }
@@ -185,7 +189,7 @@ bool fw_gltf_move(fw_gltf_job *job) {
     fw_context *ctx = job->editor->ctx;
     const fw_gltf_scene *scene = job->scene;
     const fw_json *root = &scene->document->root;
-    mover self = {.job = job, .successors = FW_NEW(ctx, &scratch, successor, scene->document->accessors.count)};
+    mover self = {.job = job, .successors = FW_NEW(ctx, &scratch, successors, scene->document->accessors.count)};
     if (!self.successors)
         return false;
     if (!fw_gltf_visit(root, "meshes.*.primitives.*.targets", is_absent, NULL) ||

@@ -57,8 +57,20 @@ static const char *take_cell(fw_table *table, const char *at, const char *end, f
     return stop;
 }
 
+/* Such a row is data, and skipping it as a comment would shift the rows after it. */
+static bool starts_with_spreadsheet_error(fw_bytes row) {
+    static const char *const ERRORS[] = {"#N/A",  "#DIV/0!", "#VALUE!", "#REF!",  "#NAME?",
+                                         "#NUM!", "#NULL!",  "#SPILL!", "#CALC!", "#ERROR!"};
+    for (size_t i = 0; fw_starts_with(row, "#") && i < FW_LENGTH(ERRORS); i++)
+        if (fw_equals_ignoring_case((fw_bytes){row.data, fw_min_size(row.size, strlen(ERRORS[i]))}, ERRORS[i]))
+            return true;
+    return false;
+}
+
 static size_t comment_mark_size(fw_bytes row) {
     static const char *const MARKS[] = {"#", "%", "//", "```"};
+    if (starts_with_spreadsheet_error(row))
+        return 0;
     for (size_t i = 0; i < FW_LENGTH(MARKS); i++)
         if (fw_starts_with(row, MARKS[i]))
             return strlen(MARKS[i]);

@@ -127,7 +127,7 @@ static bool read_sightings(fw_table *table, const fw_take_layout *layout, fw_buf
         if (name.size == 0)
             return fw_table_fail(table, "the marker has no name");
         fw_buffer_append(sightings, &seen, sizeof seen);
-        fw_buffer_append(names, name.data, name.size);
+        fw_put_composed_name(names, name);
         fw_buffer_putc(names, '\0');
     }
     return fw_table_finish(table) && fw_buffer_check(ctx, sightings) && fw_buffer_check(ctx, names);
