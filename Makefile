@@ -131,6 +131,7 @@ uninstall:
 
 run:
 	@.ci/install-packages build
+	@.ci/install-packages examples || echo "Going on without curl, which the examples use." >&2
 	@.ci/install-studio || echo "Going on without installing the studio." >&2
 	@$(MAKE) --no-print-directory $(JOBS) all
 	$(BUILD)/facewarp serve $(ARGS)
