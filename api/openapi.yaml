@@ -14,7 +14,13 @@ info:
     Every reply has an `X-Request-Id`, which is also in the server's log. It is the request's own if that has 1 to 128
     letters, digits or `-_.:/+=@`, and else a random one.
 
-    A server that has a token wants `Authorization: Bearer TOKEN` on every route but the health checks and this document.
+    A server that has a token wants `Authorization: Bearer TOKEN` on every route but the health checks, this document
+    and the pages.
+
+    `Facewarp-Affinity` is for a proxy in front of several replicas: requests with the same value go to the same one,
+    and so find its caches filled. The server itself ignores it.
+
+    Later releases may add routes, fields, members of replies, and error and warning codes.
 
     Indices count from 0 in the file's order, and lengths are in the mesh's units. Every `GET` route answers `HEAD`.
   license: {name: GNU General Public License v3.0 or later, identifier: GPL-3.0-or-later}
@@ -23,7 +29,7 @@ security: [{}, {token: []}]
 tags:
   - {name: Operations, description: Compute on meshes. Nothing is stored.}
   - {name: Meshes, description: Upload a mesh once and cite it by id.}
-  - {name: Server, description: 'Health, limits, metrics and this document.'}
+  - {name: Server, description: 'Health, limits, metrics, this document and the pages.'}
 
 paths:
   /v1/deform:
@@ -250,7 +256,7 @@ paths:
       operationId: getMesh
       tags: [Meshes]
       summary: Download a stored mesh
-      description: Gives the uploaded bytes, unless another format or `normals=drop` is asked for.
+      description: Gives the uploaded bytes, unless another format, `precision` or `normals=drop` is asked for.
       parameters:
         - $ref: '#/components/parameters/Format'
         - $ref: '#/components/parameters/Precision'
@@ -320,6 +326,29 @@ paths:
         '401': {$ref: '#/components/responses/Unauthorized'}
         '403': {$ref: '#/components/responses/Forbidden'}
         <<: *request-errors
+  /docs:
+    get:
+      operationId: getReference
+      security: []
+      tags: [Server]
+      summary: This document as a page
+      responses: &page-responses
+        '200':
+          description: The page.
+          headers: &page-headers
+            ETag: {description: For `If-None-Match`., schema: {type: string}}
+            Cache-Control: {description: A browser asks each time whether its copy still holds., schema: {const: no-cache}}
+          content: {text/html: {schema: {type: string}}}
+        '304': {description: '`If-None-Match` names this version.', headers: *page-headers}
+        '503': {$ref: '#/components/responses/Unavailable'}
+        <<: *request-errors
+  /:
+    get:
+      operationId: getStudio
+      security: []
+      tags: [Server]
+      summary: The studio
+      responses: *page-responses
 
 components:
   securitySchemes:
@@ -811,11 +840,11 @@ components:
         mirror: {type: string, enum: [x, 'y', z], description: Also paints where this coordinate is negated.}
     EvaluatedWeights:
       type: object
-      required: [weights, warnings]
+      required: [weights]
       additionalProperties: false
       properties:
         weights: {type: array, items: {type: number}}
-        warnings: {$ref: '#/components/schemas/Warnings'}
+        warnings: {$ref: '#/components/schemas/Warnings', description: Ignored on input.}
 
     # Replies
     Report:
@@ -923,7 +952,7 @@ components:
         - {const: dropped_data, description: The reply's format cannot hold all that the input had.}
         - {const: dropped_markers, description: A marker is missing from every frame and was left out.}
         - {const: external_image, description: A glTF links to an image that was not sent.}
-        - {const: far_landmark, description: A location lies far off its mesh. Check units and pose.}
+        - {const: far_landmark, description: A landmark or the start of a stroke lies far off its mesh. Check units and pose.}
         - {const: far_markers, description: There is no `rest` and the first frame lies far from the landmarks.}
         - {const: far_mesh, description: The mesh to refit lies far from `before`. Check units and pose.}
         - {const: few_landmarks, description: A transfer has fewer than 12 pairs.}
@@ -982,8 +1011,8 @@ components:
         - {const: conflicting_landmarks, description: '422: Two landmarks in one place have different targets.'}
         - {const: ill_conditioned, description: '422: The landmarks cannot be met. Lower `c` or add `smoothing`.'}
         - {const: unsolvable, description: '422: The heads cannot be matched, or the result would be out of range.'}
-        - {const: busy, description: '429: The queue is full.'}
-        - {const: out_of_memory, description: '429: Memory ran out.'}
+        - {const: busy, description: '429: The queue is full, or too many connections are open.'}
+        - {const: out_of_memory, description: '429: Other requests hold the memory that this one needs.'}
         - {const: io_error, description: '500: The store cannot be read or written.'}
         - {const: deadline_exceeded, description: '503: The request took longer than `--job-timeout`.'}
         - {const: cancelled, description: '503: The work was called off.'}

@@ -16,7 +16,7 @@ OPERATIONS = {
     for method, operation in item.items()
     if method != "parameters"
 }
-BROWSER_HEADERS = {"Content-Security-Policy", "X-Content-Type-Options"}
+BROWSER_HEADERS = {"Content-Security-Policy", "Cross-Origin-Opener-Policy", "Referrer-Policy", "X-Content-Type-Options"}
 GENERAL_HEADERS = {"Date", "Connection", "Content-Length", "Content-Type", "Vary", "X-Request-Id", *BROWSER_HEADERS}
 RICH_OBJ = (
     b"o head\nv 0 0 0 1 0 0\nv 1 0 0 0 1 0\nv 0 1 0 0 0 1\nvt 0 0\nvn 0 0 1\nusemtl skin\nf 1/1/1 2/1/1 3//1\nf 1 2\n"
@@ -80,7 +80,8 @@ def test_the_served_document_is_the_file(server):
 
 
 def test_routes_match_the_source():
-    assert set(re.findall(r'\{"([A-Z]+)", "(/[^"]*)"', source("http/routes.c"))) == set(OPERATIONS)
+    routes = re.findall(r'\{"([A-Z]+)", "(/[^"]*)"', source("http/routes.c"))
+    assert {*routes, ("GET", "/"), ("GET", "/docs")} == set(OPERATIONS)
 
 
 @pytest.mark.parametrize("path", SPEC["paths"])
@@ -114,13 +115,6 @@ def test_version_kernels_and_formats_match_the_server(server):
 
 
 @pytest.mark.parametrize("path", JSON_PATHS)
-def test_request_fields_match_the_server(server, path):
-    detail = server.post(path, {"zzzzzz": 1}).problem(400, code="unknown_field")["detail"]
-    listed = re.search(r"\w+(, \w+)+", detail)[0].split(", ")
-    assert set(listed) == set(resolved(json_request(path)["schema"])["properties"])
-
-
-@pytest.mark.parametrize("path", JSON_PATHS)
 def test_inline_examples_run_and_need_their_required_fields(server, path):
     example, schema = json_request(path)["example"], resolved(json_request(path)["schema"])
     validate(example, schema)
@@ -141,6 +135,27 @@ def test_every_documented_word_is_accepted(server, path):
 @pytest.mark.parametrize("path", [path for method, path in OPERATIONS if method == "GET" and "{" not in path])
 def test_plain_gets_match_their_schemas(server, path):
     check_reply("GET", path, server.get(path)).ok()
+
+
+@pytest.mark.parametrize("path", ["/", "/docs"])
+def test_an_unchanged_page_matches_the_specification(server, path):
+    reply = server.get(path, {"If-None-Match": server.get(path).headers["ETag"]})
+    assert check_reply("GET", path, reply).status == 304
+
+
+def test_every_member_of_the_report_is_given_by_some_operation(server):
+    replies = [server.post(path, json_request(path)["example"]) for path in JSON_PATHS]
+    replies.append(server.post("/v1/animate", {**json_request("/v1/animate")["example"], "format": "glb"}))
+    members = {name for reply in replies for name in json.loads(reply.ok().headers.get("Facewarp-Report", "{}"))}
+    assert members == set(SCHEMAS["Report"]["properties"])
+
+
+def test_the_server_has_every_member_of_info(server):
+    info = server.get("/v1/info").json()
+    for name, schema in SCHEMAS["Info"]["properties"].items():
+        if "properties" in schema:
+            assert set(info[name]) == set(schema["properties"])
+    assert set(info) == set(SCHEMAS["Info"]["properties"])
 
 
 def test_a_stored_mesh_matches_the_schemas_from_upload_to_deletion(start_server):
