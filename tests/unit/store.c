@@ -85,13 +85,14 @@ TEST_EACH(a_write_that_is_cut_short_leaves_no_mesh_and_loses_none, 2) {
     EXPECT_OK(put(ctx, store, "older"));
     pid_t writer = fork();
     if (writer == 0) {
-        signal(SIGXFSZ, row ? _exit : SIG_IGN);
+        signal(SIGXFSZ, row ? SIG_DFL : SIG_IGN);
+        setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
         setrlimit(RLIMIT_FSIZE, &(struct rlimit){2, 2});
         _exit(put(ctx, store, "abc") ? FW_OK : (int)ctx->error.code + 100);
     }
     int status;
     EXPECT(waitpid(writer, &status, 0) == writer);
-    ck_assert_int_eq(WEXITSTATUS(status), row ? SIGXFSZ : FW_ERROR_STORE_FULL + 100);
+    ck_assert_int_eq(row ? WTERMSIG(status) : WEXITSTATUS(status), row ? SIGXFSZ : FW_ERROR_STORE_FULL + 100);
     EXPECT(access(ABC_PATH, F_OK) != 0 && count_drafts() == (size_t)row);
     EXPECT_OK(holds(ctx, store, "older") && put(ctx, store, "abc") && holds(ctx, store, "abc"));
 }
