@@ -18,7 +18,8 @@
 #define LEAST_PULL 1e-9
 
 enum {
-    MAX_CLUSTERS = 16
+    MAX_CLUSTERS = 16,
+    RAYS_PER_TASK = 512
 };
 
 typedef struct cluster {
@@ -103,11 +104,18 @@ static void find_clusters(const builder *self) {
             self->cluster_of_piece[p] = nearest_cluster(skeleton, box_centre(piece_box(self, p)));
 }
 
+typedef struct lookout {
+    const builder *builder;
+    const cluster *mouth;
+} lookout;
+
 /* The lining of the mouth and of the eye sockets says little about the bones, and landmarks seldom move it. */
-static void find_outer_skin(const builder *self, const cluster *mouth) {
+static void find_outer_skin(void *argument, size_t begin, size_t end) {
+    const builder *self = ((const lookout *)argument)->builder;
+    const cluster *mouth = ((const lookout *)argument)->mouth;
     const fw_surface *skin = self->pieces->skin;
     fw_vec3 skew = fw_vec(1e-3, 2e-3, 3e-3); /* a ray must not run along an axis */
-    for (size_t n = 0; n < skin->node_count; n++) {
+    for (size_t n = begin; n < end; n++) {
         if (!(skin->areas[n] > 0) || fw_distance(skin->positions[n], mouth->centre) > 1.5 * mouth->width)
             continue;
         fw_vec3 out = fw_add_scaled(skew, skin->normals[n], self->pieces->is_inverted ? -1 : 1);
@@ -285,8 +293,9 @@ static bool find_bones(fw_context *ctx, const builder *self) {
         if (solids->width > 0)
             split_into_rows(self, c, solids);
         solids->skull = sample_skull(self, solids);
-        if (solids->has_rows)
-            find_outer_skin(self, solids);
+        if (solids->has_rows &&
+            !fw_parallel_for(ctx, self->surface->node_count, RAYS_PER_TASK, find_outer_skin, &(lookout){self, solids}))
+            return false;
         has_mouth = has_mouth || solids->has_rows;
         for (size_t row = 0; solids->has_rows && row < 2; row++)
             solids->rows[row] = find_jaw(self, solids, row ? 1 : -1);
