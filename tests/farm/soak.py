@@ -21,14 +21,13 @@ from statistics import mean, median
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # NumPy's threads would spin on the cores that the server needs
 
 from soaking import good, trouble, watch  # noqa: E402, I001
-from soaking.caller import PATIENCE, Caller  # noqa: E402
+from soaking.caller import IDLE_TIMEOUT, PATIENCE, Caller  # noqa: E402
 from soaking.scene import MIB, Scene  # noqa: E402
 from conftest import BINARY, SANITIZER_REPORT, Server  # noqa: E402
 
 Kind = Callable[[Caller, Scene], None]
 WEIGHTS = good.WEIGHTS | trouble.WEIGHTS
 GIANT_PAUSE = 5  # seconds between a giant's requests
-IDLE_TIMEOUT = 15
 RETURN_SECONDS = 60  # for abandoned work to end
 LEVEL_NEEDS_SECONDS = 120  # in a shorter run the caches are still filling
 

@@ -15,6 +15,7 @@ from client import BOUNDARY, Reply, multipart_body, to_json
 
 # Seconds after which silence is a hang, and refusals without load are a fault. Ample for a slow machine.
 PATIENCE = 240
+IDLE_TIMEOUT = 15  # the server's
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,7 @@ class Caller:
         self.end = math.inf  # of the load. Until then, an overloaded server may refuse as often as it must.
         self.outcomes: Counter[tuple[str, str]] = Counter()
         self.connection: socket.socket | None = None
+        self.last_began = 0.0
 
     def count(self, outcome: object) -> None:
         self.outcomes[self.kind, str(outcome)] += 1
@@ -67,9 +69,16 @@ class Caller:
             self.connection.close()
         self.connection = None
 
+    def begin(self, request: Request) -> socket.socket:
+        """Sends the head. The last reply may have lain in the socket's buffer, while the server counted idle time."""
+        if time.monotonic() > self.last_began + IDLE_TIMEOUT / 2:
+            self.hang_up()
+        self.last_began = time.monotonic()
+        self.connect().sendall(request.head())
+        return self.connect()
+
     def send(self, request: Request) -> None:
-        connection = self.connect()
-        connection.sendall(request.head())
+        connection = self.begin(request)
         if "Expect" in request.headers and connection.recv(12, socket.MSG_PEEK | socket.MSG_WAITALL) != b"HTTP/1.1 100":
             return
         for piece in request.pieces:

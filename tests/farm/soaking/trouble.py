@@ -55,8 +55,9 @@ def past_max_body(caller: Caller, scene: Scene) -> None:
 def past_max_body_unasked(caller: Caller, scene: Scene) -> None:
     """With no Expect, the client is well into its body before it looks for a reply."""
     request = Request("/v1/meshes", padding(scene.memory + MIB))
-    for piece in request.head(), *request.pieces[:16]:
-        caller.connect().sendall(piece)
+    connection = caller.begin(request)
+    for piece in request.pieces[:16]:
+        connection.sendall(piece)
     caller.receive().problem(413, "--max-body")
 
 
@@ -80,8 +81,7 @@ def leave(caller: Caller) -> None:
 
 def leave_mid_upload(caller: Caller, scene: Scene) -> None:
     file = caller.choose([scene.medium, scene.large]).file
-    caller.connect().sendall(Request("/v1/meshes", [file]).head())
-    caller.connect().sendall(memoryview(file)[: caller.random.integers(len(file))])
+    caller.begin(Request("/v1/meshes", [file])).sendall(memoryview(file)[: caller.random.integers(len(file))])
     leave(caller)
 
 
