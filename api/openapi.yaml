@@ -952,9 +952,11 @@ components:
         - {const: dropped_data, description: The reply's format cannot hold all that the input had.}
         - {const: dropped_markers, description: A marker is missing from every frame and was left out.}
         - {const: external_image, description: A glTF links to an image that was not sent.}
+        - {const: far_expression, description: Most of a source or shape lies far from its neutral head. Check units and pose.}
         - {const: far_landmark, description: A landmark or the start of a stroke lies far off its mesh. Check units and pose.}
         - {const: far_markers, description: There is no `rest` and the first frame lies far from the landmarks.}
         - {const: far_mesh, description: The mesh to refit lies far from `before`. Check units and pose.}
+        - {const: far_targets, description: 'Most landmarks move over a fifth of the mesh''s size. Check units and pose, or set `align`.'}
         - {const: few_landmarks, description: A transfer has fewer than 12 pairs.}
         - {const: flipped_triangles, description: Some triangles were turned over.}
         - {const: folded_shape, description: A cloned shape folds over far more than its source.}

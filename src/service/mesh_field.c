@@ -152,6 +152,15 @@ const fw_input_mesh *fw_decode_mesh_member(fw_call *call, const fw_json *object,
     return fw_decode_mesh(call, &member);
 }
 
+fw_json_path fw_cite_mesh(fw_call *call, const fw_json *value) {
+    fw_json_path path = fw_json_path_of(value);
+    const char *stem = NULL;
+    size_t used = strlen(path.text);
+    if (fw_referenced_file_stem(call, value, &stem) && stem)
+        snprintf(path.text + used, sizeof path.text - used, " (%.60s)", stem);
+    return path;
+}
+
 fw_digest fw_input_mesh_key(const fw_input_mesh *input) {
     return input->id ? *input->id : fw_mesh_digest(input->mesh);
 }

@@ -14,6 +14,9 @@ typedef struct fw_input_mesh {
 const fw_input_mesh *fw_decode_mesh(fw_call *call, const fw_json *value);
 const fw_input_mesh *fw_decode_mesh_member(fw_call *call, const fw_json *object, const char *key);
 
+/* For a mesh that was decoded, such as "shapes[31].mesh (blink)", since nobody counts the files that they send. */
+fw_json_path fw_cite_mesh(fw_call *call, const fw_json *value);
+
 /* Parses through the cache. With `upload` the bytes are those; without, they come from the store. */
 const fw_input_mesh *fw_load_mesh(fw_call *call, const fw_digest *id, const fw_bytes *upload);
 

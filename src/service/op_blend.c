@@ -1,6 +1,7 @@
 /* blend: mix expressions of one topology under per-vertex weights. */
 #include "deform/blend.h"
 #include "formats/json_writer.h"
+#include "service/far_motion.h"
 #include "service/output.h"
 #include "service/parts.h"
 #include "service/topology.h"
@@ -29,8 +30,12 @@ static bool decode_source(fw_call *call, const fw_json *object, const fw_input_m
     if (!self->input)
         return false;
     self->neutral = neutral.node ? fw_decode_matching_mesh(call, &neutral, base->mesh, "mesh") : base;
-    if (!self->neutral || !shape)
-        return self->neutral;
+    if (!self->neutral)
+        return false;
+    fw_warn_of_far_expression(ctx, fw_cite_mesh(call, mesh.node ? &mesh : object).text, self->input->mesh,
+                              self->neutral->mesh);
+    if (!shape)
+        return true;
     self->shape = fw_mesh_find_shape(ctx, self->input->mesh, shape);
     return self->shape || fw_fail_within(ctx, "%s.shape", fw_json_path_of(object).text);
 }

@@ -2,6 +2,7 @@
 #include "formats/json_writer.h"
 #include "mesh/motion.h"
 #include "mesh/pose.h"
+#include "service/far_motion.h"
 #include "service/output.h"
 #include "service/parts.h"
 #include "service/warp_fields.h"
@@ -109,6 +110,7 @@ static bool run(fw_call *call) {
     fw_vec3 *field = FW_NEW_UNSET(ctx, call->arena, fw_vec3, mesh->vertex_count);
     if (!field || !fw_rbf_evaluate(ctx, rbf, solution.weights, mesh->positions, mesh->vertex_count, field))
         return false;
+    fw_warn_of_far_targets(ctx, moves, warp.landmarks.count, mesh);
     fw_review_field(ctx, &warp, rbf, moves, field);
     fw_scale_motions(field, warp.strength * (warp.weights.values ? 1 : warp.weights.uniform), warp.weights.values,
                      mesh->vertex_count);

@@ -1,5 +1,6 @@
 #include "service/shapes_field.h"
 
+#include "service/far_motion.h"
 #include "service/output.h"
 #include "service/parts.h"
 #include "service/topology.h"
@@ -19,6 +20,8 @@ static bool decode_expression(fw_call *call, const fw_json *object, const fw_mes
     if (mesh.node && !input)
         return false;
     self->mesh = input ? input->mesh : source;
+    if (input)
+        fw_warn_of_far_expression(ctx, fw_cite_mesh(call, &mesh).text, self->mesh, source);
     self->shape = shape ? fw_mesh_find_shape(ctx, self->mesh, shape) : NULL;
     if (shape && !self->shape)
         return fw_fail_within(ctx, "%s.shape", fw_json_path_of(object).text);

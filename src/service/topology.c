@@ -1,19 +1,5 @@
 #include "service/topology.h"
 
-#include <stdio.h>
-
-#include "service/parts.h"
-
-/* Such as "shapes[31].mesh (blink)", since nobody counts the files that they send. */
-static fw_json_path cite_mesh(fw_call *call, const fw_json *value) {
-    fw_json_path path = fw_json_path_of(value);
-    const char *stem = NULL;
-    size_t used = strlen(path.text);
-    if (fw_referenced_file_stem(call, value, &stem) && stem)
-        snprintf(path.text + used, sizeof path.text - used, " (%.60s)", stem);
-    return path;
-}
-
 const fw_input_mesh *fw_decode_matching_mesh(fw_call *call, const fw_json *value, const fw_mesh *base,
                                              const char *base_name) {
     const fw_input_mesh *input = fw_decode_mesh(call, value);
@@ -22,8 +8,8 @@ const fw_input_mesh *fw_decode_matching_mesh(fw_call *call, const fw_json *value
     const fw_mesh *mesh = input->mesh;
     if (mesh->vertex_count != base->vertex_count) {
         fw_set_error(call->ctx, FW_ERROR_COUNT_MISMATCH,
-                     "%s has %zu vertices, but %s has %zu; they must share one topology", cite_mesh(call, value).text,
-                     mesh->vertex_count, base_name, base->vertex_count);
+                     "%s has %zu vertices, but %s has %zu; they must share one topology",
+                     fw_cite_mesh(call, value).text, mesh->vertex_count, base_name, base->vertex_count);
         return NULL;
     }
     bool same = true;
@@ -32,6 +18,6 @@ const fw_input_mesh *fw_decode_matching_mesh(fw_call *call, const fw_json *value
     if (!same)
         fw_warn(call->ctx, "connectivity_mismatch",
                 "%s has as many vertices as %s but other faces; if they were renumbered, the result is scrambled",
-                cite_mesh(call, value).text, base_name);
+                fw_cite_mesh(call, value).text, base_name);
     return input;
 }
