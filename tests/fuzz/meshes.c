@@ -44,11 +44,12 @@ static void check_mesh(fw_context *ctx, const fw_mesh *mesh) {
     check_faces(ctx, mesh);
 }
 
-const fw_mesh *fuzz_read_back(fw_context *outer, fw_arena *arena, fw_bytes file, fw_format format) {
+const fw_mesh *fuzz_read_back(fw_context *ctx, fw_arena *arena, fw_bytes file, fw_format format) {
+    file = fuzz_exact_copy(ctx, arena, file);
     fw_context unlimited;
-    fw_context *ctx = &unlimited;
+    ctx = &unlimited;
     fw_context_init(ctx);
-    const fw_mesh *mesh = fw_read_mesh(ctx, arena, fuzz_exact_copy(outer, arena, file));
+    const fw_mesh *mesh = fw_read_mesh(ctx, arena, file);
     REQUIRE(mesh && mesh->file->format == format);
     check_mesh(ctx, mesh);
     return mesh;

@@ -154,6 +154,14 @@ def test_a_gltf_over_the_limit_for_json(server):
         assert_close(read(server, deform(server, mesh, shift()).ok().body)["vertices"], WORLD + [0, 0, 1], 1e-5)
 
 
+@pytest.mark.parametrize("uri", ["head%20data.bin", "buffers/HEAD data.BIN", "..\\buffers\\head data.bin"])
+def test_a_part_is_a_buffer_whatever_its_folder_and_letter_case(server, uri):
+    glb = Glb(FILE)
+    file = json.dumps(glb.json | {"buffers": [{"uri": uri, "byteLength": len(glb.data)}]}).encode()
+    parts = {"mesh": file, "request": shift(), "data": ("export/head data.bin", bytes(glb.data))}
+    assert_close(read(server, server.multipart("/v1/deform", parts).ok().body)["vertices"], WORLD + [0, 0, 1], 1e-5)
+
+
 def test_a_new_file_keeps_seams_colours_and_groups(server):
     obj = b"""v 0 0 0 1 0 0\nv 1 0 0 0 0.5 0\nv 1 1 0 0 0 1\nv 0 1 0 1 1 1
 vt 0 0\nvt 0.5 0\nvt 0.5 0.25\nvt 0.75 0.25\nvt 0 1
