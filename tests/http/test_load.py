@@ -12,6 +12,7 @@ import pytest
 from client import TIMEOUT, read_reply, to_bytes
 from conftest import ROOT
 from meshes import assert_close, obj_text
+from scrape import Scrape
 
 SMALL = {"mesh": {"vertices": [[0, 0, 0]]}, "landmarks": [0], "displacements": [[1, 2, 3]], "kernel": "gaussian"}
 RNG = np.random.default_rng(1)
@@ -43,6 +44,17 @@ def until(condition):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.02)
+
+
+def occupy(server, job):
+    """A connection whose job has begun. Where the last request still holds the only place, the job is sent again."""
+    while True:
+        connection = start(server, job)
+        while not select.select([connection], [], [], 0.1)[0]:
+            if Scrape(server)("cache_misses_total", cache="solver") > 0:
+                return connection
+        with connection:
+            read_reply(connection).problem(429)
 
 
 def is_closed(connection):
@@ -102,14 +114,9 @@ def test_a_job_that_outlasts_its_trial_gives_the_same_bytes(one_slow_worker):
 
 def test_a_job_stops_when_its_client_leaves(one_slow_worker):
     server = one_slow_worker("--queue", 0)
-    job = long_job(server, 20_000)
-    job = {
-        **job,
-        "mesh": server.upload(obj_text(RNG.random((2_000_000, 3)).round(2), [])),
-        "landmarks": RNG.random((2500, 3)),
-    }
-    with start(server, {**job, "displacements": 0.01 * job["landmarks"]}):
-        until(lambda: server.post("/v1/deform", SMALL).status == 429)
+    mesh = server.upload(b"v 0.5 0.25 0.75\n" * 2_000_000)
+    with occupy(server, warp(mesh, 2500, kernel="layered", layers=24, c=0.05)):
+        server.post("/v1/deform", SMALL).problem(429, "queue")
     until(lambda: server.post("/v1/deform", SMALL).status == 200)
 
 
@@ -149,9 +156,7 @@ def test_an_idle_connection_makes_room_for_a_new_one(start_server):
 
 def test_past_the_connection_limit_work_is_refused_and_health_answers(one_slow_worker):
     server = one_slow_worker("--max-connections", 1)
-    job = long_job(server)
-    with start(server, job):
-        until(lambda: server.post("/v1/deform", SMALL).status == 429)
+    with occupy(server, long_job(server)):
         server.post("/v1/deform", SMALL).problem(429, "--max-connections")
         server.get("/healthz").ok()
 

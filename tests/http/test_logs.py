@@ -14,8 +14,8 @@ import pytest
 from client import TIMEOUT, Client, to_bytes
 from conftest import BINARY, environment
 from meshes import TRIANGLE
+from scrape import Scrape
 from test_load import SMALL, head, until
-from test_metrics import Scrape
 from test_streaming import FRAME_SIZE, begin
 
 MADE_ID = re.compile(r"[0-9a-f]{32}")

@@ -11,8 +11,8 @@ import pytest
 from client import read_reply
 from conftest import BINARY
 from meshes import TRIANGLE, assert_close, grid, obj_text, shift
+from scrape import Scrape
 from test_load import RNG, SMALL, head, until
-from test_metrics import Scrape
 from test_streaming import begin, check_frames
 
 MIB = 1 << 20

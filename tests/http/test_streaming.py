@@ -9,24 +9,27 @@ import numpy as np
 import pytest
 from client import read_reply, to_json
 from meshes import TRIANGLE, assert_close, grid, obj_text, shift
+from scrape import Scrape
+from test_load import until
 from test_serve import peak_memory
 
 VERTICES, FACES = grid(100, bulge=0.8)
 FRAME_SIZE = 12 * len(VERTICES)
 
 
-def ask(server, connection, frames):
+def take_request(server, frames):
     """Asks for a take in which frame k is the mesh, raised by k."""
     request = {"mesh": server.upload(obj_text(VERTICES, FACES)), "format": "f32", "landmarks": [0]}
     request |= {"kernel": "gaussian", "polynomial": "constant"}
     body = to_json({**request, "frames": [[VERTICES[0] + (0, 0, k)] for k in range(frames)]})
-    connection.sendall(b"POST /v1/animate HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n" % len(body) + body)
+    return b"POST /v1/animate HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n" % len(body) + body
 
 
 def begin(server, frames):
     """The response, with its body unread. Closing it closes the connection."""
+    request = take_request(server, frames)
     with server.connect() as connection:
-        ask(server, connection, frames)
+        connection.sendall(request)
         response = http.client.HTTPResponse(connection)
     response.begin()
     assert response.status == 200 and response.length == frames * FRAME_SIZE
@@ -41,7 +44,7 @@ def check_frames(read, frames):
 def test_a_connection_carries_one_stream_after_another(server):
     with server.connect() as connection:
         for frames in 1, 150, 2:
-            ask(server, connection, frames)
+            connection.sendall(take_request(server, frames))
             expected = np.concatenate([VERTICES + (0, 0, k) for k in range(frames)])
             assert_close(read_reply(connection).vertices(), expected, 1e-4)
 
@@ -61,21 +64,22 @@ def test_a_slow_reader_costs_no_worker_no_deadline_and_little_memory(start_serve
 
 def test_clients_that_leave_in_mid_stream(start_server):
     server = start_server("--workers", 1, "--max-connections", 3)
+    request = take_request(server, 2000)
     for attempt in range(12):
         with server.connect() as connection:
             connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", attempt % 2, 0))
-            ask(server, connection, 2000)
+            connection.sendall(request)
             with connection.makefile("rb") as reader:
                 reader.read(attempt * 700000)
+        until(lambda: Scrape(server)("http_connections") == 1)
     with begin(server, 50) as response:
         check_frames(response.read, range(50))
 
 
 def test_a_reader_that_stalls_is_dropped(start_server):
-    server = start_server("--idle-timeout", 1, "--max-connections", 2)
-    with begin(server, 2000) as response, server.connect() as silent:
-        assert silent.recv(1) == b""
-        time.sleep(2)
+    server = start_server("--idle-timeout", 2)
+    with begin(server, 2000) as response:
+        until(lambda: Scrape(server)("http_requests_abandoned_total", route="/v1/animate") == 1)
         with pytest.raises(http.client.IncompleteRead):
             response.read()
 
