@@ -30,6 +30,10 @@ bool fw_starts_with(fw_bytes text, const char *prefix) {
     return text.size >= size && memcmp(text.data, prefix, size) == 0;
 }
 
+bool fw_contains(fw_bytes text, const char *word) {
+    return memmem(text.data, text.size, word, strlen(word));
+}
+
 bool fw_equals_ignoring_case(fw_bytes text, const char *word) {
     return text.size == strlen(word) && strncasecmp(text.data, word, text.size) == 0;
 }

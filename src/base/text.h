@@ -14,6 +14,7 @@ fw_bytes fw_trim_start(fw_bytes text);
 fw_bytes fw_trim_end(fw_bytes text);
 fw_bytes fw_skip_byte_order_mark(fw_bytes text);
 bool fw_starts_with(fw_bytes text, const char *prefix);
+bool fw_contains(fw_bytes text, const char *word);
 bool fw_equals_ignoring_case(fw_bytes text, const char *word);
 
 /* These take a piece off the front of *rest. The piece ends at the separator, which is dropped, or with the text. */

@@ -67,6 +67,10 @@ static inline fw_vec3 fw_normalize(fw_vec3 a) {
     return length > 0 ? fw_scale(a, 1 / length) : a;
 }
 
+static inline fw_vec3 fw_perpendicular_to(fw_vec3 unit) {
+    return fw_normalize(fw_cross(unit, fabs(unit.x) < 0.5 ? fw_vec(1, 0, 0) : fw_vec(0, 1, 0)));
+}
+
 static inline bool fw_is_zero(fw_vec3 a) {
     return a.x == 0 && a.y == 0 && a.z == 0;
 }

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "cli/arguments.h"
 #include "cli/destination.h"
-#include "cli/inputs.h"
+#include "cli/linked_files.h"
 #include "cli/terminal.h"
 #include "service/fields.h"
 #include "service/report.h"

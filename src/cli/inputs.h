@@ -1,6 +1,8 @@
-/* Turns flags' values, and the files that they lead to, into a request's parts. Only the command line opens paths. */
+/* Turns flags' values into a request's parts. Only the command line opens paths. */
 #ifndef FW_CLI_INPUTS_H
 #define FW_CLI_INPUTS_H
+
+#include <unistd.h>
 
 #include "service/call.h"
 
@@ -24,8 +26,21 @@ bool fw_inputs_start(fw_inputs *inputs);
 /* A value is taken as it stands, or as a path or "-", by the field's kind. */
 bool fw_inputs_add_flag(fw_inputs *inputs, const fw_field *field, const char *value);
 
-/* Adds the files that the flags' JSON names as "@name", and those that a glTF keeps beside it. */
-bool fw_inputs_add_linked_files(fw_inputs *inputs);
+/* `path` may be NULL. */
+bool fw_inputs_add_part(fw_inputs *inputs, fw_part part, const char *path);
+
+/* The index of the first part with this name, or the count of parts. */
+size_t fw_inputs_find(const fw_inputs *inputs, const char *name);
+
+/* Without a path, reads standard input. */
+bool fw_inputs_read(fw_inputs *inputs, const char *path, fw_bytes *content);
+
+/* NULL for what is not JSON: it is for the service to say whether that is wrong. */
+const cJSON *fw_inputs_peek_at_json(const fw_inputs *inputs, fw_arena *arena, fw_bytes text);
+
+static inline bool fw_path_exists(const char *path) {
+    return access(path, F_OK) == 0;
+}
 
 /* True if a flag or the request's object gives the field. */
 bool fw_inputs_give_field(fw_inputs *inputs, const char *name);

@@ -9,8 +9,4 @@
  * A normal whose faces do not turn is copied exactly. */
 fw_vec3 *fw_follow_normals(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh, const fw_vec3 *moved);
 
-/* For each shape, what it adds to the normals of a mesh that has one a vertex. Only the faces that it moves cost time.
- */
-fw_shape *fw_shape_normals(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh, const fw_shape *shapes, size_t count);
-
 #endif

@@ -1,5 +1,5 @@
 #include "formats/gltf/rewrite.h"
-#include "mesh/normals.h"
+#include "mesh/shape_normals.h"
 
 /* The accessors of one added shape on one block. */
 typedef struct target {
