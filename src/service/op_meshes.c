@@ -15,12 +15,12 @@ static bool store_mesh(fw_call *call) {
     if (!fw_is_part_reference(&value))
         return fw_json_expected(call->ctx, &value, "a file: the request's body, or a part named mesh");
     const fw_part *part = fw_referenced_part(call, &value);
-    if (!part || !fw_end_decoding(call))
+    if (!part)
         return false;
     fw_digest id = fw_digest_of(part->content);
     const fw_input_mesh *input = fw_load_mesh(call, &id, &part->content);
-    fw_call_end_stage(call, "parse");
-    if (!input || !fw_store_put(call->ctx, call->service->store, &id, part->content, &call->reply->is_created))
+    if (!input || !fw_end_decoding(call) ||
+        !fw_store_put(call->ctx, call->service->store, &id, part->content, &call->reply->is_created))
         return false;
     fw_call_end_stage(call, "store");
     call->reply->mesh_id = fw_digest_format(&id);
