@@ -3,6 +3,7 @@
 #include "http/exchange.h"
 
 #define RETRY_SECONDS 5.0 /* for the client to come back */
+#define UPLOAD_RATE 50e6  /* bytes a second; most clients finish a refused upload first */
 #define MAX_SECONDS 30.0
 #define REST_FACTOR 3.0
 
@@ -16,7 +17,7 @@ static void end_if_lapsed(fw_desk *desk) {
     const fw_reservation *self = &desk->reservation;
     double lapse = self->began + MAX_SECONDS;
     if (!self->holder)
-        lapse = fw_min(lapse, self->refused_at + RETRY_SECONDS);
+        lapse = fw_min(lapse, self->awaited_until);
     if (self->route && fw_now() > lapse)
         end(desk, lapse);
 }
@@ -56,7 +57,8 @@ void fw_reservation_settle(fw_exchange *exchange) {
     if (!is_holder)
         *self = (fw_reservation){.route = exchange->match.route, .body_size = exchange->stated_size, .began = now};
     self->holder = NULL;
-    self->refused_at = now;
+    double upload_seconds = exchange->has_unread_body ? (double)exchange->stated_size / UPLOAD_RATE : 0;
+    self->awaited_until = now + upload_seconds + RETRY_SECONDS;
     /* Twice, since the request may have needed more yet. */
     memory->reserved = self->size = fw_max_size(self->size, fw_min_size(2 * need, memory->limit));
 }

@@ -13,7 +13,7 @@ typedef struct fw_reservation {
     size_t body_size;
     const struct fw_exchange *holder; /* the retry, while it is open */
     size_t size;
-    double began, refused_at;
+    double began, awaited_until;
     double rests_until; /* other large work has the memory for three times as long */
 } fw_reservation;
 

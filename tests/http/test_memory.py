@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import time
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
@@ -97,6 +98,14 @@ def test_memory_is_not_kept_for_a_client_that_never_comes_back(start_server):
         server.raw(head("/v1/meshes", 24 * MIB)).problem(429, "--memory")
     store(server, 16 * MIB).problem(429, "--memory")
     until(lambda: store(server, 16 * MIB).status == 201)
+
+
+def test_memory_is_kept_while_the_client_finishes_its_refused_upload(start_server):
+    server = start_server("--memory", "2G", "--max-body", "2G")
+    with upload_in_flight(server, 1000 * MIB):
+        server.raw(head("/v1/meshes", 1200 * MIB)).problem(429, "--memory")
+    time.sleep(5.5)
+    server.raw(head("/v1/meshes", 100 * MIB)).problem(429, "just now")
 
 
 def test_caches_are_kept_when_dropping_them_would_not_help(start_server):
