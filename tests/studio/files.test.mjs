@@ -180,10 +180,30 @@ test('Blend takes a whole word of a name as the sign of the neutral head', async
   assert.deepEqual(await vertices(), raised);
 });
 
+test('one bar shows how many of several files are open', async () => {
+  let uploads = 0;
+  const second = new Promise((resolve) => {
+    page.route('**/v1/meshes', (route) => (++uploads === 2 ? resolve(route) : route.continue()));
+  });
+  const paths = [3, 4].map((z) => file(`tall${z}.obj`, obj([[0, 0, z], ...POINTS.slice(1)])));
+  const opening = dropFiles(page, '.stage', paths);
+  const held = await second;
+  assert.equal(await page.getByRole('progressbar', { name: 'Opening 2 files' }).getAttribute('value'), '0.5');
+  await held.continue();
+  await opening;
+  await page.unrouteAll();
+});
+
 test('Blend’s caption keeps clear of the legend', async () => {
   await page.locator('.viewport').first().click();
   await idle(page);
   await assertApart(page.locator('.easel-caption'), page.locator('.viewport-legend').first());
+});
+
+test('the legend’s 100% stands under its colour', async () => {
+  const ramp = await page.locator('.viewport-legend-ramp').first().boundingBox();
+  const tick = await page.locator('.viewport-legend-tick', { hasText: '100%' }).boundingBox();
+  assert.ok(Math.abs(tick.x + tick.width / 2 - (ramp.x + ramp.width / 1.5)) < 1);
 });
 
 test('points dropped on a head in Transfer go to that head', async () => {

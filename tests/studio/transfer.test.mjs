@@ -195,6 +195,7 @@ test('extra pairs are saved as a request that the API accepts, and load again', 
 test('a new target loses only its own points, and overlapping heads need none', async () => {
   await dropFiles(page, '[data-side=target] .viewport', [sample('head.obj')]);
   assert.deepEqual([await markers('source').count(), await markers('target').count()], [21, 0]);
+  assert.equal(await page.locator('.pair-grid [data-status=source]').count(), 21);
   assert.equal(await asked(), 'eye_outer_right');
   await run();
   const chin = vertexOf('head', 'chin');
@@ -234,4 +235,17 @@ test('dropped expressions are named as text, and a misfit does not lose the othe
   assert.ok((await download(page, 'zip')).includes('wink.obj'));
   assert.deepEqual(JSON.parse(await download(page, 'gltf')).meshes[0].extras.targetNames, names);
   assert.deepEqual(studio.errors, []);
+});
+
+test('a click on a lash lands on the skin behind it, though other skin is closer', async () => {
+  const [behind, beside] = ['0 0.05 -0.5', '0.6 0 0.3'];
+  const skin = ['-19 -19 0', '19 -19 0', '19 19 0', '-19 19 0', behind, beside];
+  const lash = ['0 -0.9 0.4', '0.5 0.2 0.4', '-0.5 0.2 0.4'];
+  const faces = ['1 2 5', '2 6 5', '2 3 6', '3 5 6', '3 4 5', '4 1 5', '7 8 9'];
+  const text = [...[...skin, ...lash].map((v) => `v ${v}`), ...faces.map((f) => `f ${f}`)].join('\n');
+  await press('Clear points');
+  await dropFiles(page, '[data-side=target] .viewport', [writeFile('lash.obj', text)]);
+  await page.locator('[data-side=target] .viewport').click();
+  await page.mouse.click(...pixels.source.eye_outer_right);
+  assert.equal((await savedFields()).landmarks[0].vertex, skin.indexOf(behind));
 });

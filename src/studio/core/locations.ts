@@ -59,7 +59,8 @@ function readLocation(value: unknown, model: Model, where: string): Location {
 }
 
 export function readLocations(list: unknown, model: Model, field: string, most: number): Location[] {
-  if (!Array.isArray(list)) throw new Error(`The file has no list of ${field}.`);
+  if (!Array.isArray(list))
+    throw new Error(`The file has no list named "${field}", such as {"${field}": [12, 40]}.`);
   if (list.length > most) throw new Error(`The file has ${list.length} ${field}, and the limit is ${most}.`);
   return list.map((value, index) => readLocation(value, model, `${field}[${index}]`));
 }

@@ -13,6 +13,8 @@ export interface Shell {
   /** Gives no files if the user cancels. */
   chooseFiles(kind: FileKind): Promise<File[]>;
   busy<T>(label: string, work: Promise<T>): Promise<T>;
+  /** As `busy`, for work that can report what share of it is done. */
+  withProgress<T>(label: string, work: (report: (share: number) => void) => Promise<T>): Promise<T>;
   /** Shows a reply's warnings and server time in place of the last one's. */
   showReply(reply: Reply | null): void;
   showError(error: unknown): void;

@@ -5,17 +5,19 @@ import type { Model } from './model';
 const NEUTRAL_NAME = /neutral|(^|[^a-z])(base|basis|rest)([^a-z]|$)/i;
 
 /** Uploads files in name order. One that fails does not lose the others; the shell says why it failed. */
-export async function uploadAll(shell: Shell, files: readonly File[]): Promise<Model[]> {
-  const models: Model[] = [];
+export function uploadAll(shell: Shell, files: readonly File[]): Promise<Model[]> {
   const sorted = files.toSorted((a, b) => a.name.localeCompare(b.name, 'en', { numeric: true }));
-  for (const [index, file] of sorted.entries()) {
-    const upload = shell.openMesh(file).catch(() => null);
-    const model = await (files.length > 1
-      ? shell.busy(`File ${index + 1} of ${files.length}`, upload)
-      : upload);
-    if (model) models.push(model);
+  async function upload(report?: (share: number) => void): Promise<Model[]> {
+    const models: Model[] = [];
+    for (const [index, file] of sorted.entries()) {
+      report?.(index / files.length);
+      const model = await shell.openMesh(file).catch(() => null);
+      if (model) models.push(model);
+    }
+    return models;
   }
-  return models;
+  // One bar for all of them, as each file may be too quick for its own to appear.
+  return files.length > 1 ? shell.withProgress(`Opening ${files.length} files`, upload) : upload();
 }
 
 export function hasFaces(model: Model): boolean {

@@ -50,7 +50,8 @@ export class Messages {
   showError(error: unknown, fileName?: string): void {
     if (wasShown(error) || (error instanceof DOMException && error.name === 'AbortError')) return;
     if (error instanceof Error) shownErrors.add(error);
-    const title = (error instanceof ApiError && ERROR_TITLES[error.code]) || 'That did not work';
+    const general = fileName ? 'This file cannot be used' : 'That did not work';
+    const title = (error instanceof ApiError && ERROR_TITLES[error.code]) || general;
     const message = card('error', title, error instanceof Error ? error.message : String(error), fileName);
     if (fileName) this.aboutFiles.append(message);
     else this.failure.replaceChildren(message);

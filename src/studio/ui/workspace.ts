@@ -18,6 +18,7 @@ function meshOf(job: Job | null): Model | undefined {
 /** A mode with its own messages and download format, so that a late reply never lands in another tab. */
 export class Workspace implements Shell {
   readonly messages = new Messages();
+  readonly withProgress = withProgress;
   readonly mode: Mode;
   serverMilliseconds: number | null = null;
   chosenFormat: string | null = null;

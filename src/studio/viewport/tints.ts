@@ -9,7 +9,7 @@ const EYE: Tint = [244, 241, 236, 255];
 const FILM: Tint = [0, 0, 0, 0];
 const PARTS: readonly (readonly [RegExp, Tint])[] = [
   // Shells over the eyes that are meant to be transparent. The shader leaves black out.
-  [/eye.?occlusion|lacrimal|tear.?line/i, FILM],
+  [/eye.?(occlusion|blend)|lacrimal|tear.?line/i, FILM],
   [/lash/i, [132, 100, 86, 0]],
   [/gum|tongue/i, [190, 104, 104, 90]],
   [/teeth|tooth/i, [246, 240, 224, 170]],

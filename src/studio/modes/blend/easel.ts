@@ -87,6 +87,8 @@ export class Easel {
   }
 
   private describe(): string {
+    if (!this.source && this.base?.shapes.length)
+      return 'Choose from the Morph targets menu, or drop expressions here.';
     if (!this.source) return 'Drop expressions of this head here, or add them in the panel.';
     if (!this.source.isPainted) return 'Applies everywhere. Drag on the face to use only a part.';
     if (!this.weights) return '';

@@ -1,8 +1,8 @@
 // Adding and moving landmarks, with their mirror images across x = 0.
 import { vertexPosition, vertexSpot, type Model, type Spot, type Vec3 } from '../../core/model';
+import { skinVertex } from '../../viewport/skin';
 import type { Viewport } from '../../viewport/viewport';
 import type { Face } from './preview';
-import { skinVertex } from './skin';
 import { addScaled, distance, isMoved, STILL, withLandmarks, type DeformState, type Landmark } from './state';
 
 // As shares of the mesh's size. A pair any closer to the midline would tear the skin between them.

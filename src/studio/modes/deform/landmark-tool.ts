@@ -1,10 +1,10 @@
 // Placing, selecting, moving and deleting landmarks.
 import type { History } from '../../core/history';
 import type { Vec3 } from '../../core/model';
+import { skinSpot, skinVertex } from '../../viewport/skin';
 import type { Gesture, Pointer, Tool, Viewport } from '../../viewport/viewport';
 import { landmarkAt, mover, symmetricVertex, twinOf, withLandmarkAt, withTwin } from './edits';
 import type { Preview } from './preview';
-import { skinVertex } from './skin';
 import { addScaled, shownPosition, STILL, withLandmarks, type DeformState, type Landmark } from './state';
 
 /** As a share of the mesh's size. */
@@ -65,7 +65,8 @@ export class LandmarkTool implements Tool {
       this.select(null);
       return;
     }
-    const meant = skinVertex(model, mirror ? symmetricVertex(viewport, model, spot.vertex) : spot.vertex);
+    const onSkin = skinSpot(model, spot, viewport.viewAxes().toward).vertex;
+    const meant = mirror ? skinVertex(model, symmetricVertex(viewport, model, onSkin)) : onSkin;
     const vertex = event.altKey ? spot.vertex : meant;
     this.preview.whenCurrent((face) => {
       if (face.state.model !== model) return;

@@ -17,7 +17,7 @@ function svg(tag: string, attributes: Record<string, string>, ...children: Node[
 
 function request(pair: Pair): string {
   if (isComplete(pair)) return 'Placed on both heads. Drag or click to move it.';
-  if (!isBegun(pair)) return 'Click it on each head.';
+  if (!isBegun(pair)) return 'Click it on each head. Scroll to zoom in.';
   return `Click the same spot on the ${pair.source ? 'target' : 'source'}.`;
 }
 

@@ -1,18 +1,19 @@
 import { button, el } from '../../ui/controls';
 import { GUIDE_STEPS } from './guide-steps';
-import { isBegun, isComplete, type Pair } from './pairs';
+import { isComplete, type Pair, SIDES } from './pairs';
 import type { State } from './state';
 
 const MEANINGS = {
   doubtful: 'disagrees with the others, so check it on both heads',
   complete: 'on both heads',
-  half: 'on one head only',
+  source: 'on the source only',
+  target: 'on the target only',
   empty: 'not placed',
 };
 
 function statusOf(pair: Pair, doubtful: ReadonlySet<string> | undefined): keyof typeof MEANINGS {
   if (isComplete(pair)) return doubtful?.has(pair.name) ? 'doubtful' : 'complete';
-  return isBegun(pair) ? 'half' : 'empty';
+  return SIDES.find((side) => pair[side]) ?? 'empty';
 }
 
 /** A numbered button for each pair, which shows how far it is and selects it. */

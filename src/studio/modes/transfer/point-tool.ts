@@ -1,5 +1,6 @@
 import type { History } from '../../core/history';
 import { type Spot, spotPosition } from '../../core/model';
+import { skinSpot } from '../../viewport/skin';
 import type { Gesture, Pointer, Tool, Viewport } from '../../viewport/viewport';
 import { isComplete, nextOpen, type Pairs, type Side, twinName, unusedName, withPoint } from './pairs';
 import type { State } from './state';
@@ -54,10 +55,13 @@ export class PointTool implements Tool {
     return `${name}_${spotPosition(heads[this.side], spot)[0] > 0 ? 'left' : 'right'}`;
   }
 
-  private pairsWith(name: string, spot: Spot): Pairs {
+  private pairsWith(name: string, hit: Spot): Pairs {
+    const head = this.history.state.heads[this.side];
+    const { toward } = this.viewport.viewAxes();
+    const spot = skinSpot(head, hit, toward);
     const pairs = withPoint(this.history.state.pairs, name, this.side, spot);
     const twin = this.isMirrored() ? twinName(name) : null;
     const opposite = twin && this.viewport.mirrorSpot(spot);
-    return twin && opposite ? withPoint(pairs, twin, this.side, opposite) : pairs;
+    return twin && opposite ? withPoint(pairs, twin, this.side, skinSpot(head, opposite, toward)) : pairs;
   }
 }

@@ -1,13 +1,14 @@
-// Lashes and tear lines lie over the eyelids. A landmark on one would pull it off the face and leave the lid behind.
-import { Triangle } from 'three';
-import { vertexPosition, type Model } from '../../core/model';
-import { firstAtSamePlace } from '../../viewport/normals';
-import { distance } from './state';
+// Lashes and tear lines lie over the eyelids. A landmark on one would move it, and leave the lid behind.
+import { Triangle, Vector3 } from 'three';
+import { spotPosition, vertexPosition, vertexSpot, type Model, type Spot, type Vec3 } from '../core/model';
+import { firstAtSamePlace } from './normals';
 
 /** As a share of the mesh's area. */
 const SMALLEST_SKIN = 0.1;
 /** As a share of the mesh's size. */
 const REACH = 0.025;
+/** Depth counts for less, since a click on a lash means the lid behind it. */
+const DEPTH_WEIGHT = 0.25;
 
 const skins = new WeakMap<Model, Uint8Array>();
 
@@ -61,16 +62,37 @@ function findSkin(model: Model): Uint8Array {
   return Uint8Array.from(pieces, (piece) => Number(areas[piece] >= SMALLEST_SKIN * total));
 }
 
-/** The vertex itself, unless it is on a small loose piece with skin close by. */
-export function skinVertex(model: Model, vertex: number): number {
+/** Null if the vertex is skin itself, or no skin is close to the point. */
+function skinBeside(model: Model, vertex: number, point: Vec3, sight: Vec3): number | null {
   const skin = skins.get(model) ?? findSkin(model);
   skins.set(model, skin);
-  if (skin[vertex]) return vertex;
-  const point = vertexPosition(model.positions, vertex);
-  let nearest = { vertex, gap: REACH * model.size };
-  skin.forEach((isSkin, other) => {
-    const gap = isSkin ? distance(point, vertexPosition(model.positions, other)) : Infinity;
-    if (gap < nearest.gap) nearest = { vertex: other, gap };
-  });
-  return nearest.vertex;
+  if (skin[vertex]) return null;
+  const [from, axis, offset] = [new Vector3(...point), new Vector3(...sight), new Vector3()];
+  let nearest: number | null = null;
+  let least = Infinity;
+  for (let other = 0; other < skin.length; other++) {
+    if (
+      !skin[other] ||
+      offset
+        .fromArray(model.positions, 3 * other)
+        .sub(from)
+        .length() >
+        REACH * model.size
+    )
+      continue;
+    const gap = offset.addScaledVector(axis, (DEPTH_WEIGHT - 1) * offset.dot(axis)).length();
+    if (gap < least) [nearest, least] = [other, gap];
+  }
+  return nearest;
+}
+
+/** The vertex itself, unless it is on a small loose piece with skin close by. */
+export function skinVertex(model: Model, vertex: number): number {
+  return skinBeside(model, vertex, vertexPosition(model.positions, vertex), [0, 0, 0]) ?? vertex;
+}
+
+/** The same for a spot that was clicked while looking along the unit vector `sight`. */
+export function skinSpot(model: Model, spot: Spot, sight: Vec3): Spot {
+  const vertex = skinBeside(model, spot.vertex, spotPosition(model, spot), sight);
+  return (vertex === null ? null : vertexSpot(model, vertex)) ?? spot;
 }
