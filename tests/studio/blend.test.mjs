@@ -190,7 +190,7 @@ test('a mesh of another vertex count is refused, and can become the base', async
 const blinkDeltas = blink.vertices.map((posed, v) =>
   posed.map((value, axis) => value - head.vertices[v][axis]),
 );
-const reordered = { vertices: blink.vertices, faces: blink.faces.toReversed() };
+const reordered = { vertices: blink.vertices, faces: [...blink.faces].reverse() };
 
 for (const [kind, surface, add] of [
   [

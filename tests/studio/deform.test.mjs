@@ -255,7 +255,7 @@ test('a dropped mesh replaces the head, and files that do not suit it are refuse
     [[99999], /for another mesh: landmarks\[0\] is on vertex 99999/],
     [[[500, 0, 0]], /for another mesh, or in other units/],
     [[{ vertex: 1, displacement: [1, 2] }], /displacement must be three numbers/],
-    [{ points: [1] }, /cannot be used.*no list named "landmarks"/],
+    [{ points: [1] }, /cannot be used.*no list named "landmarks"/s],
     ['[1, 2', /is not JSON/],
   ]) {
     await load(file);

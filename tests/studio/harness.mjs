@@ -60,7 +60,12 @@ export async function newPage(browser, options) {
 export async function openStudio(url, { colorScheme = 'light', flags = [] } = {}) {
   const browser = await launchBrowser(...flags);
   try {
-    const page = await newPage(browser, { colorScheme, viewport: { width: 1280, height: 720 } });
+    // Drawing in software is most of the tests' time, and at half scale there is a quarter as much.
+    const page = await newPage(browser, {
+      colorScheme,
+      deviceScaleFactor: 0.5,
+      viewport: { width: 1280, height: 720 },
+    });
     const errors = [];
     page.on('pageerror', (error) => errors.push(String(error)));
     page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
