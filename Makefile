@@ -71,7 +71,7 @@ $(BUILD)/facewarp: $(filter-out $(BUILD)/src/library/%,$(OBJECTS))
 	$(LINK) $^ $(LIBRARIES) $(SERVER_LIBRARIES) -o $@
 
 $(BUILD)/$(SONAME): $(LIBRARY_OBJECTS)
-	$(LINK) -shared -Wl,-soname,$(SONAME),-z,defs $^ $(LIBRARIES) -o $@
+	$(LINK) -shared -Wl,-soname,$(SONAME),-z,defs,--exclude-libs,ALL $^ $(LIBRARIES) -o $@
 
 $(BUILD)/src/%.o: src/%.c Makefile
 	@mkdir -p $(@D)
