@@ -86,6 +86,9 @@ static cJSON *parse(fw_context *ctx, fw_arena *arena, fw_bytes text, size_t exem
     if (tree && fw_trim(fw_bytes_between(end, text.data + text.size)).size == 0)
         return tree;
     fail_at(ctx, text, end, tree ? "is followed by more text" : "is malformed");
+    if (!tree && fw_contains(text, "{") && fw_contains(text, ":") && !fw_contains(text, "\""))
+        fw_set_error(ctx, FW_ERROR_INVALID_JSON, "%s; names need double quotes, which a shell may have removed",
+                     ctx->error.detail);
     return NULL;
 }
 
@@ -191,7 +194,10 @@ fw_json_path fw_json_path_of(const fw_json *value) {
 void fw_json_set_expected(fw_context *ctx, const fw_json *value, const char *what) {
     fw_json_path path = fw_json_path_of(value);
     const char *name = path.text[0] ? path.text : "the JSON";
-    if (value->node)
+    if (cJSON_IsString(value->node))
+        fw_set_error(ctx, FW_ERROR_INVALID_FIELD, "%s must be %s, not the text \"%.40s\"", name, what,
+                     value->node->valuestring);
+    else if (value->node)
         fw_set_error(ctx, FW_ERROR_INVALID_FIELD, "%s must be %s", name, what);
     else
         fw_set_error(ctx, FW_ERROR_MISSING_FIELD, "%s is missing; it must be %s", name, what);
@@ -203,8 +209,13 @@ static void list_words(char *list, size_t size, const char *const *words) {
 }
 
 bool fw_json_check_object(fw_context *ctx, const fw_json *value, const char *const *keys) {
-    if (!cJSON_IsObject(value->node))
-        return fw_json_expected(ctx, value, "an object");
+    if (!cJSON_IsObject(value->node)) {
+        char list[200] = "";
+        char what[sizeof list + 40];
+        list_words(list, sizeof list, keys);
+        snprintf(what, sizeof what, "an object, whose fields are %s", list);
+        return fw_json_expected(ctx, value, what);
+    }
     uint64_t seen = 0;
     for (const cJSON *child = value->node->child; child; child = child->next) {
         fw_json member = {child, value, child->string, 0};

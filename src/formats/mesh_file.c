@@ -2,6 +2,7 @@
 
 #include "base/binary.h"
 #include "base/text.h"
+#include "formats/foreign.h"
 #include "formats/gltf/gltf.h"
 #include "formats/json_mesh.h"
 #include "formats/json_reader.h"
@@ -47,6 +48,9 @@ static const codec CODECS[FW_FORMAT_COUNT] = {
     [FW_FORMAT_F32] = {{"f32", "application/octet-stream", false}, NULL, NULL, write_f32},
 };
 
+const char *const FW_NORMALS_NAMES[] = {
+    [FW_NORMALS_UPDATE] = "update", [FW_NORMALS_KEEP] = "keep", [FW_NORMALS_DROP] = "drop", NULL};
+
 const fw_format_info *fw_format_info_of(fw_format format) {
     return &CODECS[format].info;
 }
@@ -78,7 +82,11 @@ fw_mesh *fw_read_mesh_with(fw_context *ctx, fw_arena *arena, fw_bytes bytes, con
         return NULL;
     }
     fw_format format = fw_detect_format(bytes);
-    return is_gltf(format) ? fw_gltf_read(ctx, arena, bytes, companions) : CODECS[format].read(ctx, arena, bytes);
+    fw_mesh *mesh =
+        is_gltf(format) ? fw_gltf_read(ctx, arena, bytes, companions) : CODECS[format].read(ctx, arena, bytes);
+    if (!mesh)
+        fw_explain_foreign_file(ctx, bytes);
+    return mesh;
 }
 
 fw_mesh_file *fw_attach_file(fw_context *ctx, fw_arena *arena, fw_mesh *mesh, fw_format format, fw_bytes bytes) {

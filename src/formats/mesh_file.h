@@ -22,6 +22,8 @@ typedef enum fw_normals {
     FW_NORMALS_DROP
 } fw_normals;
 
+extern const char *const FW_NORMALS_NAMES[];
+
 typedef struct fw_mesh_file {
     fw_format format;
     fw_bytes bytes;

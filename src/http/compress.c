@@ -2,8 +2,8 @@
 
 #include <netinet/in.h>
 
-#include "base/number.h"
 #include "base/text.h"
+#include "service/format_field.h"
 
 /* Less fits in one packet anyway. */
 #define MIN_PACKED_BODY FW_KIB
@@ -14,21 +14,15 @@ fw_coding_wishes fw_no_coding_wishes(void) {
     return (fw_coding_wishes){.quality = {UNLISTED, UNLISTED, UNLISTED}, .other_quality = UNLISTED};
 }
 
-static double quality_of(fw_bytes parameters) {
-    double quality = 1;
-    bool is_named = fw_equals_ignoring_case(fw_trim(fw_next_piece(&parameters, '=')), "q");
-    return !is_named || fw_parse_whole_double(fw_trim(parameters), &quality) ? quality : 0;
-}
-
 void fw_add_coding_wishes(fw_coding_wishes *self, const char *value) {
     for (fw_bytes rest = fw_bytes_of(value); rest.size > 0;) {
         fw_bytes parameters = fw_next_piece(&rest, ',');
         fw_bytes name = fw_trim(fw_next_piece(&parameters, ';'));
         fw_coding coding = FW_CODING_IDENTITY;
         if (fw_find_coding(name, &coding))
-            self->quality[coding] = quality_of(parameters);
+            self->quality[coding] = fw_quality_of(parameters);
         else if (fw_equals_ignoring_case(name, "*"))
-            self->other_quality = quality_of(parameters);
+            self->other_quality = fw_quality_of(parameters);
         self->is_stock |= fw_equals_ignoring_case(name, "deflate");
     }
 }

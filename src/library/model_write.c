@@ -4,8 +4,6 @@
 #include "library/handles.h"
 #include "mesh/damage.h"
 
-static const char *const NORMALS_NAMES[] = {"update", "keep", "drop", NULL};
-
 static bool choose_format(fw_context *ctx, const fw_mesh *mesh, const char *name, fw_format *format) {
     const char *names[FW_FORMAT_COUNT + 1] = {0};
     for (int i = 0; i < FW_FORMAT_COUNT; i++)
@@ -70,7 +68,7 @@ void *fw_model_write(fw_session *session, const fw_model *model, const double *p
     if (!ctx || !fw_argument_given(ctx, model, "model") || !fw_argument_given(ctx, size, "size") ||
         !fw_argument_options(ctx, options, &chosen, sizeof chosen) ||
         !choose_format(ctx, model->mesh, chosen.format, &write.format) ||
-        !fw_argument_choice(ctx, chosen.normals, "normals", NORMALS_NAMES, &normals) ||
+        !fw_argument_choice(ctx, chosen.normals, "normals", FW_NORMALS_NAMES, &normals) ||
         !fw_argument_number(ctx, (double)chosen.precision, "precision", 0, 17))
         return NULL;
     write.normals = (fw_normals)normals;

@@ -8,12 +8,13 @@ enum {
     MAX_FORMAT_CHOICES = 16
 };
 
-static double quality_of(fw_bytes parameters) {
+double fw_quality_of(fw_bytes parameters) {
     double quality = 1;
     while (parameters.size > 0) {
         fw_bytes value = fw_next_piece(&parameters, ';');
-        if (fw_equals_ignoring_case(fw_trim(fw_next_piece(&value, '=')), "q"))
-            fw_parse_whole_double(fw_trim(value), &quality);
+        if (fw_equals_ignoring_case(fw_trim(fw_next_piece(&value, '=')), "q") &&
+            !fw_parse_whole_double(fw_trim(value), &quality))
+            return 0;
     }
     return quality;
 }
@@ -31,7 +32,7 @@ static bool choose_by_accept(fw_call *call, const fw_format_info *const *formats
     for (fw_bytes rest = fw_bytes_of(call->request->accept); rest.size > 0;) {
         fw_bytes parameters = fw_next_piece(&rest, ',');
         fw_bytes range = fw_trim(fw_next_piece(&parameters, ';'));
-        double quality = quality_of(parameters);
+        double quality = fw_quality_of(parameters);
         for (size_t i = 0; i < count; i++) {
             if (is_in_range(formats[i]->media_type, range) && quality > 0 &&
                 (quality > best || (quality == best && i == otherwise && range.data[range.size - 1] == '*'))) {

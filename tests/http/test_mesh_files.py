@@ -1,5 +1,7 @@
 """OBJ and JSON meshes, in and out."""
 
+import gzip
+
 import numpy as np
 import pytest
 from client import obj_rows
@@ -165,3 +167,17 @@ def test_as_shape_adds_or_replaces_a_shape_and_leaves_the_mesh(send):
     assert_close(mesh["vertices"], VERTICES)
     shapes = sorted((shape["name"], shape["deltas"]) for shape in mesh["shapes"])
     assert shapes == [("blink", [[0, 0, 2]] * len(VERTICES)), ("smile", [[0, 0, 3]] * len(VERTICES))]
+
+
+@pytest.mark.parametrize(
+    "file, words",
+    [
+        (b"Kaydara FBX Binary  \0\x1a\0\xe8\x1c\0\0", ["FBX", "export it as GLB"]),
+        (b"; FBX 7.4.0 project file\nObjects:  {\n}\n", ["FBX"]),
+        (b'#usda 1.0\ndef Mesh "head" {}\n', ["USD"]),
+        (gzip.compress(TRIANGLE), ["gzip", "unpack"]),
+        (b"version https://git-lfs.github.com/spec/v1\nsize 12\n", ["git lfs pull"]),
+    ],
+)
+def test_a_foreign_file_is_named_with_a_remedy(server, file, words):
+    server.request("POST", "/v1/meshes", file).problem(415, *words)

@@ -200,3 +200,15 @@ def test_mistaken_parts_are_told_what_there_is(server):
 def test_a_mesh_of_another_topology_is_named_by_its_file(server):
     parts = [("mesh", TRIANGLE), ("sources", ("up.obj", RAISED)), ("sources", ("dot.obj", b"v 0 0 0\n"))]
     server.multipart("/v1/blend", parts).problem(422, "sources[1].mesh (dot) has 1")
+
+
+@pytest.mark.parametrize(
+    "field, text, words",
+    [
+        ("strength", "1,5", 'not the text "1,5"'),
+        ("weights", "{half:+x}", "double quotes"),
+        ("weights", '{"strokes": [[0, 1]]}', "an object, whose fields are points, radius"),
+    ],
+)
+def test_a_mistyped_value_is_told_what_is_wrong(server, field, text, words):
+    server.multipart("/v1/deform", {**PARTS, field: text}).problem(400, words)

@@ -118,7 +118,7 @@ static bool percent_decode(fw_context *ctx, fw_arena *arena, fw_bytes text, fw_b
 static bool decode_data_uri(fw_context *ctx, fw_arena *arena, const fw_json *uri, fw_bytes *content) {
     fw_bytes text = fw_bytes_of(uri->node->valuestring);
     fw_bytes header = fw_next_piece(&text, ',');
-    if (!memmem(header.data, header.size, ";base64", strlen(";base64")))
+    if (!fw_contains(header, ";base64"))
         return percent_decode(ctx, arena, text, content);
     size_t size = BASE64_DECODE_LENGTH(text.size);
     uint8_t *data = FW_NEW_UNSET(ctx, arena, uint8_t, size);

@@ -125,7 +125,7 @@ static void find_clock_columns(const fw_table *table, fw_take_layout *layout) {
         return;
     layout->time = fw_table_find_column(table, TIME_WORDS);
     fw_bytes header = fw_table_cell(table, layout->time);
-    layout->ticks_per_second = memmem(header.data, header.size, "ms", 2) ? 1000 : 1;
+    layout->ticks_per_second = fw_contains(header, "ms") ? 1000 : 1;
 }
 
 /* Takes the current row as names if it has one for each marker: over the marker's columns, or else in a run. */
