@@ -23,7 +23,7 @@ static void put_quoted(fw_buffer *out, const char *text) {
     fw_buffer_putc(out, '"');
 }
 
-void fw_json_put_key(fw_buffer *out, const char *key) {
+static void put_key(fw_buffer *out, const char *key) {
     if (out->size > 0 && !strchr("{[:,", out->data[out->size - 1]))
         fw_buffer_putc(out, ',');
     if (key) {
@@ -33,17 +33,17 @@ void fw_json_put_key(fw_buffer *out, const char *key) {
 }
 
 void fw_json_open(fw_buffer *out, const char *key, char bracket) {
-    fw_json_put_key(out, key);
+    put_key(out, key);
     fw_buffer_putc(out, bracket);
 }
 
 void fw_json_put_string(fw_buffer *out, const char *key, const char *text) {
-    fw_json_put_key(out, key);
+    put_key(out, key);
     put_quoted(out, text);
 }
 
 void fw_json_put_number(fw_buffer *out, const char *key, double value) {
-    fw_json_put_key(out, key);
+    put_key(out, key);
     if (isfinite(value))
         fw_buffer_put_doubles(out, &value, 1, ',', FW_EXACT_STYLE);
     else
@@ -51,7 +51,7 @@ void fw_json_put_number(fw_buffer *out, const char *key, double value) {
 }
 
 void fw_json_put_count(fw_buffer *out, const char *key, size_t value) {
-    fw_json_put_key(out, key);
+    put_key(out, key);
     fw_buffer_put_unsigned(out, value);
 }
 
@@ -64,7 +64,7 @@ void fw_json_put_numbers(fw_buffer *out, const char *key, const double *values, 
 void fw_json_put_raw(fw_buffer *out, const char *key, fw_bytes json) {
     if (json.size == 0)
         return;
-    fw_json_put_key(out, key);
+    put_key(out, key);
     fw_buffer_append(out, json.data, json.size);
 }
 

@@ -8,9 +8,6 @@
 #include "base/number.h"
 #include "base/vec3.h"
 
-/* Starts a value that the caller writes. */
-void fw_json_put_key(fw_buffer *out, const char *key);
-
 /* `bracket` is '{' or '['; close with fw_buffer_putc. */
 void fw_json_open(fw_buffer *out, const char *key, char bracket);
 
