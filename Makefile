@@ -163,12 +163,14 @@ THREAD_SUITES = cache library pool store tasks
 THREAD_TESTS = $(patsubst %,tests/http/test_%.py,contention load logs serve shutdown store streaming)
 
 # OpenBLAS is not instrumented, so the sanitizer would not see how its own threads take turns.
+# The soak judges resident memory, which the sanitizer multiplies.
 test-threads: export OPENBLAS_NUM_THREADS = 1
 test-threads:
 	@.ci/install-packages build test
 	@$(MAKE) --no-print-directory $(JOBS) CONFIG=tsan build/tsan/facewarp build/tsan/unit-tests
 	for suite in $(THREAD_SUITES); do CK_RUN_SUITE=$$suite build/tsan/unit-tests || exit; done
-	FACEWARP_TEST_BINARY=$(abspath build/tsan/facewarp) $(PYTHON) -m pytest -q -p no:cacheprovider $(THREAD_TESTS)
+	FACEWARP_TEST_BINARY=$(abspath build/tsan/facewarp) $(PYTHON) -m pytest -q -p no:cacheprovider \
+		$(THREAD_TESTS) -k 'not soak'
 
 coverage:
 	@.ci/install-packages coverage
