@@ -207,6 +207,12 @@ test('a marker behind the surface is dimmed and not hit', async () => {
   assert.equal(await page.locator('[data-marker].is-behind').count(), 1);
 });
 
+test('a marker no deeper than a lid behind its lash is hit', async () => {
+  await show(bump());
+  const depth = 0.024 * Math.hypot(2, 2, 0.4);
+  assert.equal((await click(await pixelOf([0, 0, 0.4 - depth]))).marker, 7);
+});
+
 test('a gesture takes the left drag, while the right one still orbits', async () => {
   await show(bump());
   const [from, to] = [await pixelOf([0, 0, 0.4]), await pixelOf([0.5, 0.25, 0.4])];

@@ -1,13 +1,15 @@
 import { BufferAttribute, BufferGeometry, DoubleSide, Ray, Triangle, Vector3 } from 'three';
 import { MeshBVH } from 'three-mesh-bvh';
 import type { Spot } from '../core/model';
+import { SKIN_REACH } from './skin';
 import type { Space } from './space';
 
 // Lengths are shares of the model's size.
 const MIDLINE_HALF_WIDTH = 0.002;
 const MIRROR_REACH = 0.04;
 const FACING_AWAY_COST = 0.01;
-const COVER_DEPTH = 0.015;
+/** Deep enough that a landmark on the lid behind a lash can be seen and dragged. */
+const COVER_DEPTH = 1.2 * SKIN_REACH;
 const CLOUD_REACH = 0.012;
 
 function geometryOf(points: Float32Array, triangles: Uint32Array): BufferGeometry {

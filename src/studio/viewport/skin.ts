@@ -6,7 +6,7 @@ import { firstAtSamePlace } from './normals';
 /** As a share of the mesh's area. */
 const SMALLEST_SKIN = 0.1;
 /** As a share of the mesh's size. */
-const REACH = 0.025;
+export const SKIN_REACH = 0.025;
 /** Depth counts for less, since a click on a lash means the lid behind it. */
 const DEPTH_WEIGHT = 0.25;
 
@@ -77,7 +77,7 @@ function skinBeside(model: Model, vertex: number, point: Vec3, sight: Vec3): num
         .fromArray(model.positions, 3 * other)
         .sub(from)
         .length() >
-        REACH * model.size
+        SKIN_REACH * model.size
     )
       continue;
     const gap = offset.addScaledVector(axis, (DEPTH_WEIGHT - 1) * offset.dot(axis)).length();
