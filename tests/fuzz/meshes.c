@@ -113,7 +113,10 @@ bool fuzz_mesh(fw_context *ctx, fw_arena *arena, fw_bytes input) {
                                 .positions = moved,
                                 .normals = (fw_normals)(input.size % 7 % 3),
                                 .precision = input.size % 11 == 0 ? 17 : 0};
-    if (!is_text_with_binary_bytes(mesh->file))
+    /* Without its normals such a file can be one line, which is refused if it seems to have lost its line ends. */
+    bool may_become_one_line =
+        options.format == FW_FORMAT_OBJ && mesh->vertex_count == 1 && options.normals == FW_NORMALS_DROP;
+    if (!may_become_one_line && !is_text_with_binary_bytes(mesh->file))
         write_and_read(ctx, mesh, &options);
     options.format = (fw_format)((options.format + 1 + input.size % (FW_FORMAT_F32 - 1)) % FW_FORMAT_F32);
     write_and_read(ctx, mesh, &options);
