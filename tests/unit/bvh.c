@@ -34,7 +34,7 @@ TEST_EACH(agrees_with_brute_force, 3) {
     uint32_t triangles[3 * TRIANGLES];
     for (uint32_t v = 0; v < 3 * TRIANGLES; v++) {
         if (v % 3 == 0 && row != 1)
-            centre = row == 0 ? random_point(1) : fw_vec(pow(0.7, v / 3), 0, 0);
+            centre = row == 0 ? random_point(1) : fw_vec(pow(0.7, floor((double)v / 3)), 0, 0);
         positions[v] = fw_add(centre, random_point(row == 0 ? 0.1 : 0));
         triangles[v] = v;
     }

@@ -13,7 +13,8 @@ static void expect_as_strtod(const char *text) {
     char *end;
     double expected = strtod(text, &end), value = 0;
     const char *stop = fw_parse_double(text, text + strlen(text), &value);
-    EXPECT_MSG(stop == end && memcmp(&value, &expected, sizeof value) == 0, "%s read as %.17g", text, value);
+    EXPECT_MSG(stop == end && value == expected && !signbit(value) == !signbit(expected), "%s read as %.17g", text,
+               value);
 }
 
 static const char *format(double value, fw_number_style style) {

@@ -25,7 +25,7 @@ TEST_EACH(meets_landmarks_in_space_on_a_plane_on_a_line_and_alone, KERNEL_COUNT)
         size_t count = dimensions ? COUNT : 1;
         fw_vec3 landmarks[COUNT], *moves = random_points(ctx, arena, count, 1);
         for (size_t i = 0; i < count; i++) {
-            landmarks[i] = fw_add_scaled(fw_vec(1000, -500, 70), axes[0], i + random_between(0, 0.3));
+            landmarks[i] = fw_add_scaled(fw_vec(1000, -500, 70), axes[0], (double)i + random_between(0, 0.3));
             for (size_t k = 1; k < dimensions; k++)
                 landmarks[i] = fw_add_scaled(landmarks[i], axes[k], random_between(-9, 9));
         }
@@ -41,9 +41,9 @@ TEST_EACH(defaults_do_not_depend_on_the_unit, KERNEL_COUNT) {
     fw_vec3 scaled[2 * COUNT];
     fw_rbf_settings settings = {.kernel = row};
     fw_vec3 *expected = warp(ctx, arena, settings, points, moves, COUNT, points + COUNT, COUNT);
-    for (double unit = 1e-12; unit < 1e13; unit *= 1e8) {
+    for (int power = -12; power <= 12; power += 8) {
         for (size_t i = 0; i < 2 * COUNT; i++)
-            scaled[i] = fw_scale(points[i], unit);
+            scaled[i] = fw_scale(points[i], pow(10, power));
         fw_vec3 *values = warp(ctx, arena, settings, scaled, moves, COUNT, scaled + COUNT, COUNT);
         EXPECT_OK(expected && values);
         for (size_t i = 0; i < COUNT; i++)
@@ -97,10 +97,10 @@ TEST(a_repeated_landmark_counts_once_unless_its_targets_differ) {
 
 TEST(hopeless_and_oversized_systems_are_refused) {
     fw_vec3 *landmarks = random_points(ctx, arena, COUNT, 1), *moves = random_points(ctx, arena, COUNT, 1);
-    for (double c = 1e3; c < 1e300; c *= 1e30)
-        EXPECT_ERROR(
-            warp(ctx, arena, (fw_rbf_settings){.kernel = FW_KERNEL_GAUSSIAN, .c = c}, landmarks, moves, COUNT, NULL, 0),
-            FW_ERROR_ILL_CONDITIONED, "a smaller c");
+    for (int power = 3; power < 300; power += 30)
+        EXPECT_ERROR(warp(ctx, arena, (fw_rbf_settings){.kernel = FW_KERNEL_GAUSSIAN, .c = pow(10, power)}, landmarks,
+                          moves, COUNT, NULL, 0),
+                     FW_ERROR_ILL_CONDITIONED, "a smaller c");
     ctx->limits.landmarks = COUNT - 1;
     EXPECT_ERROR(warp(ctx, arena, (fw_rbf_settings){0}, landmarks, moves, COUNT, NULL, 0), FW_ERROR_LIMIT_EXCEEDED,
                  "--max-landmarks");
@@ -114,7 +114,7 @@ TEST(the_bytes_do_not_depend_on_the_worker_count) {
         ctx->executor = fw_pool_executor(fw_pool_create(ctx, &scratch, workers, 0));
         fw_vec3 *shared = warp(ctx, &scratch, (fw_rbf_settings){0}, points, moves, 150, points, 9001);
         EXPECT_OK(alone && shared);
-        EXPECT(memcmp(alone, shared, 9001 * sizeof *alone) == 0);
+        ck_assert_mem_eq(alone, shared, 9001 * sizeof *alone);
     }
 }
 

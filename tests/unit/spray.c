@@ -17,7 +17,8 @@ static double falloff(fw_vec3 p, fw_vec3 centre, double radius) {
 static fw_mesh *sheet(fw_context *ctx, fw_arena *arena, double stretch) {
     fw_mesh *mesh = grid_mesh(ctx, arena, SIDE);
     for (size_t v = 0; v < VERTICES; v++)
-        mesh->positions[v] = fw_vec(stretch * (mesh->positions[v].x - SIDE / 2), mesh->positions[v].y - SIDE / 2, 0);
+        mesh->positions[v] =
+            fw_vec(stretch * (mesh->positions[v].x - (SIDE - 1) / 2.0), mesh->positions[v].y - (SIDE - 1) / 2.0, 0);
     return mesh;
 }
 
