@@ -4,7 +4,8 @@
 
 enum {
     SMALLEST_CAPACITY = 256,
-    PIECES_AT_ONCE = 32
+    PIECES_AT_ONCE = 32,
+    WORTH_SHARING = 256 * 1024 /* bytes to copy */
 };
 
 void fw_buffer_release(fw_buffer *buffer) {
@@ -65,6 +66,7 @@ typedef struct wave {
     size_t first, grain;
     struct {
         _Alignas(64) fw_buffer buffer; /* a cache line each, since neighbours grow on other cores */
+        char *place;                   /* in the whole */
     } pieces[PIECES_AT_ONCE];
 } wave;
 
@@ -73,25 +75,40 @@ static void write_piece(void *argument, size_t begin, size_t end) {
     self->write(self->argument, self->first + begin, self->first + end, &self->pieces[begin / self->grain].buffer);
 }
 
+static void place_pieces(void *argument, size_t begin, size_t end) {
+    wave *self = argument;
+    for (size_t i = begin; i < end; i++) {
+        fw_buffer *piece = &self->pieces[i].buffer;
+        if (piece->size > 0)
+            memcpy(self->pieces[i].place, piece->data, piece->size);
+        piece->size = 0;
+    }
+}
+
+static bool append_pieces(fw_context *ctx, fw_buffer *buffer, wave *self) {
+    size_t total = 0;
+    for (size_t i = 0; i < PIECES_AT_ONCE; i++) {
+        if (!fw_buffer_check(ctx, &self->pieces[i].buffer))
+            return false;
+        total += self->pieces[i].buffer.size;
+    }
+    char *place = fw_buffer_extend(buffer, total);
+    if (!fw_buffer_check(ctx, buffer))
+        return false;
+    for (size_t i = 0; i < PIECES_AT_ONCE; place += self->pieces[i++].buffer.size)
+        self->pieces[i].place = place;
+    return fw_parallel_for(ctx, PIECES_AT_ONCE, total < WORTH_SHARING ? PIECES_AT_ONCE : 1, place_pieces, self);
+}
+
 bool fw_buffer_append_ranges(fw_context *ctx, fw_buffer *buffer, size_t count, size_t grain, fw_range_writer *write,
                              const void *argument) {
     wave self = {.write = write, .argument = argument, .grain = grain};
     for (size_t i = 0; i < PIECES_AT_ONCE; i++)
         self.pieces[i].buffer.budget = ctx->budget;
     bool ok = true;
-    for (; ok && self.first < count; self.first += grain * PIECES_AT_ONCE) {
-        ok = fw_parallel_for(ctx, fw_min_size(count - self.first, grain * PIECES_AT_ONCE), grain, write_piece, &self);
-        size_t total = 0;
-        for (size_t i = 0; i < PIECES_AT_ONCE; i++)
-            total += self.pieces[i].buffer.size;
-        fw_buffer_reserve(buffer, total);
-        for (size_t i = 0; ok && i < PIECES_AT_ONCE; i++) {
-            fw_buffer *piece = &self.pieces[i].buffer;
-            fw_buffer_append(buffer, piece->data, piece->size);
-            piece->size = 0;
-            ok = fw_buffer_check(ctx, piece) && fw_buffer_check(ctx, buffer);
-        }
-    }
+    for (; ok && self.first < count; self.first += grain * PIECES_AT_ONCE)
+        ok = fw_parallel_for(ctx, fw_min_size(count - self.first, grain * PIECES_AT_ONCE), grain, write_piece, &self) &&
+             append_pieces(ctx, buffer, &self);
     for (size_t i = 0; i < PIECES_AT_ONCE; i++)
         fw_buffer_release(&self.pieces[i].buffer);
     return ok;

@@ -8,7 +8,7 @@
 
 enum {
     BLOCKS_AT_ONCE = 16,
-    PAIRS_PER_TASK = 100000, /* a few hundredths of a millisecond */
+    PAIRS_PER_TASK = 50000, /* a few hundredths of a millisecond */
     POINT_ALIGNMENT = 48     /* a multiple of every path's batch */
 };
 

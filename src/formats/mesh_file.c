@@ -35,7 +35,7 @@ static void narrow_range(void *argument, size_t begin, size_t end) {
 static bool write_f32(fw_context *ctx, const fw_mesh_output *output, fw_buffer *out) {
     size_t count = output->mesh->vertex_count;
     narrowing self = {output->positions, fw_buffer_extend(out, count * 3 * sizeof(float))};
-    return fw_buffer_check(ctx, out) && fw_parallel_for(ctx, count, 65536, narrow_range, &self);
+    return fw_buffer_check(ctx, out) && fw_parallel_for(ctx, count, 4096, narrow_range, &self);
 }
 
 static const codec CODECS[FW_FORMAT_COUNT] = {

@@ -6,7 +6,7 @@
 
 enum {
     POSE_SAMPLES = 256,
-    FACES_PER_TASK = 4096
+    FACES_PER_TASK = 1024
 };
 
 typedef struct tally {

@@ -1,7 +1,7 @@
 #include "mesh/motion.h"
 
 enum {
-    VERTICES_PER_TASK = 65536
+    VERTICES_PER_TASK = 4096
 };
 
 double fw_longest_motion(const fw_vec3 *motions, const double *weights, size_t count) {

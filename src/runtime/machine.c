@@ -67,3 +67,14 @@ size_t fw_usable_memory(void) {
 size_t fw_resident_memory(void) {
     return (size_t)number_in_file("/proc/self/statm", 1) * (size_t)sysconf(_SC_PAGESIZE);
 }
+
+bool fw_tie_to_processor(size_t index, size_t count, cpu_set_t *before) {
+    if (sched_getaffinity(0, sizeof *before, before) != 0 || (size_t)CPU_COUNT(before) != count)
+        return false;
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    for (size_t cpu = 0, passed = 0; passed <= index; cpu++)
+        if (CPU_ISSET(cpu, before) && passed++ == index)
+            CPU_SET(cpu, &one);
+    return sched_setaffinity(0, sizeof one, &one) == 0;
+}

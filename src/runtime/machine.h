@@ -2,6 +2,8 @@
 #ifndef FW_RUNTIME_MACHINE_H
 #define FW_RUNTIME_MACHINE_H
 
+#include <sched.h>
+
 #include "base/util.h"
 
 /* By its affinity and its cgroup's quota. */
@@ -12,5 +14,9 @@ size_t fw_usable_memory(void);
 
 /* In bytes; 0 without /proc. */
 size_t fw_resident_memory(void);
+
+/* Ties the calling thread to the `index`th of the processors that it may use, if those are exactly `count`. Returns
+ * true if it did, with the processors that it had before. */
+bool fw_tie_to_processor(size_t index, size_t count, cpu_set_t *before);
 
 #endif

@@ -2,6 +2,8 @@
 
 #include <pthread.h>
 
+#include "runtime/machine.h"
+
 #define STACK_SIZE (8 * FW_MIB)
 
 /* Waking a thread takes as long as much of a small job's loop, so between loops a thread waits this long awake. */
@@ -25,10 +27,10 @@ struct fw_pool {
     size_t queue_limit;
     size_t running, on_trial; /* jobs */
     loop *loops;
-    atomic_size_t offers; /* counts the jobs and loops so far */
+    atomic_size_t news; /* rises with each change that a resting worker must look at */
     bool is_stopping;
     pthread_t *threads;
-    size_t worker_count;
+    size_t worker_count, started;
     size_t thread_count; /* the workers, then the one for trials */
 };
 
@@ -57,11 +59,23 @@ static bool help_with_a_loop(fw_pool *pool) {
     return true;
 }
 
-static void await_next_loop(fw_pool *pool) {
-    size_t offers = pool->offers;
+/* May return without news. */
+static void rest(fw_pool *pool, size_t worker, bool is_expecting_a_loop) {
+    size_t news = pool->news;
     pthread_mutex_unlock(&pool->lock);
-    for (double until = fw_now() + SPIN_SECONDS; pool->offers == offers && fw_now() < until;) {
+    for (double until = fw_now() + SPIN_SECONDS; is_expecting_a_loop && pool->news == news && fw_now() < until;) {
     }
+    /* While other programs keep the processors busy, Linux wakes a helper on the very one of the worker that wants
+     * help. So each worker sleeps on its own, and is free to move only when awake. */
+    cpu_set_t allowed;
+    bool is_tied = pool->news == news && fw_tie_to_processor(worker, pool->worker_count, &allowed);
+    pthread_mutex_lock(&pool->lock);
+    if (pool->news == news)
+        pthread_cond_wait(&pool->has_work, &pool->lock);
+    if (!is_tied)
+        return;
+    pthread_mutex_unlock(&pool->lock);
+    sched_setaffinity(0, sizeof allowed, &allowed);
     pthread_mutex_lock(&pool->lock);
 }
 
@@ -88,6 +102,7 @@ static bool run_a_job(fw_pool *pool, bool is_trial) {
     job->run(job->argument);
     pthread_mutex_lock(&pool->lock);
     --*count;
+    pool->news++;
     return true;
 }
 
@@ -105,15 +120,16 @@ static void *hold_trials(void *argument) {
 static void *work(void *argument) {
     fw_pool *pool = argument;
     pthread_mutex_lock(&pool->lock);
+    size_t worker = pool->started++;
     for (bool has_helped = false; pool->first || pool->on_trial > 0 || !pool->is_stopping;) {
-        bool may_spin = has_helped;
-        has_helped = false;
-        if (run_a_job(pool, false) || (has_helped = help_with_a_loop(pool)))
-            continue;
-        if (may_spin)
-            await_next_loop(pool);
-        else
-            pthread_cond_wait(&pool->has_work, &pool->lock);
+        if (run_a_job(pool, false)) {
+            has_helped = false;
+        } else if (help_with_a_loop(pool)) {
+            has_helped = true;
+        } else {
+            rest(pool, worker, has_helped);
+            has_helped = false;
+        }
     }
     pthread_mutex_unlock(&pool->lock);
     return NULL;
@@ -125,7 +141,7 @@ static void run_loop(void *self, size_t count, void (*task)(void *argument, size
     pthread_mutex_lock(&pool->lock);
     mine.next = pool->loops;
     pool->loops = &mine;
-    pool->offers++;
+    pool->news++;
     pthread_mutex_unlock(&pool->lock);
     for (size_t i = 1; i < fw_min_size(count, pool->worker_count + 1); i++)
         pthread_cond_signal(&pool->has_work);
@@ -157,7 +173,7 @@ static bool enqueue(fw_pool *pool, fw_job *job, bool is_admitted) {
         *(pool->first ? &pool->last->next : &pool->first) = job;
         pool->last = job;
         pool->queued++;
-        pool->offers++;
+        pool->news++;
         pthread_cond_signal(has_backlog(pool) ? &pool->has_backlog : &pool->has_work);
     }
     pthread_mutex_unlock(&pool->lock);
@@ -183,6 +199,7 @@ static void stop(void *argument) {
     fw_pool *pool = argument;
     pthread_mutex_lock(&pool->lock);
     pool->is_stopping = true;
+    pool->news++;
     pthread_cond_signal(&pool->has_backlog);
     pthread_cond_broadcast(&pool->has_work);
     pthread_mutex_unlock(&pool->lock);
