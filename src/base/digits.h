@@ -17,7 +17,16 @@ FW_INLINE const char *fw_read_few_digits(const char *at, const char *end, uint64
     return at;
 }
 
-/* The same, but quicker from about three digits on. */
+/* The number in the first `count` bytes, from 1 to 8, which hold digits' values. */
+FW_INLINE uint32_t fw_join_digits(uint64_t lanes, int count) {
+    lanes <<= 64 - 8 * count;
+    /* Neighbours join into pairs, fours and then all eight. */
+    lanes = (lanes * (10 * 0x100 + 1) >> 8) & 0x00ff00ff00ff00ff;
+    lanes = (lanes * (100 * 0x10000 + 1) >> 16) & 0x0000ffff0000ffff;
+    return (uint32_t)(lanes * (10000 * UINT64_C(0x100000000) + 1) >> 32);
+}
+
+/* As fw_read_few_digits, but quicker from about three digits on. */
 FW_INLINE const char *fw_read_digits(const char *at, const char *end, uint64_t *number) {
     static const uint32_t SHIFTS[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
     while (end - at >= 8) {
@@ -28,11 +37,7 @@ FW_INLINE const char *fw_read_digits(const char *at, const char *end, uint64_t *
         int count = others ? __builtin_ctzll(others) / 8 : 8;
         if (count == 0)
             return at;
-        lanes <<= 64 - 8 * count;
-        /* Neighbours join into pairs, fours and then all eight. */
-        lanes = (lanes * 10 + (lanes >> 8)) & 0x00ff00ff00ff00ff;
-        lanes = (lanes * 100 + (lanes >> 16)) & 0x0000ffff0000ffff;
-        *number = *number * SHIFTS[count] + (uint32_t)(lanes * 10000 + (lanes >> 32));
+        *number = *number * SHIFTS[count] + fw_join_digits(lanes, count);
         at += count;
         if (others)
             return at;

@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-#include "formats/obj_syntax.h"
+#include "formats/obj_plain_face.h"
 
 #define CHUNK_SIZE (64 * FW_KIB)
 #define MAX_GROUP_STATEMENTS ((size_t)10000000)
@@ -147,6 +147,9 @@ static const char *read_face(const reader *self, const char *at, const char *end
         obj_count_words(at, end, &words);
     if (words >= 3)
         mesh->face_starts[next->faces++] = (uint32_t)next->corners;
+    const char *line_end = words >= 3 ? obj_read_plain_face(mesh, at, end, &next->corners) : NULL;
+    if (line_end)
+        return line_end;
     for (at = obj_skip_blanks(at, end); !obj_is_word_end(at, end); at = obj_skip_blanks(at, end)) {
         uint32_t vertex = FW_NONE;
         uint32_t uv = FW_NONE;

@@ -2,6 +2,10 @@
 #ifndef FW_FORMATS_OBJ_SYNTAX_H
 #define FW_FORMATS_OBJ_SYNTAX_H
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 #include "base/digits.h"
 #include "base/text.h"
 
@@ -80,9 +84,13 @@ typedef unsigned char obj_window __attribute__((vector_size(16)));
 
 /* One bit for each character for which a comparison held. */
 FW_INLINE unsigned obj_bits_of(obj_window matches) {
+#ifdef __SSE2__
+    return (unsigned)_mm_movemask_epi8((__m128i)matches);
+#else
     typedef uint64_t halves __attribute__((vector_size(16)));
     halves bits = (halves)matches & 0x8040201008040201;
     return (unsigned)(bits[0] * FW_IN_EACH_BYTE(1) >> 56 | bits[1] * FW_IN_EACH_BYTE(1) >> 56 << 8);
+#endif
 }
 
 /* Of sixteen. The compiler's own count is a call, unless it may assume a recent processor. */
