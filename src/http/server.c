@@ -9,8 +9,8 @@
 #include "http/clients.h"
 #include "http/tls.h"
 
-/* Bounds a request's headers, and nearly doubles the speed of uploads over the default. */
-#define CONNECTION_MEMORY (256 * FW_KIB)
+/* Bounds a request's headers. Less slows uploads; more slows small requests, since libmicrohttpd clears it for each. */
+#define CONNECTION_MEMORY (64 * FW_KIB)
 
 /* For the refusals of cancelled work to reach their clients. */
 #define FAREWELL_SECONDS 1.0

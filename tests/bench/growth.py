@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
@@ -12,6 +13,7 @@ from heads import Floats, Head, f32_vertices, refined, sample
 VERTICES = 20_000
 SHAPES = 10
 FRAMES = 100
+LARGEST_REPLY = 10 * 12 * VERTICES * FRAMES
 
 Job = tuple[Callable[[], Reply], Callable[[Reply], bool]]
 
@@ -121,12 +123,12 @@ JOBS: dict[tuple[str, str], Callable[[Server, int], Job]] = {
 
 
 def run() -> None:
-    rows = []
+    rows, room = [], bytearray(b"\1") * LARGEST_REPLY
     for (name, axis), job in JOBS.items():
         seconds = []
         for scale in (1, 10):
             with serve("--solver-cache", "0") as server:
-                request, holds = job(server, scale)
+                request, holds = job(replace(server, room=room), scale)
                 reply = best_of(request, lambda r, holds=holds, name=name: require(holds(r), f"{name}: a wrong answer"))
             seconds.append(reply.seconds)
         rows.append([name, axis, *map(milliseconds, seconds), f"{seconds[1] / seconds[0]:.1f}"])

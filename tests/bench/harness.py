@@ -44,13 +44,16 @@ class Reply:
 class Server:
     port: int
     pid: int
+    room: bytearray | None = None  # to receive into, so that the client's page faults are not timed
 
     def send(self, path: str, body: bytes, content_type: str) -> Reply:
         with closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=TIMEOUT)) as connection:
             start = time.perf_counter()
             connection.request("POST", path, body, {"Content-Type": content_type})
             response = connection.getresponse()
-            reply = Reply(response.headers, response.read(), time.perf_counter() - start)
+            body = memoryview(self.room)[: response.readinto(self.room)] if self.room else response.read()
+            seconds = time.perf_counter() - start
+        reply = Reply(response.headers, bytes(body), seconds)
         require(response.status in (200, 201), f"{path} gave {response.status}: {reply.body[:400]!r}")
         return reply
 
