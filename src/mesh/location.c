@@ -41,16 +41,23 @@ static bool is_near_mesh(const fw_mesh *mesh, fw_vec3 p, double distance2, size_
     if (fw_box_distance2(&mesh->bounds, p) > distance2)
         return false;
     /* Strides reach every region early, since files list vertices region by region. */
-    for (size_t first = 0; first < VERTEX_STRIDE; first++)
-        for (size_t v = first; v < mesh->vertex_count; v += VERTEX_STRIDE, ++*tests)
-            if (fw_distance2(mesh->positions[v], p) <= distance2)
+    double nearest2 = INFINITY;
+    for (size_t first = 0; first < VERTEX_STRIDE; first++) {
+        for (size_t v = first; v < mesh->vertex_count; v += VERTEX_STRIDE, ++*tests) {
+            nearest2 = fw_min(nearest2, fw_distance2(mesh->positions[v], p));
+            if (nearest2 <= distance2)
                 return true;
+        }
+    }
     for (size_t face = 0; face < mesh->face_count; face++) {
         fw_vec3 apex = mesh->positions[mesh->corners[mesh->face_starts[face]]];
         for (size_t c = mesh->face_starts[face] + 2; c < mesh->face_starts[face + 1]; c++, *tests += 10) {
+            fw_vec3 left = mesh->positions[mesh->corners[c - 1]];
+            fw_vec3 right = mesh->positions[mesh->corners[c]];
+            /* In squares, no point of a triangle is nearer than its nearest corner by more than its size. */
+            double size2 = fw_max(fw_distance2(apex, left), fw_distance2(apex, right));
             double weights[3];
-            if (fw_closest_on_triangle(p, apex, mesh->positions[mesh->corners[c - 1]],
-                                       mesh->positions[mesh->corners[c]], weights) <= distance2)
+            if (nearest2 - size2 <= distance2 && fw_closest_on_triangle(p, apex, left, right, weights) <= distance2)
                 return true;
         }
     }

@@ -45,8 +45,11 @@ class Warp:
 
     @staticmethod
     def on(points: Floats, count: int) -> Warp:
-        rng, size = np.random.default_rng(count), np.ptp(points, axis=0)
-        centres = points.min(axis=0) + size * rng.random((count, 3))
+        rng, candidates = np.random.default_rng(count), points[:: 1 + len(points) // 50_000]
+        centres, gaps = np.empty((count, 3)), np.full(len(candidates), np.inf)
+        for centre in centres:  # each as far from the others as it can be
+            centre[:] = candidates[gaps.argmax()]
+            gaps = np.minimum(gaps, cdist([centre], candidates)[0])
         spacing = float(np.sort(cdist(centres[:500], centres))[:, 1].mean())
         return Warp(centres, rng.normal(0, spacing / 20, (count, 3)), spacing)
 
