@@ -205,20 +205,29 @@ def factorization(points: Floats, count: int) -> Race:
     matrix[matrix < 1e-40] = 0  # as facewarp does, since denormals would slow LAPACK down
     copies: list[Floats] = []
 
-    def on_a_new_server() -> Reply:
+    def post(server: Server) -> Reply:
+        return server.post("deform", mesh=cloud(probes), format="f32", **warp.fields())
+
+    with serve("--workers", "1") as server:
+        first, again = post(server), post(server)
+    require(again.headers["Facewarp-Cache"] == "hit" and again.body == first.body, "the factors were not reused")
+    require(again.stage("factorize") < first.stage("factorize") / 20, "a cache hit took long")
+
+    def without_a_cache() -> Reply:
+        """The second of two, since a virtual machine is slow to give memory that was not used just before."""
+        with serve("--workers", "1", "--solver-cache", "0") as server:
+            post(server)
+            reply = post(server)
+        require(reply.headers["Facewarp-Cache"] == "miss", "the factors were reused")
         copies.append(np.array(matrix, order="F"))
-        with serve("--workers", "1") as server:
-            first, again = (server.post("deform", mesh=cloud(probes), format="f32", **warp.fields()) for _ in range(2))
-        require(again.headers["Facewarp-Cache"] == "hit" and again.body == first.body, "the factors were not reused")
-        require(again.stage("factorize") < first.stage("factorize") / 20, "a cache hit took long")
-        return first
+        return reply
 
     def check(reply: Reply, factors: tuple[Floats, Floats, int]) -> tuple[Floats, Floats]:
         return f32_vertices(reply), probes + warp.table(probes) @ lapack.dgetrs(*factors[:2], warp.moves)[0]
 
     return race(
         f"Factorizing {count:,} landmarks, one thread",
-        on_a_new_server,
+        without_a_cache,
         "LAPACK dgetrf",
         lambda: lapack.dgetrf(copies.pop(), overwrite_a=True),
         check,
