@@ -5,7 +5,7 @@
 
 #include "cli/commands.h"
 #include "cli/options.h"
-#include "runtime/heap.h"
+#include "runtime/allocator.h"
 
 static const char *default_store(fw_context *ctx, fw_arena *arena) {
     FW_SCOPED_BUFFER(path, ctx);
@@ -85,7 +85,7 @@ fw_exit_code fw_serve_command(char **arguments) {
     FW_SCOPED_ARENA(arena);
     sigset_t stop_signals;
     prepare_process(&stop_signals);
-    fw_heap_tune(options.service.memory, options.service.workers);
+    fw_allocator_tune(options.service.memory, options.service.workers);
     if (!fw_log_start(&ctx, &log_arena, &options.log))
         return fw_exit_with_error(&ctx, FW_EXIT_FAILURE);
     fw_server *server = start(&ctx, &arena, &options);

@@ -5,7 +5,7 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "runtime/heap.h"
+#include "runtime/allocator.h"
 
 #define TICK_MICROSECONDS 50000
 /* A younger connection may be about to speak, and a shorter job is not worth cancelling. */
@@ -112,7 +112,7 @@ static void *keep_watch(void *argument) {
                 inspect(desk, client, now);
         make_room(desk, NULL, now);
         pthread_mutex_unlock(&desk->lock);
-        fw_heap_trim(desk->service->settings.memory, &heap_floor);
+        fw_allocator_trim(desk->service->settings.memory, &heap_floor);
         usleep(TICK_MICROSECONDS);
     }
     return NULL;

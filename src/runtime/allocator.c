@@ -1,4 +1,4 @@
-#include "runtime/heap.h"
+#include "runtime/allocator.h"
 
 #include <malloc.h>
 
@@ -8,7 +8,7 @@
 #define LEAST_KEPT (16 * FW_MIB)
 #define MOST_KEPT (64 * FW_MIB)
 
-void fw_heap_tune(size_t budget, size_t workers) {
+void fw_allocator_tune(size_t budget, size_t workers) {
     /* Each thread has a heap of its own, whose free end malloc_trim does not reach. So that those ends stay within
      * an eighth of the budget, they are made shorter, and then threads share heaps. */
     size_t spare = budget / 8;
@@ -18,7 +18,7 @@ void fw_heap_tune(size_t budget, size_t workers) {
     mallopt(M_TRIM_THRESHOLD, (int)kept);
 }
 
-void fw_heap_trim(size_t budget, size_t *floor) {
+void fw_allocator_trim(size_t budget, size_t *floor) {
     size_t resident = fw_resident_memory();
     *floor = fw_min_size(*floor, resident);
     /* What the last trim could not free is in use, so only growth is worth another. */
