@@ -9,7 +9,7 @@
 enum {
     BLOCKS_AT_ONCE = 16,
     PAIRS_PER_TASK = 50000, /* a few hundredths of a millisecond */
-    POINT_ALIGNMENT = 48     /* a multiple of every path's batch */
+    POINT_ALIGNMENT = 48    /* a multiple of every path's batch */
 };
 
 static size_t points_per_task(size_t centre_count) {
