@@ -1,19 +1,8 @@
 import assert from 'node:assert/strict';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
-import {
-  chooseFiles,
-  download,
-  dropFiles,
-  idle,
-  openStudio,
-  readObj,
-  SAMPLES,
-  saved,
-  startServer,
-} from './harness.mjs';
+import { chooseFiles, download, dropFiles, idle, readObj, SAMPLES, saved, startStudio } from './harness.mjs';
 
 const samplePath = (name) => join(SAMPLES, `${name}.obj`);
 const [head, smile, blink] = ['head', 'smile', 'blink'].map((name) =>
@@ -27,21 +16,17 @@ const ACROSS_LEFT_EYE = [
   [0.19, -0.06],
 ];
 
-const folder = mkdtempSync(join(tmpdir(), 'facewarp-blend-'));
-let server, studio, page;
+let studio, page, folder, server;
 
 before(async () => {
-  server = await startServer();
-  studio = await openStudio(server.url);
-  page = studio.page;
+  studio = await startStudio();
+  ({ page, folder, server } = studio);
   await page.getByRole('tab', { name: 'Blend' }).click();
   await idle(page);
 });
 
 after(async () => {
   await studio?.close();
-  await server?.stop();
-  rmSync(folder, { recursive: true });
   assert.deepEqual(studio.errors, []);
 });
 

@@ -1,9 +1,8 @@
 import assert from 'node:assert/strict';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, afterEach, before, test } from 'node:test';
-import { download, dropFiles, idle, openStudio, readObj, SAMPLES, saved, startServer } from './harness.mjs';
+import { download, dropFiles, idle, readObj, SAMPLES, saved, startStudio } from './harness.mjs';
 
 const sample = (name) => join(SAMPLES, name);
 const rest = readObj(readFileSync(sample('head.obj'), 'utf8')).vertices;
@@ -12,13 +11,11 @@ const landmarks = JSON.parse(readFileSync(sample('head.landmarks.json'), 'utf8')
 const vertexOf = (name) => landmarks.find((each) => each.name === name).vertex;
 const [LEFT, RIGHT] = ['mouth_corner_left', 'mouth_corner_right'];
 
-let server, studio, page, folder;
+let studio, page, folder, server;
 
 before(async () => {
-  folder = mkdtempSync(join(tmpdir(), 'facewarp-deform-'));
-  server = await startServer();
-  studio = await openStudio(server.url);
-  page = studio.page;
+  studio = await startStudio();
+  ({ page, folder, server } = studio);
 });
 
 afterEach(async () => {
@@ -28,11 +25,7 @@ afterEach(async () => {
   await idle(page);
 });
 
-after(async () => {
-  await studio?.close();
-  await server?.stop();
-  rmSync(folder, { recursive: true });
-});
+after(() => studio?.close());
 
 const button = (name) => page.getByRole('button', { name, exact: true });
 const rows = () => page.locator('.deform-list .list-item');

@@ -1,20 +1,9 @@
 // Files going in and out of the studio, on a small screen.
 import assert from 'node:assert/strict';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, afterEach, before, test } from 'node:test';
-import {
-  chooseFiles,
-  download,
-  dropFiles,
-  idle,
-  openStudio,
-  readObj,
-  SAMPLES,
-  saved,
-  startServer,
-} from './harness.mjs';
+import { chooseFiles, download, dropFiles, idle, readObj, SAMPLES, saved, startStudio } from './harness.mjs';
 
 /** A pyramid, whose tip is in the middle of the view. */
 const TIP = [0, 0, 1];
@@ -26,13 +15,11 @@ const TRIANGLES = [
   [0, 4, 1],
 ];
 
-const folder = mkdtempSync(join(tmpdir(), 'facewarp-files-'));
-let server, studio, page;
+let studio, page, folder;
 
 before(async () => {
-  server = await startServer();
-  studio = await openStudio(server.url);
-  page = studio.page;
+  studio = await startStudio();
+  ({ page, folder } = studio);
   // Leaving with unsaved work asks first.
   page.on('dialog', (dialog) => dialog.accept());
   await page.setViewportSize({ width: 1024, height: 640 });
@@ -40,11 +27,7 @@ before(async () => {
 
 afterEach(() => assert.deepEqual(studio.errors.splice(0), []));
 
-after(async () => {
-  await studio?.close();
-  await server?.stop();
-  rmSync(folder, { recursive: true });
-});
+after(() => studio?.close());
 
 function file(name, content) {
   writeFileSync(join(folder, name), content);

@@ -78,6 +78,27 @@ export async function openStudio(url, { colorScheme = 'light', flags = [] } = {}
   }
 }
 
+/** The studio on a server of its own, with an empty folder for the tests' files. `close` removes all three. */
+export async function startStudio() {
+  const server = await startServer();
+  const { page, errors, close } = await openStudio(server.url).catch(async (error) => {
+    await server.stop();
+    throw error;
+  });
+  const folder = mkdtempSync(join(tmpdir(), 'facewarp-files-'));
+  return {
+    page,
+    errors,
+    folder,
+    server,
+    async close() {
+      await close();
+      await server.stop();
+      rmSync(folder, { recursive: true });
+    },
+  };
+}
+
 /** Waits until no work is running and a frame has been drawn. */
 export async function idle(page) {
   await page.waitForSelector('body[data-idle=true]', { state: 'attached' });

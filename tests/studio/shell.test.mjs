@@ -1,8 +1,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { copyFileSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { copyFileSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, afterEach, before, test } from 'node:test';
 import { setImmediate } from 'node:timers/promises';
@@ -13,31 +12,24 @@ import {
   dropFiles,
   headerButton,
   idle,
-  openStudio,
   readObj,
   ROOT,
   SAMPLES,
-  startServer,
+  startStudio,
   studioPackage,
 } from './harness.mjs';
 
 const HOSTILE_NAME = `-<img src=x onerror=alert(1)> it's "$(echo a)" \`echo b\`;type=c,d\\ [1] #1 é\n\r\x03.obj`;
 const HEAD = join(SAMPLES, 'head.obj');
 const SMILE = join(SAMPLES, 'smile.landmarks.json');
-const folder = mkdtempSync(join(tmpdir(), 'facewarp-shell-'));
-let server, studio, page;
+let studio, page, folder, server;
 
 before(async () => {
-  server = await startServer();
-  studio = await openStudio(server.url);
-  page = studio.page;
+  studio = await startStudio();
+  ({ page, folder, server } = studio);
 });
 
-after(async () => {
-  await studio?.close();
-  await server?.stop();
-  rmSync(folder, { recursive: true });
-});
+after(() => studio?.close());
 
 afterEach(async () => {
   await page.unrouteAll();

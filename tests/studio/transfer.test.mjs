@@ -1,19 +1,8 @@
 import assert from 'node:assert/strict';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
-import {
-  download,
-  dropFiles,
-  headerButton,
-  idle,
-  openStudio,
-  readObj,
-  SAMPLES,
-  saved,
-  startServer,
-} from './harness.mjs';
+import { download, dropFiles, headerButton, idle, readObj, SAMPLES, saved, startStudio } from './harness.mjs';
 
 const SIDES = ['source', 'target'];
 const sample = (name) => join(SAMPLES, name);
@@ -22,7 +11,7 @@ const landmarksOf = (head) => JSON.parse(readFileSync(sample(`${head}.landmarks.
 const vertexOf = (head, name) => landmarksOf(head).find((landmark) => landmark.name === name).vertex;
 const distance = (a, b) => Math.hypot(...a.map((value, axis) => value - b[axis]));
 
-let server, studio, page, folder;
+let studio, page, folder, server;
 /** Where the samples' landmarks are on screen, by side and name: the places that a person would click. */
 const pixels = { source: {}, target: {} };
 
@@ -66,10 +55,8 @@ function gap(mesh, shapeName, ...names) {
 }
 
 before(async () => {
-  folder = mkdtempSync(join(tmpdir(), 'facewarp-transfer-'));
-  server = await startServer();
-  studio = await openStudio(server.url);
-  page = studio.page;
+  studio = await startStudio();
+  ({ page, folder, server } = studio);
   await page.getByRole('tab', { name: 'Transfer' }).click();
   await idle(page);
   const { landmarks } = await savedFields();
@@ -84,11 +71,7 @@ before(async () => {
   }
 });
 
-after(async () => {
-  await studio?.close();
-  await server?.stop();
-  rmSync(folder, { recursive: true, force: true });
-});
+after(() => studio?.close());
 
 test('it opens with the samples paired, and a slider moves both heads', async () => {
   const { source_landmarks: source, landmarks: target } = await savedFields();
