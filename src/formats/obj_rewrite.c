@@ -3,11 +3,7 @@
 #include "formats/obj_syntax.h"
 #include "formats/patcher.h"
 
-/* In bytes. */
-enum {
-    GROWTH_OF_A_VERTEX = 6, /* as a first guess */
-    SHORT_GAP = 8           /* between two numbers */
-};
+#define GROWTH_OF_A_VERTEX 6 /* bytes, as a first guess */
 
 /* A number keeps its text unless the new one would differ at the precision that is asked for. */
 static const char *patch_numbers(fw_patcher *self, const char *at, fw_vec3 before, fw_vec3 after, fw_number_style style,
@@ -17,17 +13,10 @@ static const char *patch_numbers(fw_patcher *self, const char *at, fw_vec3 befor
         at = obj_skip_long_word(word, self->end);
         if (fabs(after.axis[k] - before.axis[k]) <= tolerance)
             continue;
-        size_t gap = (size_t)(word - self->copied_to);
-        char *out = fw_buffer_reserve(self->out, gap + SHORT_GAP + FW_NUMBER_SIZE);
-        if (!out)
-            break;
-        /* A copy of constant size is one store, not a call. */
-        if (gap <= SHORT_GAP && self->end - self->copied_to >= SHORT_GAP)
-            memcpy(out, self->copied_to, SHORT_GAP);
-        else
-            memcpy(out, self->copied_to, gap);
-        fw_buffer_commit(self->out, fw_format_double(out + gap, after.axis[k], style));
-        self->copied_to = at;
+        fw_patcher_cut(self, word, at);
+        char *out = fw_buffer_reserve(self->out, FW_NUMBER_SIZE);
+        if (out)
+            fw_buffer_commit(self->out, fw_format_double(out, after.axis[k], style));
     }
     return at;
 }
