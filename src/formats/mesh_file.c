@@ -128,6 +128,7 @@ bool fw_write_mesh(fw_context *ctx, const fw_mesh *mesh, const fw_write_options 
         .positions = options->positions ? options->positions : mesh->positions,
         .normals = options->normals == FW_NORMALS_DROP || mesh->normal_count == 0 ? NULL : mesh->normals,
         .normals_mode = options->normals,
+        .own_shapes = options->own_shapes ? options->own_shapes : mesh->shapes,
         .added_shapes = options->shapes,
         .added_shape_count = options->shape_count,
         .animation = options->animation,
@@ -142,15 +143,16 @@ bool fw_write_mesh(fw_context *ctx, const fw_mesh *mesh, const fw_write_options 
         if (!output.normals)
             return false;
     }
+    if (options->positions && !options->own_shapes && mesh->shape_count > 0 && format->info.holds_shapes) {
+        output.own_shapes = fw_follow_shapes(ctx, &scratch, mesh, options->positions);
+        if (!output.own_shapes)
+            return false;
+    }
     if (mesh->file && format->rewrite && CODECS[mesh->file->format].rewrite == format->rewrite)
         return format->rewrite(ctx, &output, out) && fw_buffer_check(ctx, out);
     warn_of_losses(ctx, mesh, &format->info);
     fw_mesh followed = *mesh;
-    if (options->positions && mesh->shape_count > 0 && format->info.holds_shapes) {
-        followed.shapes = fw_follow_shapes(ctx, &scratch, mesh, options->positions);
-        if (!followed.shapes)
-            return false;
-        output.mesh = &followed;
-    }
+    followed.shapes = (fw_shape *)output.own_shapes;
+    output.mesh = &followed;
     return format->write(ctx, &output, out) && fw_buffer_check(ctx, out);
 }

@@ -57,7 +57,9 @@ typedef struct fw_shape_animation {
 typedef struct fw_write_options {
     fw_format format;
     const fw_vec3 *positions; /* the vertices' new places; NULL if they stay */
-    const fw_shape *shapes;   /* morph targets to add, in place of any with the same name */
+    /* The mesh's shapes as they are once it has moved, in their order. NULL has them turn and stretch with it. */
+    const fw_shape *own_shapes;
+    const fw_shape *shapes; /* morph targets to add, in place of any with the same name */
     size_t shape_count;
     const fw_shape_animation *animation; /* may be NULL; only glTF holds one */
     fw_normals normals;
@@ -81,6 +83,7 @@ typedef struct fw_mesh_output {
     const fw_vec3 *positions;
     const fw_vec3 *normals; /* as many as the mesh has; NULL if it has none or they are dropped */
     fw_normals normals_mode;
+    const fw_shape *own_shapes; /* one for each shape of the mesh, as it is to be written */
     const fw_shape *added_shapes;
     size_t added_shape_count;
     const fw_shape_animation *animation; /* may be NULL */
