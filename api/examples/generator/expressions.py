@@ -13,7 +13,7 @@ JAW_HINGE = np.array([0.0, -2.0, -0.5])
 JAW_TURN = np.radians(12)
 
 
-def _turn_down(offsets: Floats, angles: Floats) -> Floats:
+def turn_down(offsets: Floats, angles: Floats) -> Floats:
     """The displacement of a rotation about the x axis."""
     x, y, z = offsets.T
     cos, sin = np.cos(angles), np.sin(angles)
@@ -27,7 +27,7 @@ def _on_skin(head: Head, motion: Floats) -> Floats:
 def blink(head: Head) -> Floats:
     angles = np.zeros(len(head.points))
     angles[list(head.lid_turns)] = list(head.lid_turns.values())
-    return _turn_down(head.points - head.design.eye_centre(1), angles)
+    return turn_down(head.points - head.design.eye_centre(1), angles)
 
 
 def smile(head: Head) -> Floats:
@@ -54,7 +54,7 @@ def jaw_open(head: Head) -> Floats:
     share *= smoothstep(-14.0, -9.5, y - 0.6 * np.maximum(5.5 - z, 0))
     share[head.members("teeth_upper")] = 0
     share[head.members("teeth_lower")] = 1
-    return _turn_down(head.points - JAW_HINGE, JAW_TURN * share * smoothstep(-1.0, -3.0, y))
+    return turn_down(head.points - JAW_HINGE, JAW_TURN * share * smoothstep(-1.0, -3.0, y))
 
 
 def brows_up(head: Head) -> Floats:

@@ -42,14 +42,6 @@ def _rows(keyword: str, values: Floats) -> list[str]:
     return [" ".join([keyword, *(f"{v:.{DECIMALS}f}" for v in row)]) for row in _rounded(values)]
 
 
-def _normals(head: Head, points: Floats) -> Floats:
-    normals = np.zeros_like(points)
-    for faces in head.groups.values():
-        for face in map(list, faces):
-            normals[face] += np.cross(points[face[2]] - points[face[0]], points[face[-1]] - points[face[1]])
-    return normals / np.linalg.norm(normals, axis=1, keepdims=True)
-
-
 def _texture_coordinates(head: Head) -> Floats:
     """The skin by longitude and latitude, and the loose parts as seen from the front."""
     azimuth, elevation = bearings(head.points)
@@ -72,7 +64,7 @@ def textured_obj(head: Head) -> str:
             texture = [seam.setdefault(v, len(uv) + len(seam)) if wraps and uv[v, 0] > 0.999 else v for v in face]
             lines.append("f " + " ".join(f"{v + 1}/{t + 1}/{v + 1}" for v, t in zip(face, texture)))
     uv = np.vstack([uv, uv[list(seam)] * (0, 1)])
-    attributes = _rows("v", points) + _rows("vt", uv) + _rows("vn", _normals(head, points))
+    attributes = _rows("v", points) + _rows("vt", uv) + _rows("vn", head.normals(points))
     return "\n".join([HEADER, *attributes, *lines, ""])
 
 

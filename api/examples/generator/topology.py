@@ -33,6 +33,16 @@ class Head:
     def members(self, group: str) -> Indices:
         return np.unique(np.concatenate(self.groups[group]))
 
+    def normals(self, points: Floats) -> Floats:
+        """Of the vertices when they stand at these points. One that no face uses has none."""
+        normals = np.zeros_like(points)
+        for faces in self.groups.values():
+            for size in {len(face) for face in faces}:
+                corners = np.array([face for face in faces if len(face) == size])
+                a, b, c, last = (points[corners[:, k]] for k in (0, 1, 2, -1))
+                np.add.at(normals, corners, np.cross(c - a, last - b)[:, None])
+        return normals / np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-30)
+
     def extend(self, loop: Indices, points: Floats, group: str = "skin") -> Indices:
         """Joins a new loop to the inside of an anticlockwise one, and returns it."""
         inner = self.add(points)
