@@ -4,7 +4,7 @@
 
 #include "base/arena.h"
 #include "base/digest.h"
-#include "base/vec3.h"
+#include "mesh/affine.h"
 
 /* A mesh may have this many face corners, UVs or normals for each vertex that the limit allows. */
 #define FW_CORNERS_PER_VERTEX 8
@@ -38,10 +38,23 @@ typedef struct fw_color {
     float rgba[4]; /* sRGB, 0 to 1 */
 } fw_color;
 
+/* A node of the skeleton. It need not carry any vertex. */
+typedef struct fw_joint {
+    const char *name; /* may be empty, and need not be unique */
+    uint32_t parent;  /* an earlier joint, or FW_NONE */
+    fw_affine rest;   /* from its own space to that of the positions; the shift is where it stands */
+} fw_joint;
+
+typedef struct fw_influence {
+    uint32_t joint;
+    float weight;
+} fw_influence;
+
 typedef struct fw_mesh {
     size_t vertex_count;
     fw_vec3 *positions;
-    fw_color *colors; /* one a vertex, or NULL */
+    fw_color *colors;  /* one a vertex, or NULL */
+    float *grid_steps; /* for each vertex, the step that its file quantized it to; NULL if none is quantized */
     fw_box bounds;
 
     /* Face f has the vertices corners[face_starts[f]] up to corners[face_starts[f + 1]]: three or more. */
@@ -59,6 +72,13 @@ typedef struct fw_mesh {
     size_t group_count, shape_count;
     fw_group *groups;
     fw_shape *shapes;
+
+    /* Vertex v is carried by influences[influence_starts[v]] up to influences[influence_starts[v + 1]]: none, or some
+     * with positive weights that sum to 1. Both are NULL if there are no joints. The positions are the skin at rest. */
+    size_t joint_count;
+    fw_joint *joints;
+    uint32_t *influence_starts;
+    fw_influence *influences;
 
     const struct fw_mesh_file *file; /* what it was read from, for the formats to write back; may be NULL */
 } fw_mesh;

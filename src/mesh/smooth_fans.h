@@ -1,4 +1,4 @@
-/* A smooth fan is the corners that have one position and one normal, and so are shaded together. */
+/* A smooth fan is the corners that have one position and one normal, to within rounding, and so are shaded together. */
 #ifndef FW_MESH_SMOOTH_FANS_H
 #define FW_MESH_SMOOTH_FANS_H
 

@@ -1,6 +1,6 @@
 #include "mesh/stretch.h"
 
-#include "base/classes.h"
+#include "mesh/rounding.h"
 
 /* Less is lost in a float. */
 #define SMALLEST_STRETCH 1e-7
@@ -35,7 +35,7 @@ static bool solve(const fw_mat3 *spread, fw_mat3 *change) {
 const fw_stretch *fw_measure_stretch(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh, const fw_vec3 *moved) {
     FW_SCOPED_ARENA(scratch);
     fw_stretch *stretch = FW_NEW(ctx, arena, fw_stretch, 1);
-    uint32_t *place = fw_first_equal_points(ctx, arena, mesh->positions, mesh->vertex_count);
+    uint32_t *place = fw_first_coincident_vertices(ctx, arena, mesh);
     fw_mat3 *changes = FW_NEW(ctx, arena, fw_mat3, mesh->vertex_count);
     fw_mat3 *spreads = FW_NEW(ctx, &scratch, fw_mat3, mesh->vertex_count);
     const uint32_t *triangles = fw_mesh_triangles(ctx, &scratch, mesh);

@@ -90,9 +90,3 @@ def test_damaged_files_never_fail_the_server(server):
         damaged = bytearray(FILE)
         damaged[at] = rng.choice(list(b"0123456789" if FILE[at : at + 1].isdigit() else b"x\x7f\xff"))
         assert deform(server, bytes(damaged), POKE, **({"as_shape": "poke"} if at % 2 else {})).status < 500
-
-
-def test_a_skeleton_left_behind_is_reported(server, shared_data):
-    figure = (shared_data / "formats" / "khronos" / "RiggedFigure.glb").read_bytes()
-    assert "skeleton_left_behind" in deform(server, figure, shift()).headers["Facewarp-Report"]
-    assert "skeleton_left_behind" not in deform(server, figure, shift((0, 0, 1e-4))).headers["Facewarp-Report"]

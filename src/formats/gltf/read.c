@@ -227,9 +227,8 @@ static fw_mesh *read_document(fw_context *ctx, fw_arena *arena, fw_bytes bytes, 
     fw_gltf_scene *scene = decoder.document ? fw_gltf_survey(&decoder, arena) : NULL;
     fw_mesh *mesh =
         scene ? fw_mesh_allocate(ctx, arena, scene->vertex_count, scene->face_count, 3 * scene->face_count) : NULL;
-    if (!mesh || !fw_gltf_place(&decoder, arena, scene, mesh->positions) ||
-        !read_primitives(&decoder, arena, scene, mesh) || !read_groups(ctx, arena, scene, mesh) ||
-        !fw_gltf_read_shapes(&decoder, arena, scene, mesh))
+    if (!mesh || !fw_gltf_place(&decoder, arena, scene, mesh) || !read_primitives(&decoder, arena, scene, mesh) ||
+        !read_groups(ctx, arena, scene, mesh) || !fw_gltf_read_shapes(&decoder, arena, scene, mesh))
         return NULL;
     mesh->bounds = fw_box_around(mesh->positions, mesh->vertex_count);
     fw_mesh_file *file = fw_attach_file(ctx, arena, mesh, fw_is_glb(bytes) ? FW_FORMAT_GLB : FW_FORMAT_GLTF, bytes);

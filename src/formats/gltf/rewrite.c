@@ -3,9 +3,6 @@
 #include "formats/gltf/gltf.h"
 #include "formats/gltf/references.h"
 
-/* A joint is left behind when its vertices move, on average, by this share of their spread. */
-#define TOLERATED_DRIFT 0.1
-
 size_t fw_gltf_shape_rank(const fw_shape *shape, size_t vertex) {
     size_t low = 0;
     for (size_t high = shape->count; low < high;) {
@@ -79,7 +76,7 @@ static bool bind_copy(mesh_copy made) {
            fw_gltf_visit(&root, "extensions.VRM.firstPerson.meshAnnotations", repeat_for_copy, &made);
 }
 
-/* Where nodes share a mesh that changes, the first keeps it and the others get copies. */
+/* Where nodes share a mesh that changes, the first keeps it, or those in other scenes, and the rest get copies. */
 static bool separate_meshes(fw_gltf_job *job) {
     fw_gltf_editor *editor = job->editor;
     const fw_gltf_scene *scene = job->scene;
@@ -91,6 +88,11 @@ static bool separate_meshes(fw_gltf_job *job) {
     bool *is_taken = FW_NEW(editor->ctx, &editor->arena, bool, count);
     if (!originals || !changes || !is_taken)
         return false;
+    for (size_t n = 0; n < scene->tree.count; n++) {
+        uint32_t mesh = fw_gltf_index(job->nodes[n], "mesh");
+        if (mesh != FW_NONE && scene->tree.nodes[n].is_elsewhere)
+            is_taken[mesh] = true;
+    }
     for (size_t i = 0; i < scene->instance_count; i++) {
         const fw_gltf_instance *instance = &scene->instances[i];
         changes[instance->mesh] |= job->takes_shapes[i];
@@ -111,52 +113,6 @@ static bool separate_meshes(fw_gltf_job *job) {
         is_taken[instance->mesh] = true;
     }
     return !editor->has_failed;
-}
-
-typedef struct joint_load {
-    fw_box box;
-    fw_vec3 motion;
-    size_t count;
-} joint_load;
-
-static bool warn_of_skeleton(const fw_gltf_job *job) {
-    FW_SCOPED_ARENA(scratch);
-    const fw_gltf_scene *scene = job->scene;
-    const fw_gltf_list *nodes = &scene->document->nodes;
-    joint_load *loads = FW_NEW(job->editor->ctx, &scratch, joint_load, nodes->count);
-    if (!loads)
-        return false;
-    for (size_t i = 0; i < scene->instance_count; i++) {
-        for (size_t b = 0; b < scene->instances[i].block_count; b++) {
-            const fw_gltf_block *block = &scene->instances[i].blocks[b];
-            for (size_t v = 0; block->joints && v < block->count; v++) {
-                if (block->joints[v] == FW_NONE)
-                    continue;
-                joint_load *load = &loads[block->joints[v]];
-                fw_vec3 before = job->output->mesh->positions[block->first + v];
-                load->box = load->count++ ? load->box : fw_box_empty();
-                fw_box_include(&load->box, before);
-                load->motion = fw_add(load->motion, fw_sub(job->output->positions[block->first + v], before));
-            }
-        }
-    }
-    size_t left = 0, worst = 0;
-    double farthest = 0;
-    for (size_t n = 0; n < nodes->count; n++) {
-        double drift = loads[n].count ? fw_length(loads[n].motion) / (double)loads[n].count : 0;
-        if (drift <= TOLERATED_DRIFT * fw_box_diagonal(loads[n].box) / 2)
-            continue;
-        left++;
-        worst = drift > farthest ? n : worst;
-        farthest = fw_max(drift, farthest);
-    }
-    const char *name = left ? cJSON_GetStringValue(fw_gltf_get(nodes->items[worst].node, "name")) : NULL;
-    if (left > 0)
-        fw_warn(job->editor->ctx, "skeleton_left_behind",
-                "the skin moved away from %zu of its joints, most (by %.3g) from node %zu \"%.80s\"; move the joints "
-                "to match, or use as_shape",
-                left, farthest, worst, name ? name : "");
-    return true;
 }
 
 bool fw_gltf_rewrite(fw_context *ctx, const fw_mesh_output *output, fw_buffer *out) {
@@ -180,7 +136,6 @@ bool fw_gltf_rewrite(fw_context *ctx, const fw_mesh_output *output, fw_buffer *o
         fw_gltf_drop_normals(&job);
     if (output->added_shape_count > 0)
         choose_takers(&job);
-    return separate_meshes(&job) &&
-           (output->positions == output->mesh->positions || (fw_gltf_move(&job) && warn_of_skeleton(&job))) &&
+    return separate_meshes(&job) && (output->positions == output->mesh->positions || fw_gltf_move(&job)) &&
            (output->added_shape_count == 0 || fw_gltf_add_shapes(&job)) && fw_gltf_save(&editor, output->format, out);
 }

@@ -1,5 +1,6 @@
 #include <stdio.h>
 
+#include "base/buffer.h"
 #include "base/classes.h"
 #include "base/text.h"
 #include "formats/gltf/scene.h"
@@ -10,7 +11,7 @@ static size_t count_of(const cJSON *container) {
 
 static const cJSON *target_names_of(const cJSON *owner) {
     const cJSON *names = fw_gltf_get(fw_gltf_get(owner, "extras"), "targetNames");
-    return cJSON_IsArray(names) ? names : NULL;
+    return cJSON_IsArray(names) && names->child ? names : NULL;
 }
 
 static const char *numbered(fw_context *ctx, fw_arena *arena, const char *name, size_t number) {
@@ -19,20 +20,37 @@ static const char *numbered(fw_context *ctx, fw_arena *arena, const char *name, 
     return fw_copy_name(ctx, arena, fw_bytes_of(text));
 }
 
-static bool name_targets(fw_context *ctx, fw_arena *arena, const cJSON *mesh, fw_gltf_instance *instance) {
+/* Some exporters name a target by its accessor. */
+static const char *name_on_accessor(const fw_gltf_document *document, const cJSON *target) {
+    uint32_t accessor = fw_gltf_index(target, "POSITION");
+    return accessor == FW_NONE ? NULL
+                               : cJSON_GetStringValue(fw_gltf_get(document->accessors.items[accessor].node, "name"));
+}
+
+static bool name_targets(fw_context *ctx, fw_arena *arena, const fw_gltf_document *document,
+                         fw_gltf_instance *instance) {
     if (instance->target_count == 0)
         return true;
     const char **names = instance->target_names = FW_NEW(ctx, arena, const char *, instance->target_count);
-    /* Older VRM exporters put the names on the primitives. */
-    const cJSON *list =
-        target_names_of(mesh) ? target_names_of(mesh) : target_names_of(instance->primitives[0].json->node);
+
+    /* The names are the mesh's, or those of a primitive in older VRM files, or else the accessors'. */
+    const cJSON *list = target_names_of(document->meshes.items[instance->mesh].node), *target = NULL;
+    for (size_t p = 0; p < instance->primitive_count; p++) {
+        const cJSON *primitive = instance->primitives[p].json->node;
+        list = list ? list : target_names_of(primitive);
+        target = target ? target : cJSON_GetArrayItem(fw_gltf_get(primitive, "targets"), 0);
+    }
     const cJSON *given = list ? list->child : NULL;
-    for (size_t t = 0; names && t < instance->target_count; t++, given = given ? given->next : NULL) {
-        const char *name = cJSON_GetStringValue(given);
+    for (size_t t = 0; names && t < instance->target_count; t++) {
+        const char *name = given ? cJSON_GetStringValue(given) : name_on_accessor(document, target);
         names[t] = name && name[0] ? name : numbered(ctx, arena, "target", t);
         if (!names[t])
             return false;
+        given = given ? given->next : NULL;
+        target = target ? target->next : NULL;
     }
+
+    /* A name that comes again gets its target's number. */
     FW_SCOPED_ARENA(scratch);
     const uint32_t *first = names ? fw_first_equal_names(ctx, &scratch, names, instance->target_count) : NULL;
     for (size_t t = 0; first && t < instance->target_count; t++) {
@@ -118,30 +136,42 @@ static bool survey_instance(fw_gltf_decoder *decoder, fw_arena *arena, fw_gltf_s
     return fw_check_limit(ctx, scene->piece_count, "primitives, attributes and morph targets", FW_GLTF_MAX_PIECES,
                           NULL) &&
            fw_mesh_check_size(ctx, scene->vertex_count, 3 * scene->face_count) && fw_check_running(ctx) &&
-           name_targets(ctx, arena, mesh->node, instance);
+           name_targets(ctx, arena, scene->document, instance);
+}
+
+static bool list_instances(fw_gltf_decoder *decoder, fw_arena *arena, fw_gltf_scene *scene) {
+    const fw_gltf_document *document = scene->document;
+    FW_SCOPED_BUFFER(list, decoder->ctx);
+    for (uint32_t node = 0; node < document->nodes.count; node++) {
+        const cJSON *json = document->nodes.items[node].node;
+        fw_gltf_instance instance = {
+            .node = node, .mesh = fw_gltf_index(json, "mesh"), .skin = fw_gltf_index(json, "skin")};
+        if (instance.mesh != FW_NONE && !scene->tree.nodes[node].is_elsewhere)
+            fw_buffer_append(&list, &instance, sizeof instance);
+    }
+
+    /* A file whose nodes show no mesh is a library of them. */
+    bool is_library = list.size == 0;
+    for (uint32_t mesh = 0; is_library && mesh < document->meshes.count; mesh++)
+        fw_buffer_append(&list, &(fw_gltf_instance){.node = FW_NONE, .mesh = mesh, .skin = FW_NONE},
+                         sizeof(fw_gltf_instance));
+    scene->instance_count = list.size / sizeof(fw_gltf_instance);
+    scene->instances = fw_buffer_keep(decoder->ctx, &list, arena);
+    return scene->instances != NULL;
 }
 
 fw_gltf_scene *fw_gltf_survey(fw_gltf_decoder *decoder, fw_arena *arena) {
     FW_SCOPED_ARENA(scratch);
     const fw_gltf_document *document = decoder->document;
     fw_gltf_scene *scene = FW_NEW(decoder->ctx, arena, fw_gltf_scene, 1);
-    fw_gltf_instance *instances =
-        FW_NEW(decoder->ctx, arena, fw_gltf_instance, fw_max_size(document->nodes.count, document->meshes.count));
     fw_gltf_block **block_of = FW_NEW(decoder->ctx, &scratch, fw_gltf_block *, document->accessors.count);
-    if (!scene || !instances || !block_of)
+    if (!scene || !block_of)
         return NULL;
-    size_t count = 0;
-    for (uint32_t node = 0; node < document->nodes.count; node++) {
-        uint32_t mesh = fw_gltf_index(document->nodes.items[node].node, "mesh");
-        if (mesh != FW_NONE)
-            instances[count++] = (fw_gltf_instance){.node = node, .mesh = mesh};
-    }
-    if (count == 0)
-        for (; count < document->meshes.count; count++)
-            instances[count] = (fw_gltf_instance){.node = FW_NONE, .mesh = (uint32_t)count};
-    *scene = (fw_gltf_scene){.document = document, .instance_count = count, .instances = instances};
-    for (size_t i = 0; i < count; i++)
-        if (!survey_instance(decoder, arena, scene, &instances[i], block_of))
+    scene->document = document;
+    if (!fw_gltf_read_tree(decoder->ctx, arena, document, &scene->tree) || !list_instances(decoder, arena, scene))
+        return NULL;
+    for (size_t i = 0; i < scene->instance_count; i++)
+        if (!survey_instance(decoder, arena, scene, &scene->instances[i], block_of))
             return NULL;
     if (scene->vertex_count > 0)
         return scene;
