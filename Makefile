@@ -40,15 +40,15 @@ LINK = $(CC) $(FLAGS_$(CONFIG)) -pthread -Wl,-z,relro,-z,now $(LDFLAGS)
 
 # GSL takes the first BLAS that is linked, and its own is twenty times slower than OpenBLAS.
 BLAS = -lgsl -Wl,--push-state,--no-as-needed -lopenblas -Wl,--pop-state
-LIBRARIES = $(BLAS) -lcholmod -lgomp -lcjson -lexpat -lzip -lnettle -lunistring -lm
+LIBRARIES = $(BLAS) -lcholmod -lgomp -lcjson -lexpat -lzip -lnettle -lunistring -lmeshoptimizer -ldraco -lstdc++ -lm
 SERVER_LIBRARIES = -lmicrohttpd -lgnutls -lz -lzstd
 
 X86_SOURCES = src/deform/kernel_avx2.c src/deform/kernel_avx512.c
 SOURCES = $(filter-out $(if $(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null)),,$(X86_SOURCES)), \
 	$(wildcard src/*/*.c src/*/*/*.c))
-OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o) $(GENERATED)/files.o
+OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o) $(patsubst %.cc,$(BUILD)/%.o,$(wildcard src/*/*/*.cc)) $(GENERATED)/files.o
 LIBRARY_OBJECTS = $(filter $(addprefix $(BUILD)/src/,base/% mesh/% deform/% formats/% library/% \
-	runtime/pool.o runtime/machine.o),$(OBJECTS))
+	runtime/pool.o runtime/machine.o),$(filter-out %/draco_heap.o,$(OBJECTS)))
 UNIT_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/*.c))
 GENERATED = $(BUILD)/generated
 
@@ -76,6 +76,13 @@ $(BUILD)/$(SONAME): $(LIBRARY_OBJECTS)
 $(BUILD)/src/%.o: src/%.c Makefile
 	@mkdir -p $(@D)
 	$(COMPILE) $(WARNINGS) $(if $(WERROR),-Werror) $(EXTRA) -c $< -o $@
+
+# Only Draco's interface needs C++. The check of virtual tables would need a C++ linker.
+LANGUAGE_CC = -std=c++17 -Isrc -fvisibility-inlines-hidden -fsized-deallocation -fno-sanitize=vptr
+$(BUILD)/src/%.o: src/%.cc Makefile
+	@mkdir -p $(@D)
+	$(filter-out $(LANGUAGE),$(COMPILE)) $(LANGUAGE_CC) $(filter-out %-prototypes,$(WARNINGS)) $(if $(WERROR),-Werror) \
+		-c $< -o $@
 
 $(BUILD)/src/deform/kernel_portable.o: EXTRA = -ffp-contract=fast
 $(BUILD)/src/deform/kernel_avx2.o: EXTRA = -ffp-contract=fast -mavx2 -mfma
@@ -188,7 +195,7 @@ lint:
 	@.ci/lint
 
 format:
-	clang-format -i $(shell git ls-files -co --exclude-standard '*.c' '*.h')
+	clang-format -i $(shell git ls-files -co --exclude-standard '*.c' '*.cc' '*.h')
 	PATH="$$PATH:build/tools/bin" ruff format
 	$(if $(CAN_BUNDLE),npm --prefix src/studio run --silent format)
 

@@ -66,7 +66,7 @@ def test_a_new_file_keeps_the_vertex_order(server, kind):
 @pytest.mark.parametrize(
     ("change", "status", "word"),
     [
-        ({"extensionsRequired": ["KHR_draco_mesh_compression"]}, 415, "KHR_draco_mesh_compression"),
+        ({"extensionsRequired": ["KHR_gaussian_splatting"]}, 415, "KHR_gaussian_splatting"),
         ({"nodes": [{"mesh": 0, "children": [1]}, {"children": [0]}]}, 400, "cycle"),
         ({"nodes": [{"mesh": 1}]}, 400, "nodes[0].mesh"),
     ],

@@ -1,4 +1,6 @@
 /* Refuses each allocation of a whole request in turn. */
+#include <stdio.h>
+
 #include "http/coding.h"
 #include "http/multipart.h"
 #include "requests.h"
@@ -13,6 +15,7 @@ typedef struct scenario {
     form parts;
     fw_coding coding; /* if any, the parts go as a packed multipart body */
     bool uses_store;  /* which then holds the dome, and a part whose content is "id" names it */
+    const char *file; /* if any, its content is that of the first part */
 } scenario;
 
 #define MARKS "[0, 4, 12, 20, 24]"
@@ -52,6 +55,10 @@ static const scenario SCENARIOS[] = {
     {&FW_DEFORM, .parts = {"mesh", "<rigged.json", QUICK_WARP, "as_shape", "lift"}},
     {&FW_DEFORM, .parts = {"mesh", "<rigged.glb", QUICK_WARP}},
     {&FW_DEFORM, .parts = {"mesh", "<rigged.gltf", QUICK_WARP, "as_shape", "lift"}},
+    {&FW_DEFORM, .parts = {"mesh", "", QUICK_WARP}, .file = "tests/fuzz/corpus/gltf/meshopt.glb"},
+    {&FW_DEFORM, .parts = {"mesh", "", QUICK_WARP}, .file = "tests/fuzz/corpus/gltf/draco.glb"},
+    {&FW_DEFORM, .parts = {"mesh", "", QUICK_WARP, "as_shape", "lift"},
+     .file = "tests/fuzz/corpus/gltf/draco_sequential.glb"},
     {&FW_DEFORM, .parts = {"mesh", LINKED_GLTF, "a.bin", "AAAABAAAAAAAAAAAAAABAAAAAAAAAAAAAAAB", "a.png",
                            "\x89PNG\r\n\x1a\n", ONE_MOVE}},
     {&FW_DEFORM, .parts = {"mesh", "<dome.ply", QUICK_WARP}},
@@ -199,10 +206,21 @@ static void name_the_stored_dome(fw_context *ctx, fw_arena *arena, fw_service *s
             part->content = fw_bytes_of(request->mesh_id);
 }
 
+static fw_bytes content_of(fw_context *ctx, fw_arena *arena, const char *path) {
+    char *content = FW_NEW(ctx, arena, char, 16 * FW_KIB);
+    FILE *file = fopen(path, "rb");
+    EXPECT_MSG(file, "there is no %s; run the tests from the top folder", path);
+    fw_bytes bytes = {content, fread(content, 1, 16 * FW_KIB, file)};
+    EXPECT(fclose(file) == 0);
+    return bytes;
+}
+
 TEST_EACH(any_allocation_may_fail, FW_LENGTH(SCENARIOS)) {
     const scenario *chosen = &SCENARIOS[row];
     sweep self = {.scenario = chosen, .request = request_of(ctx, arena, chosen->parts, SIDE)};
     fw_service *service = start_service(ctx, arena, chosen->uses_store ? temporary_directory(ctx, arena) : NULL);
+    if (chosen->file)
+        ((fw_part *)self.request.parts)->content = content_of(ctx, arena, chosen->file);
     if (chosen->uses_store)
         name_the_stored_dome(ctx, arena, service, &self.request);
     if (chosen->coding != FW_CODING_IDENTITY)

@@ -32,11 +32,11 @@ size_t fw_gltf_width(const fw_gltf_document *document, uint32_t accessor) {
     return 0;
 }
 
-static size_t component_size(size_t component) {
+size_t fw_gltf_component_size(size_t component) {
     return component <= FW_GLTF_UNSIGNED_BYTE ? 1 : component <= FW_GLTF_UNSIGNED_SHORT ? 2 : 4;
 }
 
-static bool read_component(fw_context *ctx, const fw_json *owner, size_t last, size_t *component) {
+bool fw_gltf_component(fw_context *ctx, const fw_json *owner, size_t last, size_t *component) {
     fw_json member = fw_json_member(owner, "componentType");
     return fw_json_integer(ctx, &member, FW_GLTF_BYTE, last, component) &&
            (*component != FW_GLTF_UNSIGNED_INT - 1 || fw_json_expected(ctx, &member, "a component type of glTF"));
@@ -47,7 +47,7 @@ static bool locate(const fw_gltf_decoder *decoder, const fw_json *owner, element
     if (index == FW_NONE)
         return fw_json_expected(decoder->ctx, owner, "an object with a bufferView");
     const fw_gltf_view *view = &decoder->document->views[index];
-    size_t offset = 0, size = run->width * component_size(run->component);
+    size_t offset = 0, size = run->width * fw_gltf_component_size(run->component);
     if (!fw_json_get_integer(decoder->ctx, owner, "byteOffset", 0, UINT32_MAX, &offset))
         return false;
     run->stride = view->stride ? view->stride : size;
@@ -68,13 +68,15 @@ static bool describe(const fw_gltf_decoder *decoder, uint32_t accessor, accessor
     if (dense->width == 0)
         return fw_json_expected(ctx, &type, "SCALAR, VEC2, VEC3, VEC4 or MAT4");
     if (!fw_json_integer(ctx, &count, 1, UINT32_MAX, &dense->count) ||
-        !read_component(ctx, json, FW_GLTF_FLOAT, &dense->component))
+        !fw_gltf_component(ctx, json, FW_GLTF_FLOAT, &dense->component))
         return false;
     layout->sparse_values = *dense;
     if (fw_gltf_index(json->node, "bufferView") != FW_NONE
             ? !locate(decoder, json, dense)
             : !fw_check_limit(ctx, dense->count, "elements in an accessor without data",
-                              FREE_ELEMENTS + ELEMENTS_PER_VERTEX * decoder->document->data_size, NULL))
+                              FREE_ELEMENTS + ELEMENTS_PER_VERTEX * decoder->document->data_size +
+                                  decoder->document->unpacked_size,
+                              NULL))
         return false;
     fw_json sparse = fw_json_member(json, "sparse");
     if (!sparse.node)
@@ -84,7 +86,7 @@ static bool describe(const fw_gltf_decoder *decoder, uint32_t accessor, accessor
     if (!fw_json_integer(ctx, &sparse_count, 1, dense->count, &layout->sparse_values.count))
         return false;
     layout->sparse_indices = (elements){.count = layout->sparse_values.count, .width = 1};
-    return read_component(ctx, &indices, FW_GLTF_UNSIGNED_INT, &layout->sparse_indices.component) &&
+    return fw_gltf_component(ctx, &indices, FW_GLTF_UNSIGNED_INT, &layout->sparse_indices.component) &&
            locate(decoder, &indices, &layout->sparse_indices) && locate(decoder, &values, &layout->sparse_values);
 }
 
@@ -113,6 +115,10 @@ FW_INLINE double number_at(const elements *run, size_t element, size_t k) {
     default:
         return run->is_normalized ? fw_max((int8_t)at[k] / 127.0, -1) : (int8_t)at[k];
     }
+}
+
+double fw_gltf_stored_number(const char *element, size_t component, size_t k) {
+    return number_at(&(elements){.data = element, .component = component}, 0, k);
 }
 
 static bool spend(fw_gltf_decoder *decoder, size_t count) {

@@ -13,6 +13,12 @@ enum {
     FW_GLTF_FLOAT = 5126
 };
 
+typedef enum fw_gltf_use {
+    FW_GLTF_FOR_OTHER = 0,
+    FW_GLTF_FOR_VERTICES = 34962,
+    FW_GLTF_FOR_INDICES = 34963
+} fw_gltf_use;
+
 /* One pass over a document. It counts what it decodes, since any number of places may share an accessor. */
 typedef struct fw_gltf_decoder {
     fw_context *ctx;
@@ -22,6 +28,13 @@ typedef struct fw_gltf_decoder {
 
 /* The accessor's "type" for this many numbers an element, such as "VEC3". */
 const char *fw_gltf_type_name(size_t width);
+
+/* Reads the owner's componentType, which may be at most `last`. */
+bool fw_gltf_component(fw_context *ctx, const fw_json *owner, size_t last, size_t *component);
+size_t fw_gltf_component_size(size_t component);
+
+/* An element's kth number, not normalized. */
+double fw_gltf_stored_number(const char *element, size_t component, size_t k);
 
 /* The number of elements, once they are known to lie in the file. */
 bool fw_gltf_count(fw_gltf_decoder *decoder, uint32_t accessor, size_t *count);

@@ -6,10 +6,13 @@
 
 #include "base/binary.h"
 #include "base/text.h"
+#include "formats/gltf/draco.h"
 #include "formats/gltf/gltf.h"
+#include "formats/gltf/meshopt.h"
 #include "formats/gltf/references.h"
 
 #define MAX_MEMBERS 256
+#define UNPACKED_BYTES_PER_VERTEX 256
 
 /* Names and families of extensions that leave geometry where core glTF puts it. */
 static const char *const HARMLESS_EXTENSIONS[] = {
@@ -75,6 +78,9 @@ static bool check_required_extension(const fw_json *value, void *ctx) {
     const char *name = NULL;
     if (!fw_json_string(ctx, value, &name))
         return false;
+    if (fw_find_word((const char *const[]){FW_GLTF_DRACO, FW_GLTF_MESHOPT, FW_GLTF_MESHOPT_KHR, NULL},
+                     fw_bytes_of(name)) >= 0)
+        return true;
     for (size_t i = 0; i < FW_LENGTH(HARMLESS_EXTENSIONS); i++)
         if (fw_starts_with(fw_bytes_of(name), HARMLESS_EXTENSIONS[i]))
             return true;
@@ -98,6 +104,21 @@ bool fw_gltf_list_of(fw_context *ctx, fw_arena *arena, const fw_json *object, co
     }
     *list = (fw_gltf_list){count, items};
     return true;
+}
+
+cJSON *fw_gltf_find_name(const cJSON *array, const char *name) {
+    for (cJSON *item = cJSON_IsArray(array) ? array->child : NULL; item; item = item->next)
+        if (cJSON_IsString(item) && strcmp(item->valuestring, name) == 0)
+            return item;
+    return NULL;
+}
+
+char *fw_gltf_allocate_unpacked(fw_context *ctx, fw_arena *arena, fw_gltf_document *document, size_t size) {
+    document->unpacked_size += 4 * fw_divide_up(size, 4);
+    bool ok = fw_check_limit(ctx, document->unpacked_size, "bytes of unpacked data",
+                             UNPACKED_BYTES_PER_VERTEX * ctx->limits.vertices, "max-vertices") &&
+              fw_check_running(ctx);
+    return ok ? FW_NEW(ctx, arena, char, size) : NULL;
 }
 
 static bool percent_decode(fw_context *ctx, fw_arena *arena, fw_bytes text, fw_bytes *decoded) {
@@ -166,23 +187,46 @@ static bool explain_missing_buffer(fw_context *ctx, const fw_json *buffer) {
     return fw_fail(ctx, FW_ERROR_INVALID_FILE, "buffers[%zu] has no uri and no GLB chunk", buffer->index);
 }
 
-static bool load_view(fw_context *ctx, const fw_json *json, const fw_gltf_list *buffers, const fw_bytes *contents,
-                      fw_gltf_view *view) {
+/* A view and its meshopt extension state their bytes alike. */
+static bool read_range(fw_context *ctx, const fw_json *json, const fw_gltf_list *buffers, fw_gltf_view *range) {
     fw_json buffer = fw_json_member(json, "buffer");
     fw_json length = fw_json_member(json, "byteLength");
-    if (!fw_json_index(ctx, &buffer, buffers->count, "buffers", &view->buffer) ||
-        !fw_json_integer(ctx, &length, 0, UINT32_MAX, &view->bytes.size) ||
-        !fw_json_get_integer(ctx, json, "byteOffset", 0, UINT32_MAX, &view->offset) ||
-        !fw_json_get_integer(ctx, json, "byteStride", 0, 252, &view->stride))
-        return false;
-    fw_bytes content = contents[view->buffer];
+    return fw_json_index(ctx, &buffer, buffers->count, "buffers", &range->buffer) &&
+           fw_json_integer(ctx, &length, 0, UINT32_MAX, &range->bytes.size) &&
+           fw_json_get_integer(ctx, json, "byteOffset", 0, UINT32_MAX, &range->offset);
+}
+
+static bool find_range(fw_context *ctx, const fw_json *json, const fw_gltf_list *buffers, const fw_bytes *contents,
+                       fw_gltf_view *range) {
+    fw_bytes content = contents[range->buffer];
     if (!content.data)
-        return explain_missing_buffer(ctx, &buffers->items[view->buffer]);
-    if (view->offset + view->bytes.size > content.size)
-        return fw_fail(ctx, FW_ERROR_INVALID_FILE, "bufferViews[%zu] ends at byte %zu, but buffers[%u] has %zu",
-                       json->index, view->offset + view->bytes.size, view->buffer, content.size);
-    view->bytes.data = content.data + view->offset;
+        return explain_missing_buffer(ctx, &buffers->items[range->buffer]);
+    if (range->offset + range->bytes.size > content.size)
+        return fw_fail(ctx, FW_ERROR_INVALID_FILE, "%s ends at byte %zu, but buffers[%u] has %zu",
+                       fw_json_path_of(json).text, range->offset + range->bytes.size, range->buffer, content.size);
+    range->bytes.data = content.data + range->offset;
     return true;
+}
+
+static bool load_view(fw_context *ctx, fw_arena *arena, fw_gltf_document *document, const fw_json *json,
+                      const fw_gltf_list *buffers, const fw_bytes *contents) {
+    fw_gltf_view *view = &document->views[json->index];
+    if (!read_range(ctx, json, buffers, view) || !fw_json_get_integer(ctx, json, "byteStride", 0, 252, &view->stride))
+        return false;
+
+    /* A plain copy, where there is one, serves. */
+    const cJSON *meshopt = fw_gltf_meshopt_of(json->node);
+    if (!meshopt || contents[view->buffer].data)
+        return find_range(ctx, json, buffers, contents, view);
+
+    fw_json extensions = fw_json_member(json, "extensions");
+    fw_json extension = fw_json_member(&extensions, meshopt->string);
+    fw_gltf_view *packed = FW_NEW(ctx, arena, fw_gltf_view, 1);
+    view->packed = packed;
+    document->meshopt = strcmp(meshopt->string, FW_GLTF_MESHOPT) == 0 ? FW_GLTF_MESHOPT : FW_GLTF_MESHOPT_KHR;
+    return packed && read_range(ctx, &extension, buffers, packed) &&
+           find_range(ctx, &extension, buffers, contents, packed) &&
+           fw_gltf_unpack_meshopt(ctx, arena, document, &extension, view);
 }
 
 /* Content that is loaded leaves the tree, which every write copies. */
@@ -217,7 +261,7 @@ static bool load_data(fw_context *ctx, fw_arena *arena, fw_gltf_document *docume
     document->view_count = views.count;
     document->image_count = images.count;
     for (size_t i = 0; i < views.count; i++)
-        if (!load_view(ctx, &views.items[i], &buffers, contents, &document->views[i]))
+        if (!load_view(ctx, arena, document, &views.items[i], &buffers, contents))
             return false;
     return true;
 }
@@ -241,6 +285,7 @@ const fw_gltf_document *fw_gltf_open(fw_context *ctx, fw_arena *arena, fw_bytes 
               fw_gltf_list_of(ctx, arena, root, "nodes", &document->nodes) &&
               fw_gltf_list_of(ctx, arena, root, "skins", &document->skins) &&
               fw_gltf_list_of(ctx, arena, root, "materials", &document->materials) &&
-              fw_gltf_check_references(ctx, root) && load_data(ctx, arena, document, binary, companions);
+              fw_gltf_check_references(ctx, root) && load_data(ctx, arena, document, binary, companions) &&
+              fw_gltf_unpack_draco(ctx, arena, document);
     return ok ? document : NULL;
 }

@@ -17,16 +17,23 @@ typedef struct fw_gltf_list {
     const fw_json *items;
 } fw_gltf_list;
 
+/* The buffer of the views that were unpacked from Draco streams. */
+#define FW_GLTF_FROM_DRACO (FW_NONE - 1)
+
 typedef struct fw_gltf_view {
     fw_bytes bytes;
     uint32_t buffer;
     size_t offset;
-    size_t stride; /* 0 if elements are packed */
+    size_t stride;                     /* 0 if elements are packed */
+    const struct fw_gltf_view *packed; /* the meshopt data that `bytes` came from, or NULL */
+    uint32_t draco_stream, draco_id;   /* the view and the attribute that they came from, if from Draco */
 } fw_gltf_view;
 
 typedef struct fw_gltf_document {
     fw_json root;
-    size_t data_size; /* of all buffers */
+    size_t data_size;     /* of all buffers */
+    size_t unpacked_size; /* of all that was compressed */
+    const char *meshopt;  /* the extension's name if views were unpacked with it, else NULL */
     fw_gltf_list accessors, meshes, nodes, skins, materials;
     size_t view_count, image_count;
     fw_gltf_view *views;
@@ -34,6 +41,12 @@ typedef struct fw_gltf_document {
 } fw_gltf_document;
 
 const fw_gltf_document *fw_gltf_open(fw_context *ctx, fw_arena *arena, fw_bytes bytes, const fw_companions *companions);
+
+/* Zeroed room for data that was compressed, within the limit on all such data. */
+char *fw_gltf_allocate_unpacked(fw_context *ctx, fw_arena *arena, fw_gltf_document *document, size_t size);
+
+/* The item of an array, such as extensionsUsed, that is this string; or NULL. */
+cJSON *fw_gltf_find_name(const cJSON *array, const char *name);
 
 /* An absent member is an empty list. */
 bool fw_gltf_list_of(fw_context *ctx, fw_arena *arena, const fw_json *object, const char *key, fw_gltf_list *list);

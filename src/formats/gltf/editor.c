@@ -1,10 +1,19 @@
 #include "formats/gltf/editor.h"
 
+#include <stdlib.h>
+
 #include "base/binary.h"
 
 enum {
     /* The JSON that a sparse accessor takes beyond a dense one. */
     SPARSE_OVERHEAD = 160,
+    /* With meshopt, a sparse accessor takes this much more JSON and a byte for each index, and a dense one takes a byte
+     * for this many vertices that stay. */
+    PACKED_SPARSE_OVERHEAD = 400,
+    PACKED_ZEROS_PER_BYTE = 5,
+    /* The bits that rounding leaves to the largest delta, and adds to those that a quantized attribute had. */
+    DELTA_BITS = 13,
+    SPARE_BITS = 5,
     /* New JSON is charged in steps of at least this size. */
     CREDIT_STEP = 4096
 };
@@ -97,9 +106,9 @@ cJSON **fw_gltf_items(fw_gltf_editor *editor, const cJSON *array, size_t extra) 
     return items;
 }
 
-char *fw_gltf_add_view(fw_gltf_editor *editor, cJSON *owner, size_t size, fw_gltf_use use) {
-    size_t index = editor->source->view_count + editor->views.size / sizeof(fw_gltf_view);
-    fw_gltf_view view = {.bytes.size = size, .buffer = FW_NONE, .offset = editor->data.size};
+static char *add_view(fw_gltf_editor *editor, cJSON *owner, size_t size, fw_gltf_use use, fw_meshopt_coding coding) {
+    size_t index = editor->source->view_count + editor->views.size / sizeof(fw_gltf_new_view);
+    fw_gltf_new_view view = {editor->data.size, size, coding};
     fw_buffer_append(&editor->views, &view, sizeof view);
     cJSON *json = fw_gltf_object(editor, fw_gltf_array(editor, editor->root, "bufferViews"), NULL);
     if (use != FW_GLTF_FOR_OTHER)
@@ -109,6 +118,10 @@ char *fw_gltf_add_view(fw_gltf_editor *editor, cJSON *owner, size_t size, fw_glt
     editor->has_failed = editor->has_failed || !fw_buffer_check(editor->ctx, &editor->data) ||
                          !fw_buffer_check(editor->ctx, &editor->views);
     return editor->has_failed ? NULL : room;
+}
+
+char *fw_gltf_add_view(fw_gltf_editor *editor, cJSON *owner, size_t size, fw_gltf_use use) {
+    return add_view(editor, owner, size, use, (fw_meshopt_coding){0});
 }
 
 static cJSON *add_accessor(fw_gltf_editor *editor, size_t component, size_t count, size_t width, uint32_t replaces,
@@ -152,18 +165,56 @@ static void put_bounds(fw_gltf_editor *editor, cJSON *accessor, const double *va
     }
 }
 
-static void put_floats(fw_gltf_editor *editor, cJSON *owner, const double *values, size_t count, fw_gltf_use use) {
-    char *out = fw_gltf_add_view(editor, owner, count * sizeof(float), use);
+static void put_floats(fw_gltf_editor *editor, cJSON *owner, const double *values, size_t count, fw_gltf_use use,
+                       fw_meshopt_coding coding) {
+    char *out = add_view(editor, owner, count * sizeof(float), use, coding);
     for (size_t i = 0; out && i < count; i++)
         memcpy(out + i * sizeof(float), &(float){(float)values[i]}, sizeof(float));
 }
 
+/* A copy on a grid that has about 2^bits steps across the widest component, taken from 0 if `includes_zero`. Returns
+ * the values themselves if they are too many steps from 0, or on failure. */
+static const double *round_to_grid(fw_gltf_editor *editor, fw_arena *arena, const double *values, size_t count,
+                                   int bits, bool includes_zero, fw_meshopt_coding *coding) {
+    size_t width = coding->element_size / sizeof(float);
+    double extent = 0, reach = 0;
+    for (size_t i = 0; i < count * width; i++) {
+        extent = fw_max(extent, fabs(values[i] - (includes_zero ? 0 : values[i % width])));
+        reach = fw_max(reach, fabs(values[i]));
+    }
+    int exponent = 0;
+    frexp(extent, &exponent);
+    exponent -= bits;
+    if (!(extent > 0 && reach < ldexp(1, exponent + 22)) || abs(exponent) > 100)
+        return values;
+
+    double *rounded = FW_NEW_UNSET(editor->ctx, arena, double, count *width);
+    editor->has_failed |= !rounded;
+    if (!rounded)
+        return values;
+    double step = ldexp(1, exponent);
+    for (size_t i = 0; i < count * width; i++)
+        rounded[i] = step * rint(values[i] / step);
+    coding->is_on_grid = true;
+    coding->exponent = exponent;
+    return rounded;
+}
+
 uint32_t fw_gltf_add_floats(fw_gltf_editor *editor, const double *values, size_t count, size_t width, fw_gltf_use use,
                             uint32_t replaces) {
+    FW_SCOPED_ARENA(scratch);
+    fw_meshopt_coding coding = {.element_size = width * sizeof(float)};
+    if (editor->source->meshopt && use == FW_GLTF_FOR_VERTICES && replaces != FW_NONE) {
+        size_t size =
+            fw_gltf_component_size(fw_gltf_index(editor->source->accessors.items[replaces].node, "componentType"));
+        if (size < sizeof(float))
+            values = round_to_grid(editor, &scratch, values, count, 8 * (int)size + SPARE_BITS, false, &coding);
+    }
+
     uint32_t index = 0;
     cJSON *accessor = add_accessor(editor, FW_GLTF_FLOAT, count, width, replaces, &index);
     put_bounds(editor, accessor, values, count, width, false);
-    put_floats(editor, accessor, values, count * width, use);
+    put_floats(editor, accessor, values, count * width, use, coding);
     return index;
 }
 
@@ -178,7 +229,8 @@ static size_t index_component(size_t size) {
 
 static void put_indices(fw_gltf_editor *editor, cJSON *owner, const uint32_t *indices, size_t count, size_t size,
                         fw_gltf_use use) {
-    char *out = fw_gltf_add_view(editor, owner, count * size, use);
+    char *out =
+        add_view(editor, owner, count * size, use, (fw_meshopt_coding){.element_size = size, .is_indices = true});
     if (out && size == sizeof *indices)
         memcpy(out, indices, count * size);
     for (size_t i = 0; out && size == 2 && i < count; i++)
@@ -203,23 +255,34 @@ uint32_t fw_gltf_add_deltas(fw_gltf_editor *editor, const fw_shape *deltas, size
     if (deltas->count == 0)
         deltas = &still;
     const size_t vector_size = 3 * sizeof(float), size = index_size(count - 1);
+
+    FW_SCOPED_ARENA(scratch);
+    fw_meshopt_coding coding = {.element_size = vector_size};
+    const double *values = (const double *)deltas->deltas;
+    bool is_sparse = deltas->count * (vector_size + size) + SPARSE_OVERHEAD < count * vector_size;
+    if (editor->source->meshopt) {
+        values = round_to_grid(editor, &scratch, values, deltas->count, DELTA_BITS, true, &coding);
+        is_sparse = deltas->count + PACKED_SPARSE_OVERHEAD < (count - deltas->count) / PACKED_ZEROS_PER_BYTE ||
+                    deltas == &still;
+    }
+
     uint32_t index = 0;
     cJSON *accessor = add_accessor(editor, FW_GLTF_FLOAT, count, 3, replaces, &index);
-    put_bounds(editor, accessor, (const double *)deltas->deltas, deltas->count, 3, deltas->count < count);
-    if (deltas->count * (vector_size + size) + SPARSE_OVERHEAD < count * vector_size) {
+    put_bounds(editor, accessor, values, deltas->count, 3, deltas->count < count);
+    if (is_sparse) {
         cJSON *sparse = fw_gltf_object(editor, accessor, "sparse");
         fw_gltf_put_number(editor, sparse, "count", (double)deltas->count);
         cJSON *indices = fw_gltf_object(editor, sparse, "indices");
         fw_gltf_put_number(editor, indices, "componentType", (double)index_component(size));
         put_indices(editor, indices, deltas->vertices, deltas->count, size, FW_GLTF_FOR_OTHER);
-        put_floats(editor, fw_gltf_object(editor, sparse, "values"), (const double *)deltas->deltas, 3 * deltas->count,
-                   FW_GLTF_FOR_OTHER);
+        put_floats(editor, fw_gltf_object(editor, sparse, "values"), values, 3 * deltas->count, FW_GLTF_FOR_OTHER,
+                   coding);
         return index;
     }
-    char *out = fw_gltf_add_view(editor, accessor, count * vector_size, FW_GLTF_FOR_VERTICES);
+    char *out = add_view(editor, accessor, count * vector_size, FW_GLTF_FOR_VERTICES, coding);
     if (out)
         memset(out, 0, count * vector_size);
     for (size_t i = 0; out && i < deltas->count; i++)
-        fw_store_vec3(out + deltas->vertices[i] * vector_size, deltas->deltas[i]);
+        fw_store_vec3(out + deltas->vertices[i] * vector_size, ((const fw_vec3 *)values)[i]);
     return index;
 }

@@ -6,12 +6,12 @@
 #define FW_FORMATS_GLTF_EDITOR_H
 
 #include "formats/gltf/accessor.h"
+#include "formats/gltf/meshopt.h"
 
-typedef enum fw_gltf_use {
-    FW_GLTF_FOR_OTHER = 0,
-    FW_GLTF_FOR_VERTICES = 34962,
-    FW_GLTF_FOR_INDICES = 34963
-} fw_gltf_use;
+typedef struct fw_gltf_new_view {
+    size_t offset, size; /* in the editor's data */
+    fw_meshopt_coding coding;
+} fw_gltf_new_view;
 
 typedef struct fw_gltf_editor {
     fw_context *ctx;
@@ -19,7 +19,7 @@ typedef struct fw_gltf_editor {
     const fw_gltf_document *source;
     cJSON *root;
     fw_buffer data;     /* of the new views */
-    fw_buffer views;    /* a fw_gltf_view for each, with its offset in `data` */
+    fw_buffer views;    /* a fw_gltf_new_view for each */
     fw_buffer replaced; /* for each new accessor, the uint32_t index of the one that it stands in for, or FW_NONE */
     size_t credit;      /* charged to the budget, and not yet spent on JSON */
     bool has_failed;
@@ -51,7 +51,8 @@ cJSON **fw_gltf_items(fw_gltf_editor *editor, const cJSON *array, size_t extra);
 /* Gives the owner a new view, and returns the bytes to fill in before the next edit, or NULL. */
 char *fw_gltf_add_view(fw_gltf_editor *editor, cJSON *owner, size_t size, fw_gltf_use use);
 
-/* These add an accessor and return its index. It takes the name and extras of the one it `replaces`, if any. */
+/* These add an accessor and return its index. It takes the name and extras of the one it `replaces`, if any.
+ * In a meshopt file, deltas and attributes that were quantized are rounded, so that they compress. */
 uint32_t fw_gltf_add_floats(fw_gltf_editor *editor, const double *values, size_t count, size_t width, fw_gltf_use use,
                             uint32_t replaces);
 uint32_t fw_gltf_add_indices(fw_gltf_editor *editor, const uint32_t *indices, size_t count);

@@ -2,45 +2,9 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "formats/gltf/editor.h"
+#include "formats/gltf/compression.h"
 #include "formats/gltf/references.h"
 #include "formats/json_writer.h"
-
-/* Second copies of the geometry, which would no longer match it. */
-static const char *const COMPRESSIONS[] = {"KHR_draco_mesh_compression", "EXT_meshopt_compression",
-                                           "KHR_meshopt_compression"};
-
-static bool strip_compression(const fw_json *owner, void *unused) {
-    (void)unused;
-    cJSON *extensions = fw_gltf_get(owner->node, "extensions");
-    if (!cJSON_IsObject(extensions) || !extensions->child)
-        return true;
-    for (size_t i = 0; i < FW_LENGTH(COMPRESSIONS); i++)
-        cJSON_DeleteItemFromObjectCaseSensitive(extensions, COMPRESSIONS[i]);
-    if (!extensions->child)
-        cJSON_Delete(cJSON_DetachItemViaPointer((cJSON *)owner->node, extensions));
-    return true;
-}
-
-static void drop_compression(fw_gltf_editor *editor) {
-    fw_json root = {.node = editor->root};
-    fw_gltf_visit(&root, "meshes.*.primitives.*", strip_compression, NULL);
-    fw_gltf_visit(&root, "bufferViews.*", strip_compression, NULL);
-    fw_gltf_visit(&root, "buffers.*", strip_compression, NULL);
-    cJSON *used = fw_gltf_get(editor->root, "extensionsUsed");
-    for (cJSON *name = used ? used->child : NULL, *next = NULL; name; name = next) {
-        next = name->next;
-        for (size_t i = 0; cJSON_IsString(name) && i < FW_LENGTH(COMPRESSIONS); i++) {
-            if (strcmp(name->valuestring, COMPRESSIONS[i]) == 0) {
-                fw_warn(editor->ctx, "dropped_data", "the geometry is written without %s", COMPRESSIONS[i]);
-                cJSON_Delete(cJSON_DetachItemViaPointer(used, name));
-                break;
-            }
-        }
-    }
-    if (used && !used->child)
-        cJSON_Delete(cJSON_DetachItemViaPointer(editor->root, used));
-}
 
 static const char *image_type(fw_bytes image) {
     static const char *const SIGNATURES[][2] = {{"\x89PNG", "image/png"},
@@ -195,6 +159,7 @@ typedef struct span {
 typedef struct packing {
     span *spans;
     size_t count, size;
+    size_t unpacked_size; /* of the second buffer, which has no data and which compressed views stand in */
 } packing;
 
 /* Views that overlap still do, and old ones keep their alignment. */
@@ -219,10 +184,26 @@ static void pack(fw_gltf_editor *editor, packed_view *views, size_t count, packi
     packed->size = fw_max_size(4, 4 * fw_divide_up(packed->size, 4));
 }
 
+/* Returns the object that says where the view's bytes lie in the file. */
+static cJSON *place_unpacked(fw_gltf_editor *editor, cJSON *view, packing *packed) {
+    cJSON *extension = fw_gltf_meshopt_of(view);
+    if (!extension)
+        return view;
+    fw_gltf_put_number(editor, view, "buffer", 1);
+    fw_gltf_put_number(editor, view, "byteOffset", (double)packed->unpacked_size);
+    double size = cJSON_GetNumberValue(fw_gltf_get(view, "byteLength"));
+    packed->unpacked_size += 4 * fw_max_size(1, fw_divide_up((size_t)size, 4));
+    return extension;
+}
+
 static bool pack_views(fw_gltf_editor *editor, packing *packed) {
     renumbering plan;
     if (!renumber(editor, "bufferViews", editor->source->view_count, NULL, &plan))
         return false;
+    for (; plan.final_count > 1 && plan.holder[plan.final_count - 1] == FW_NONE; plan.final_count--)
+        cJSON_Delete(
+            cJSON_DetachItemViaPointer(fw_gltf_get(editor->root, "bufferViews"), plan.items[plan.final_count - 1]));
+
     packed_view *views = FW_NEW(editor->ctx, &editor->arena, packed_view, plan.final_count);
     packed->spans = FW_NEW(editor->ctx, &editor->arena, span, plan.final_count);
     if (!views || !packed->spans)
@@ -231,20 +212,24 @@ static bool pack_views(fw_gltf_editor *editor, packing *packed) {
     for (size_t i = 0; i < plan.final_count; i++) {
         uint32_t item = plan.holder[i];
         if (item == FW_NONE) { /* it stays, as small as can be, so that later indices do */
+            fw_gltf_strip_compression(plan.items[i]);
             cJSON_DeleteItemFromObjectCaseSensitive(plan.items[i], "byteStride");
             cJSON_DeleteItemFromObjectCaseSensitive(plan.items[i], "byteOffset");
             fw_gltf_put_number(editor, plan.items[i], "buffer", 0);
             fw_gltf_put_number(editor, plan.items[i], "byteLength", 4);
         } else if (item < plan.old_count) {
-            views[count++] = (packed_view){editor->source->views[item], plan.items[item]};
+            const fw_gltf_view *old = &editor->source->views[item];
+            views[count++] =
+                (packed_view){old->packed ? *old->packed : *old, place_unpacked(editor, plan.items[item], packed)};
         } else {
-            fw_gltf_view view = ((const fw_gltf_view *)editor->views.data)[item - plan.old_count];
-            view.bytes.data = editor->data.data + view.offset;
-            views[count++] = (packed_view){view, plan.items[item]};
+            const fw_gltf_new_view *made = (const fw_gltf_new_view *)editor->views.data + (item - plan.old_count);
+            fw_gltf_view view = {{editor->data.data + made->offset, made->size}, FW_NONE, .offset = made->offset};
+            views[count++] = (packed_view){view, place_unpacked(editor, plan.items[item], packed)};
         }
     }
     pack(editor, views, count, packed);
-    return !editor->has_failed;
+    return !editor->has_failed &&
+           fw_check_limit(editor->ctx, packed->unpacked_size, "bytes of unpacked data", UINT32_MAX, NULL);
 }
 
 static void append_spans(const packing *packed, fw_buffer *out) {
@@ -294,14 +279,17 @@ static bool write_text(fw_gltf_editor *editor, const packing *packed, fw_buffer 
     char *room = fw_buffer_extend(out, BASE64_ENCODE_RAW_LENGTH(binary.size));
     if (room)
         base64_encode_raw(room, binary.size, (const uint8_t *)binary.data);
-    fw_buffer_puts(out, "\"}]}\n");
+    fw_buffer_puts(out, "\"}");
+    if (buffers->child->next)
+        fw_json_put_tree(out, NULL, buffers->child->next);
+    fw_buffer_puts(out, "]}\n");
     return fw_buffer_check(editor->ctx, out);
 }
 
 bool fw_gltf_save(fw_gltf_editor *editor, fw_format format, fw_buffer *out) {
     packing packed = {0};
-    drop_compression(editor);
     embed_images(editor);
+    fw_gltf_settle_compression(editor);
     if (editor->has_failed || !renumber_accessors(editor) || !pack_views(editor, &packed))
         return false;
     cJSON *buffers = fw_gltf_array(editor, editor->root, "buffers");
@@ -310,7 +298,15 @@ bool fw_gltf_save(fw_gltf_editor *editor, fw_format format, fw_buffer *out) {
     cJSON *buffer = buffers && buffers->child ? buffers->child : fw_gltf_object(editor, buffers, NULL);
     cJSON_DeleteItemFromObjectCaseSensitive(buffer, "uri");
     fw_gltf_put_number(editor, buffer, "byteLength", (double)packed.size);
+    fw_gltf_strip_compression(buffer);
+    if (packed.unpacked_size > 0) {
+        cJSON *fallback = fw_gltf_object(editor, buffers, NULL);
+        fw_gltf_put_number(editor, fallback, "byteLength", (double)packed.unpacked_size);
+        cJSON *marks = fw_gltf_object(editor, fw_gltf_object(editor, fallback, "extensions"), editor->source->meshopt);
+        fw_gltf_put(editor, marks, "fallback", cJSON_CreateTrue());
+    }
+    fw_gltf_declare_compression(editor);
     if (editor->has_failed)
         return false;
-    return format == FW_FORMAT_GLB ? write_glb(editor, &packed, out) : write_text(editor, &packed, out);
+    return format == FW_FORMAT_GLTF ? write_text(editor, &packed, out) : write_glb(editor, &packed, out);
 }
