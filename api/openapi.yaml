@@ -45,6 +45,7 @@ paths:
         - $ref: '#/components/parameters/Format'
         - $ref: '#/components/parameters/Precision'
         - $ref: '#/components/parameters/Normals'
+        - $ref: '#/components/parameters/Units'
         - $ref: '#/components/parameters/AsShape'
       requestBody:
         required: true
@@ -117,6 +118,7 @@ paths:
         - {name: format, in: query, schema: {$ref: '#/components/schemas/TransferFormat'}}
         - $ref: '#/components/parameters/Precision'
         - $ref: '#/components/parameters/Normals'
+        - $ref: '#/components/parameters/Units'
       requestBody:
         required: true
         content:
@@ -181,6 +183,7 @@ paths:
       parameters:
         - {name: format, in: query, schema: {$ref: '#/components/schemas/AnimationFormat'}}
         - $ref: '#/components/parameters/Normals'
+        - $ref: '#/components/parameters/Units'
       requestBody:
         required: true
         content:
@@ -261,6 +264,7 @@ paths:
         - $ref: '#/components/parameters/Format'
         - $ref: '#/components/parameters/Precision'
         - $ref: '#/components/parameters/Normals'
+        - $ref: '#/components/parameters/Units'
       responses:
         '200': {$ref: '#/components/responses/Mesh'}
         '406': {$ref: '#/components/responses/NotAcceptable'}
@@ -358,6 +362,7 @@ components:
     Format: {name: format, in: query, schema: {$ref: '#/components/schemas/Format'}}
     Precision: {name: precision, in: query, schema: {$ref: '#/components/schemas/Precision'}}
     Normals: {name: normals, in: query, schema: {$ref: '#/components/schemas/Normals'}}
+    Units: {name: units, in: query, schema: {$ref: '#/components/schemas/Units'}}
     AsShape: {name: as_shape, in: query, schema: {$ref: '#/components/schemas/AsShape'}}
 
   headers:
@@ -382,7 +387,7 @@ components:
       content:
         model/obj:
           schema: {type: string, description: 'Format `obj`. Of an OBJ input, only moved vertices and their normals are rewritten.'}
-        model/gltf-binary: &glb {schema: {description: 'Format `glb`.'}}
+        model/gltf-binary: &glb {schema: {description: 'Format `glb` or `vrm`.'}}
         model/gltf+json: &gltf {schema: {description: 'Format `gltf`, with one embedded buffer.', type: object}}
         model/ply: {schema: {description: 'Format `ply`: encoded as the input PLY was, or else binary little-endian.'}}
         model/stl: {schema: {description: 'Format `stl`: encoded as the input STL was, or else binary.'}}
@@ -404,7 +409,7 @@ components:
         application/x-pc2: {schema: {description: 'Format `pc2`. Its start frame is `first`.'}}
         application/x-mdd: {schema: {description: 'Format `mdd`. Its times start at `first` / `fps`.'}}
         application/octet-stream: {schema: {description: 'Format `f32`: frames × vertices × 3 little-endian 32-bit floats.'}}
-        model/gltf-binary: {schema: {description: 'Format `glb`: the mesh, up to 64 new morph targets and their animation.'}}
+        model/gltf-binary: {schema: {description: 'Format `glb` or `vrm`: the mesh, up to 64 new morph targets and their animation.'}}
     StoredMesh:
       description: 201 for a new or repaired mesh, 200 for one that the store already held.
       headers:
@@ -514,6 +519,7 @@ components:
             format: {$ref: '#/components/schemas/Format'}
             precision: {$ref: '#/components/schemas/Precision'}
             normals: {$ref: '#/components/schemas/Normals'}
+            units: {$ref: '#/components/schemas/Units'}
             as_shape: {$ref: '#/components/schemas/AsShape'}
     BlendRequest:
       type: object
@@ -572,6 +578,7 @@ components:
         format: {$ref: '#/components/schemas/TransferFormat'}
         precision: {$ref: '#/components/schemas/Precision'}
         normals: {$ref: '#/components/schemas/Normals'}
+        units: {$ref: '#/components/schemas/Units'}
     RefitRequest:
       type: object
       required: [mesh, before, after]
@@ -616,12 +623,13 @@ components:
           enum: [none, rigid, similarity]
           default: none
           description: Removes each frame's head motion, as shown by the steadiest markers, and for `similarity` its change of size.
-        fps: {type: number, minimum: 0.001, maximum: 100000, description: 'For `mdd` and `glb`. By default the take''s rate, or else 30.'}
+        fps: {type: number, minimum: 0.001, maximum: 100000, description: 'For `mdd`, `glb` and `vrm`. By default the take''s rate, or else 30.'}
         first: {type: integer, minimum: 0, default: 0, description: The first frame to give. Send the whole take with each range.}
         count: {type: integer, minimum: 1, description: 'How many frames to give. By default, all that remain.'}
         weights: {$ref: '#/components/schemas/Weights'}
         format: {$ref: '#/components/schemas/AnimationFormat'}
-        normals: {$ref: '#/components/schemas/Normals', description: For `glb`.}
+        normals: {$ref: '#/components/schemas/Normals', description: For `glb` and `vrm`.}
+        units: {$ref: '#/components/schemas/Units'}
     WeightsRequest:
       type: object
       required: [mesh, weights]
@@ -659,10 +667,12 @@ components:
     # Output fields
     Format:
       type: string
-      enum: [obj, json, glb, gltf, ply, stl, f32]
-      description: The reply's format. If absent, `Accept` chooses; if that is absent or has `*/*`, the format of the mesh.
-    TransferFormat: {type: string, enum: [glb, gltf, json, zip], default: glb}
-    AnimationFormat: {type: string, enum: [pc2, mdd, f32, glb], default: pc2}
+      enum: [obj, json, glb, gltf, ply, stl, f32, vrm]
+      description: >-
+        The reply's format. If absent, `Accept` chooses; if that is absent or has `*/*`, the format of the mesh. `vrm` needs a
+        mesh that is a VRM.
+    TransferFormat: {type: string, enum: [glb, gltf, vrm, json, zip], default: glb}
+    AnimationFormat: {type: string, enum: [pc2, mdd, f32, glb, vrm], default: pc2}
     Precision:
       type: integer
       minimum: 1
@@ -672,12 +682,19 @@ components:
       type: string
       enum: [update, keep, drop]
       default: update
-      description: Whether the mesh's normals turn with the surface, stay as they are, or are removed.
+      description: Whether the mesh's normals turn with the surface, stay as they are, or are removed. A new glTF gets smooth ones where the mesh has none, unless this is `drop`.
+    Units:
+      type: string
+      enum: [m, dm, cm, mm, in]
+      default: m
+      description: >-
+        The unit of OBJ, PLY, STL and JSON meshes. A glTF made from one is then true to size, and meshes that a request mixes
+        with glTF are brought to the unit of `mesh`. Points and lengths stay in that unit, and `source_landmarks` in that of `source`.
     AsShape:
       type: string
       minLength: 1
       maxLength: 255
-      description: Leaves the vertices in place and adds the motion as a morph target of this name. Needs `json`, `glb` or `gltf`.
+      description: Leaves the vertices in place and adds the motion as a morph target of this name. Needs `json`, `glb`, `gltf` or `vrm`.
 
     # Multipart
     Form:
@@ -687,12 +704,12 @@ components:
     RequestPart: {type: object, description: 'The JSON request, less the fields that come as parts.'}
     Part:
       contentMediaType: application/octet-stream
-      description: A top-level field, a file cited as `"@name"`, or a buffer or image that a glTF links to.
+      description: A top-level field, a file cited as `"@name"`, a buffer or image that a glTF links to, or an OBJ's MTL or texture.
     RepeatedPart:
       type: array
       description: One part for each item, in order, holding a mesh file, a stored id or the item's object; or one part with the JSON list.
       items: {contentMediaType: application/octet-stream}
-    MeshFile: {contentMediaType: application/octet-stream, description: 'OBJ, GLB, glTF, PLY, STL or a JSON mesh, told apart by content.'}
+    MeshFile: {contentMediaType: application/octet-stream, description: 'OBJ, GLB, glTF, VRM, PLY, STL or a JSON mesh, told apart by content.'}
     PartReference: {type: string, pattern: '^@', description: '`"@name"` stands for the content of the part `name`.'}
 
     # Meshes
@@ -949,8 +966,9 @@ components:
         - {const: collapsed_node, description: A glTF node has a scale of 0.}
         - {const: connectivity_mismatch, description: A mesh has the base's vertex count but other faces.}
         - {const: doubtful_landmark, description: The surfaces and the other landmarks contradict a pair.}
-        - {const: dropped_data, description: The reply's format cannot hold all that the input had.}
+        - {const: dropped_data, description: 'The reply''s format cannot hold all that the input had, or an OBJ''s MTL or texture was not sent.'}
         - {const: dropped_markers, description: A marker is missing from every frame and was left out.}
+        - {const: expression_kept, description: A VRM has an expression of a new shape's name that does something else.}
         - {const: external_image, description: A glTF links to an image that was not sent.}
         - {const: far_expression, description: Most of a source or shape lies far from its neutral head. Check units and pose.}
         - {const: far_landmark, description: A landmark or the start of a stroke lies far off its mesh. Check units and pose.}
@@ -967,7 +985,7 @@ components:
         - {const: missing_attribute, description: An OBJ face cites a UV or normal that the file lacks.}
         - {const: missing_endsolid, description: A text STL may have been cut short.}
         - {const: missing_markers, description: Gaps in the take were filled in.}
-        - {const: outside_folder, description: A glTF links to a file outside its folder. Only the command line gives this.}
+        - {const: outside_folder, description: A glTF or OBJ links to a file outside its folder. Only the command line gives this.}
         - {const: overshoot, description: A vertex moves over three times as far as any landmark.}
         - {const: paired_by_order, description: 'Two lists share only some names, and in another order.'}
         - {const: poor_fit, description: The fitted source stays far from the mesh.}
@@ -975,7 +993,6 @@ components:
         - {const: sealed_opening, description: The mesh has skin across an opening of the source.}
         - {const: shared_normals, description: One normal serves places that now face different ways.}
         - {const: short_face, description: An OBJ face has fewer than three corners.}
-        - {const: skeleton_left_behind, description: Skinned vertices moved far while their joints stayed.}
         - {const: stale_normals, description: A PLY's face normals could not be updated.}
         - {const: unplaced_landmark, description: A point without a position was left out along with its partner.}
         - {const: unread_data, description: A file goes on past what its header declares.}

@@ -13,6 +13,17 @@ typedef struct fw_model fw_model;
 /* Reads the bytes of a self-contained file, and tells its format from them. */
 FW_API fw_model *fw_model_read(fw_session *session, const void *bytes, size_t size);
 
+/* A file that a mesh's own names: an OBJ's MTL and its textures, or a glTF's buffers and images. */
+typedef struct fw_model_file {
+    const char *name; /* matched as it stands, or else without folders and letter case */
+    const void *bytes;
+    size_t size;
+} fw_model_file;
+
+/* As fw_model_read, with the files that came with it. The model copies what it needs, and no path is opened. */
+FW_API fw_model *fw_model_read_with(fw_session *session, const void *bytes, size_t size, const fw_model_file *files,
+                                    size_t file_count);
+
 /* Face f has the vertices corners[face_starts[f]] up to corners[face_starts[f + 1]]: three or more. `face_starts`
  * has face_count + 1 entries, from 0, or is NULL if all faces are triangles. A point cloud has a face_count of 0. */
 FW_API fw_model *fw_model_create(fw_session *session, const double *positions, size_t vertex_count,
@@ -29,14 +40,15 @@ FW_API const uint32_t *fw_model_face_starts(const fw_model *model);
 
 typedef struct fw_model_write_options {
     size_t size;
-    const char *format;   /* such as "obj" or "glb"; NULL for the one that was read, or "obj" if none was */
+    const char *format;   /* such as "obj", "glb" or "vrm"; NULL for the one that was read, or "obj" if none was */
     const char *normals;  /* "update" (NULL), "keep" or "drop" */
     const char *as_shape; /* a name: the positions become a morph target, and the mesh stays put */
     size_t precision;     /* significant digits in text, up to 17; 0 resolves 1e-7 of the mesh's size */
+    const char *units;    /* of a mesh whose format states none, for glTF: "m" (NULL), "dm", "cm", "mm" or "in" */
 } fw_model_write_options;
 
 static inline fw_model_write_options fw_model_write_defaults(void) {
-    fw_model_write_options options = {sizeof options, NULL, NULL, NULL, 0};
+    fw_model_write_options options = {sizeof options, NULL, NULL, NULL, 0, NULL};
     return options;
 }
 

@@ -6,6 +6,7 @@
 #include "cli/arguments.h"
 #include "cli/destination.h"
 #include "cli/linked_files.h"
+#include "cli/material_files.h"
 #include "cli/terminal.h"
 #include "service/fields.h"
 #include "service/report.h"
@@ -46,7 +47,8 @@ static bool read_inputs(job *self) {
     for (size_t i = 0; i < arguments->flag_count; i++)
         if (!fw_inputs_add_flag(&self->inputs, arguments->flags[i].field, arguments->flags[i].value))
             return false;
-    return fw_inputs_add_linked_files(&self->inputs) && take_format_from_extension(self);
+    return fw_inputs_add_linked_files(&self->inputs) && take_format_from_extension(self) &&
+           fw_inputs_add_material_files(&self->inputs);
 }
 
 /* This thread is one of the workers, and the only one that takes the signals. */

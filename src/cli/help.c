@@ -48,12 +48,14 @@ static const flag_help FLAGS[] = {
      "A group of the mesh that keeps its shape, or a JSON array of them"},
     {"combine", NULL, "add", "average (default) over the sources that move a vertex, or add"},
     {"fade", NULL, "0", "Share of the strongest motion below which a source counts less (default: 0.25)"},
-    {"format", "animate", "mdd", "pc2, mdd, f32 or glb (default: the output's extension, else pc2)"},
-    {"format", "transfer", "zip", "glb, gltf, json or zip (default: the output's extension, else glb)"},
-    {"format", NULL, "glb", "obj, json, glb, gltf, ply, stl or f32 (default: the output's extension, else the mesh's)"},
+    {"format", "animate", "mdd", "pc2, mdd, f32, glb or vrm (default: the output's extension, else pc2)"},
+    {"format", "transfer", "zip", "glb, gltf, vrm, json or zip (default: the output's extension, else glb)"},
+    {"format", NULL, "glb",
+     "obj, json, glb, gltf, vrm, ply, stl or f32 (default: the output's extension, else the mesh's)"},
     {"precision", NULL, "6", "Significant digits in text formats, 1 to 17"},
+    {"units", NULL, "cm", "mm, cm, dm, m or in: the unit of OBJ, PLY, STL and JSON inputs, so glTF is true to size"},
     {"normals", NULL, "drop", "update (default), keep or drop the normals that the file has"},
-    {"as_shape", NULL, "smile", "Add the result as a morph target of this name; for json, glb and gltf"},
+    {"as_shape", NULL, "smile", "Add the result as a morph target of this name; for json, glb, gltf and vrm"},
 };
 
 static const char *const PLACEHOLDERS[] = {

@@ -13,8 +13,7 @@ enum {
     GLB_JSON_OFFSET = 20
 };
 
-/* The path of `name` in the folder of another file, or in the working directory if that is NULL. */
-static const char *path_beside(fw_inputs *inputs, const char *file, const char *name) {
+const char *fw_path_beside(fw_inputs *inputs, const char *file, const char *name) {
     FW_SCOPED_BUFFER(path, inputs->ctx);
     if (file && name[0] != '/')
         fw_buffer_append(&path, file, (size_t)(basename(file) - file));
@@ -56,9 +55,9 @@ static bool add_references(fw_inputs *inputs, const cJSON *node, const char *jso
     const char *name = node->valuestring + 1;
     if (fw_inputs_find(inputs, name) < inputs->flag_count)
         return true;
-    const char *path = path_beside(inputs, json_path, name);
+    const char *path = fw_path_beside(inputs, json_path, name);
     if (path && !fw_path_exists(path) && fw_path_exists(name))
-        path = path_beside(inputs, NULL, name);
+        path = fw_path_beside(inputs, NULL, name);
     return path && add_linked_file(inputs, name, path);
 }
 
@@ -71,27 +70,31 @@ static bool is_inside(const char *path, const char *folder) {
     return strncmp(real_path, real_folder, size) == 0 && (size == 1 || real_path[size] == '/');
 }
 
-/* A downloaded glTF must not pull other files of the user's into the result. What is not found or is left out here,
+/* A downloaded mesh must not pull other files of the user's into the result. What is not found or is left out here,
  * the service names if it needs it. */
+bool fw_inputs_add_side_file(fw_inputs *inputs, const char *origin, const char *name, const char *path) {
+    const char *folder = fw_path_beside(inputs, origin, ".");
+    if (!folder)
+        return false;
+    if (is_inside(path, folder))
+        return add_linked_file(inputs, name, path);
+    if (fw_path_exists(path))
+        fw_warn(inputs->ctx, "outside_folder", "%s links to %s, which is outside its folder and is not read", origin,
+                name);
+    return true;
+}
+
 static bool add_side_files(fw_inputs *inputs, const cJSON *list, const char *gltf_path) {
-    const char *folder = path_beside(inputs, gltf_path, ".");
-    for (const cJSON *item = list ? list->child : NULL; folder && item; item = item->next) {
+    for (const cJSON *item = list ? list->child : NULL; item; item = item->next) {
         char *uri = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(item, "uri"));
         if (!uri || uri[0] == '/' || uri[strcspn(uri, ":/")] == ':')
             continue;
         MHD_http_unescape(uri);
-        const char *path = path_beside(inputs, gltf_path, uri);
-        if (!path)
+        const char *path = fw_path_beside(inputs, gltf_path, uri);
+        if (!path || !fw_inputs_add_side_file(inputs, gltf_path, uri, path))
             return false;
-        if (is_inside(path, folder)) {
-            if (!add_linked_file(inputs, uri, path))
-                return false;
-        } else if (fw_path_exists(path)) {
-            fw_warn(inputs->ctx, "outside_folder", "%s links to %s, which is outside its folder and is not read",
-                    gltf_path, uri);
-        }
     }
-    return folder;
+    return true;
 }
 
 static fw_bytes json_text_of(fw_bytes file) {

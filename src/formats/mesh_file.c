@@ -6,6 +6,7 @@
 #include "formats/gltf/gltf.h"
 #include "formats/json_mesh.h"
 #include "formats/json_reader.h"
+#include "formats/mtl.h"
 #include "formats/obj.h"
 #include "formats/ply.h"
 #include "formats/stl.h"
@@ -46,6 +47,7 @@ static const codec CODECS[FW_FORMAT_COUNT] = {
     [FW_FORMAT_PLY] = {{"ply", "model/ply", false}, fw_ply_read, fw_ply_rewrite, fw_ply_write},
     [FW_FORMAT_STL] = {{"stl", "model/stl", false}, fw_stl_read, fw_stl_rewrite, fw_stl_write},
     [FW_FORMAT_F32] = {{"f32", "application/octet-stream", false}, NULL, NULL, write_f32},
+    [FW_FORMAT_VRM] = {{"vrm", "model/gltf-binary", true}, NULL, fw_gltf_rewrite, NULL},
 };
 
 const char *const FW_NORMALS_NAMES[] = {
@@ -68,8 +70,56 @@ fw_format fw_detect_format(fw_bytes bytes) {
     return FW_FORMAT_OBJ;
 }
 
-static bool is_gltf(fw_format format) {
-    return format == FW_FORMAT_GLB || format == FW_FORMAT_GLTF;
+bool fw_is_gltf_format(fw_format format) {
+    return format == FW_FORMAT_GLB || format == FW_FORMAT_GLTF || format == FW_FORMAT_VRM;
+}
+
+static bool check_format_fits(fw_context *ctx, const fw_mesh *mesh, fw_format format) {
+    return format != FW_FORMAT_VRM || (mesh->file && fw_is_gltf_format(mesh->file->format) && fw_gltf_is_vrm(mesh)) ||
+           fw_fail(ctx, FW_ERROR_INVALID_FIELD,
+                   "format vrm needs a mesh that is a VRM, with its humanoid bones and licence; this one is not, so "
+                   "ask for glb");
+}
+
+static fw_bytes last_path_piece(fw_bytes path) {
+    size_t start = path.size;
+    while (start > 0 && path.data[start - 1] != '/' && path.data[start - 1] != '\\')
+        start--;
+    return fw_bytes_from(path, start);
+}
+
+bool fw_is_companion_named(const char *own, fw_bytes name, bool is_exact) {
+    if (!own)
+        return false;
+    if (is_exact)
+        return strlen(own) == name.size && memcmp(own, name.data, name.size) == 0;
+    return fw_equals_ignoring_case(last_path_piece(name), last_path_piece(fw_bytes_of(own)).data);
+}
+
+/* Has the mesh refer to a copy of its file's notes, which the caller may change. */
+static fw_mesh_file *copy_file(fw_context *ctx, fw_arena *arena, fw_mesh *mesh) {
+    fw_mesh_file *file = FW_NEW(ctx, arena, fw_mesh_file, 1);
+    if (file)
+        *file = *mesh->file;
+    mesh->file = file;
+    return file;
+}
+
+static bool read_materials(fw_context *ctx, fw_arena *arena, fw_mesh *mesh, const fw_companions *companions) {
+    fw_mesh_file *file = copy_file(ctx, arena, mesh);
+    if (file)
+        file->materials = fw_mtl_read(ctx, arena, file->libraries, file->library_count, companions);
+    return file && file->materials;
+}
+
+const fw_mesh *fw_with_materials(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh,
+                                 const fw_companions *companions) {
+    if (!mesh->file || mesh->file->library_count == 0)
+        return mesh;
+    fw_mesh *copy = FW_NEW(ctx, arena, fw_mesh, 1);
+    if (copy)
+        *copy = *mesh;
+    return copy && read_materials(ctx, arena, copy, companions) ? copy : NULL;
 }
 
 fw_mesh *fw_read_mesh(fw_context *ctx, fw_arena *arena, fw_bytes bytes) {
@@ -82,11 +132,19 @@ fw_mesh *fw_read_mesh_with(fw_context *ctx, fw_arena *arena, fw_bytes bytes, con
         return NULL;
     }
     fw_format format = fw_detect_format(bytes);
-    fw_mesh *mesh =
-        is_gltf(format) ? fw_gltf_read(ctx, arena, bytes, companions) : CODECS[format].read(ctx, arena, bytes);
-    if (!mesh)
+    fw_mesh *mesh = fw_is_gltf_format(format) ? fw_gltf_read(ctx, arena, bytes, companions)
+                                              : CODECS[format].read(ctx, arena, bytes);
+    if (!mesh) {
         fw_explain_foreign_file(ctx, bytes);
-    return mesh;
+        return NULL;
+    }
+    if (format == FW_FORMAT_GLB && fw_gltf_is_vrm(mesh)) {
+        fw_mesh_file *file = copy_file(ctx, arena, mesh);
+        if (!file)
+            return NULL;
+        file->format = FW_FORMAT_VRM;
+    }
+    return mesh->file->library_count == 0 || read_materials(ctx, arena, mesh, companions) ? mesh : NULL;
 }
 
 fw_mesh_file *fw_attach_file(fw_context *ctx, fw_arena *arena, fw_mesh *mesh, fw_format format, fw_bytes bytes) {
@@ -110,7 +168,10 @@ static double resolved_extent(const fw_mesh *mesh, const fw_vec3 *positions) {
     return before > 0 && after > 0 ? fw_min(before, after) : fw_max(before, after);
 }
 
-static void warn_of_losses(fw_context *ctx, const fw_mesh *mesh, const fw_format_info *format) {
+static void warn_of_losses(fw_context *ctx, const fw_mesh *mesh, fw_format target) {
+    const fw_format_info *format = fw_format_info_of(target);
+    if (mesh->file && mesh->file->materials && mesh->file->materials->count > 0 && !fw_is_gltf_format(target))
+        fw_warn(ctx, "dropped_data", "the MTL's colours and textures are not carried over to %s", format->name);
     if (mesh->file && mesh->file->extras)
         fw_warn(ctx, "dropped_data", "%s are not carried over to %s", mesh->file->extras, format->name);
     if (mesh->shape_count > 0 && !format->holds_shapes)
@@ -122,9 +183,11 @@ bool fw_write_mesh(fw_context *ctx, const fw_mesh *mesh, const fw_write_options 
     const codec *format = &CODECS[options->format];
     if (options->shape_count > 0 && !format->info.holds_shapes)
         return fw_fail(ctx, FW_ERROR_INVALID_FIELD, "format %s cannot hold shapes", format->info.name);
+    if (!check_format_fits(ctx, mesh, options->format))
+        return false;
     fw_mesh_output output = {
         .mesh = mesh,
-        .format = options->format,
+        .format = options->format == FW_FORMAT_VRM ? FW_FORMAT_GLB : options->format,
         .positions = options->positions ? options->positions : mesh->positions,
         .normals = options->normals == FW_NORMALS_DROP || mesh->normal_count == 0 ? NULL : mesh->normals,
         .normals_mode = options->normals,
@@ -132,6 +195,7 @@ bool fw_write_mesh(fw_context *ctx, const fw_mesh *mesh, const fw_write_options 
         .added_shapes = options->shapes,
         .added_shape_count = options->shape_count,
         .animation = options->animation,
+        .metres_per_unit = fw_metres_per(options->unit),
         .unit_style = fw_number_style_for(1, options->precision),
     };
     if (options->format == FW_FORMAT_F32)
@@ -150,7 +214,7 @@ bool fw_write_mesh(fw_context *ctx, const fw_mesh *mesh, const fw_write_options 
     }
     if (mesh->file && format->rewrite && CODECS[mesh->file->format].rewrite == format->rewrite)
         return format->rewrite(ctx, &output, out) && fw_buffer_check(ctx, out);
-    warn_of_losses(ctx, mesh, &format->info);
+    warn_of_losses(ctx, mesh, options->format);
     fw_mesh followed = *mesh;
     followed.shapes = (fw_shape *)output.own_shapes;
     output.mesh = &followed;

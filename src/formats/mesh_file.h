@@ -3,6 +3,7 @@
 #define FW_FORMATS_MESH_FILE_H
 
 #include "base/number.h"
+#include "formats/units.h"
 #include "mesh/mesh.h"
 
 typedef enum fw_format {
@@ -13,6 +14,7 @@ typedef enum fw_format {
     FW_FORMAT_PLY,
     FW_FORMAT_STL,
     FW_FORMAT_F32,
+    FW_FORMAT_VRM,
     FW_FORMAT_COUNT
 } fw_format;
 
@@ -29,6 +31,12 @@ typedef struct fw_mesh_file {
     fw_bytes bytes;
     const void *layout; /* the format's own notes on where things are */
     const char *extras; /* what only this format can hold, such as "lines and points"; may be NULL */
+
+    /* Only an OBJ has these. */
+    const uint32_t *smoothing_groups; /* one a face, or NULL */
+    const fw_bytes *libraries;        /* what its mtllib statements say */
+    size_t library_count;
+    const struct fw_materials *materials; /* what was found of those; may be NULL */
 } fw_mesh_file;
 
 /* Tells the format from the content. The mesh borrows the bytes. */
@@ -40,11 +48,21 @@ typedef struct fw_companions {
     void *self;
 } fw_companions;
 
+/* For `find`. Unless it is exact, folders and letter case do not count. `own` may be NULL. */
+bool fw_is_companion_named(const char *own, fw_bytes name, bool is_exact);
+
 /* The mesh borrows its companions too. They may be NULL. */
 fw_mesh *fw_read_mesh_with(fw_context *ctx, fw_arena *arena, fw_bytes bytes, const fw_companions *companions);
 
-/* The format that fw_read_mesh takes the bytes for. */
+/* The mesh, or for an OBJ that names material libraries a shallow copy with what the companions have of them. */
+const fw_mesh *fw_with_materials(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh,
+                                 const fw_companions *companions);
+
+/* The format that fw_read_mesh takes the bytes for. A VRM counts as a GLB until it is read. */
 fw_format fw_detect_format(fw_bytes bytes);
+
+/* GLB, glTF or VRM: the formats that are in metres. */
+bool fw_is_gltf_format(fw_format format);
 
 /* Weights over time for the shapes that a write adds. */
 typedef struct fw_shape_animation {
@@ -63,6 +81,7 @@ typedef struct fw_write_options {
     size_t shape_count;
     const fw_shape_animation *animation; /* may be NULL; only glTF holds one */
     fw_normals normals;
+    fw_unit unit;  /* of a mesh whose format states none */
     int precision; /* significant digits; 0 resolves 1e-7 of the mesh's size */
 } fw_write_options;
 
@@ -88,6 +107,7 @@ typedef struct fw_mesh_output {
     size_t added_shape_count;
     const fw_shape_animation *animation; /* may be NULL */
     size_t still_shape_count;            /* the first added shapes, which the animation leaves out */
+    double metres_per_unit;              /* for a new file of a format that has a unit */
     fw_number_style position_style;
     fw_number_style unit_style; /* for normals, UVs and colours */
 } fw_mesh_output;

@@ -3,13 +3,14 @@
 #include <ctype.h>
 
 #include "formats/obj_plain_face.h"
+#include "mesh/smooth_normals.h"
 
 #define CHUNK_SIZE (64 * FW_KIB)
 #define MAX_GROUP_STATEMENTS ((size_t)10000000)
 
-/* A g, o or usemtl statement. */
+/* A g, o, usemtl, s or mtllib statement. */
 typedef struct naming {
-    fw_group_kind kind;
+    obj_keyword keyword;
     fw_bytes names;
     size_t first_face;
 } naming;
@@ -193,9 +194,7 @@ static naming read_naming(obj_keyword keyword, const char *at, const char *end, 
     fw_bytes rest = fw_bytes_between(at, end);
     fw_bytes names = fw_next_line(&rest);
     const char *comment = memmem(names.data, names.size, " #", 2);
-    fw_group_kind kind = keyword == OBJ_GROUP ? FW_GROUP_PLAIN : FW_GROUP_OBJECT;
-    return (naming){keyword == OBJ_MATERIAL ? FW_GROUP_MATERIAL : kind,
-                    fw_trim(comment ? fw_bytes_between(names.data, comment) : names), face};
+    return (naming){keyword, fw_trim(comment ? fw_bytes_between(names.data, comment) : names), face};
 }
 
 /* Unknown statements are passed over, but doing so with "v,1,2,3", or a vertex beside a no-break space, would
@@ -307,11 +306,14 @@ static bool allocate_mesh(fw_context *ctx, fw_arena *arena, reader *self) {
 
 /* "g a b" puts faces in both groups. Exporters also write names with spaces, so the whole is a name too. */
 static bool add_groups(fw_context *ctx, fw_arena *arena, const naming *statement, size_t end_face, fw_buffer *groups) {
+    static const fw_group_kind KINDS[] = {
+        [OBJ_GROUP] = FW_GROUP_PLAIN, [OBJ_OBJECT] = FW_GROUP_OBJECT, [OBJ_MATERIAL] = FW_GROUP_MATERIAL};
+    fw_group_kind kind = KINDS[statement->keyword];
     fw_bytes rest = statement->names;
-    bool has_several = statement->kind == FW_GROUP_PLAIN && fw_next_word(&rest).size < statement->names.size;
+    bool has_several = kind == FW_GROUP_PLAIN && fw_next_word(&rest).size < statement->names.size;
     rest = has_several ? statement->names : (fw_bytes){"", 0};
     for (fw_bytes name = statement->names; name.size > 0; name = fw_next_word(&rest)) {
-        fw_group group = {fw_copy_name(ctx, arena, name), statement->kind, statement->first_face,
+        fw_group group = {fw_copy_name(ctx, arena, name), kind, statement->first_face,
                           end_face - statement->first_face};
         if (!group.name || !fw_check_limit(ctx, groups->size / sizeof group + 1, "groups", MAX_GROUP_STATEMENTS, NULL))
             return false;
@@ -320,21 +322,81 @@ static bool add_groups(fw_context *ctx, fw_arena *arena, const naming *statement
     return true;
 }
 
-/* A name holds until the next statement of its kind. */
+/* A statement holds until the next one of its kind. */
+static size_t end_face_of(const reader *self, const naming *statement) {
+    for (const naming *next = statement + 1; next < self->namings + self->total.names; next++)
+        if (next->keyword == statement->keyword)
+            return next->first_face;
+    return self->total.faces;
+}
+
 static bool build_groups(fw_context *ctx, fw_arena *arena, const reader *self) {
     FW_SCOPED_BUFFER(groups, ctx);
     const naming *end = self->namings + self->total.names;
     for (const naming *statement = self->namings; statement < end; statement++) {
-        const naming *next = statement + 1;
-        while (next < end && next->kind != statement->kind)
-            next++;
-        size_t end_face = next < end ? next->first_face : self->total.faces;
+        size_t end_face = statement->keyword <= OBJ_MATERIAL ? end_face_of(self, statement) : 0;
         if (end_face > statement->first_face && !add_groups(ctx, arena, statement, end_face, &groups))
             return false;
     }
     self->mesh->group_count = groups.size / sizeof(fw_group);
     self->mesh->groups = fw_buffer_keep(ctx, &groups, arena);
     return self->mesh->groups;
+}
+
+static uint32_t smoothing_group_of(const naming *statement) {
+    double number = 0;
+    if (fw_parse_whole_double(statement->names, &number))
+        return (uint32_t)fw_clamp(number, 0, FW_NONE - 1);
+    return fw_equals_ignoring_case(statement->names, "off") ? FW_FLAT_SHADING : 1;
+}
+
+/* Exporters write "s off" when they have nothing to say, so the groups count only in a file that turns one on. */
+static bool read_smoothing(fw_context *ctx, fw_arena *arena, const reader *self, fw_mesh_file *file) {
+    const naming *end = self->namings + self->total.names;
+    bool is_used = false;
+    for (const naming *statement = self->namings; statement < end && !is_used; statement++)
+        is_used = statement->keyword == OBJ_SMOOTHING && smoothing_group_of(statement) != FW_FLAT_SHADING;
+    if (!is_used)
+        return true;
+
+    /* Faces before the first statement are in a group of their own. */
+    uint32_t *groups = fw_arena_unset_indices(ctx, arena, self->total.faces);
+    for (const naming *statement = self->namings; groups && statement < end; statement++) {
+        if (statement->keyword != OBJ_SMOOTHING)
+            continue;
+        uint32_t group = smoothing_group_of(statement);
+        for (size_t face = statement->first_face, after = end_face_of(self, statement); face < after; face++)
+            groups[face] = group;
+    }
+    file->smoothing_groups = groups;
+    return groups;
+}
+
+/* Some exporters repeat the statement for each object. */
+static void note_library(fw_bytes names, fw_buffer *libraries) {
+    const fw_bytes *last = libraries->size ? (const fw_bytes *)(libraries->data + libraries->size) - 1 : NULL;
+    if (names.size > 0 && !(last && last->size == names.size && memcmp(last->data, names.data, names.size) == 0))
+        fw_buffer_append(libraries, &names, sizeof names);
+}
+
+static bool read_libraries(fw_context *ctx, fw_arena *arena, const reader *self, fw_mesh_file *file) {
+    FW_SCOPED_BUFFER(libraries, ctx);
+    for (size_t i = 0; i < self->total.names; i++)
+        if (self->namings[i].keyword == OBJ_LIBRARY)
+            note_library(self->namings[i].names, &libraries);
+    file->library_count = libraries.size / sizeof(fw_bytes);
+    file->libraries = fw_buffer_keep(ctx, &libraries, arena);
+    return file->libraries;
+}
+
+void fw_obj_list_libraries(fw_bytes bytes, fw_buffer *libraries) {
+    const char *end = bytes.data + bytes.size;
+    for (const char *at = fw_skip_byte_order_mark(bytes).data; at < end;) {
+        obj_keyword keyword = obj_read_keyword(&at, end);
+        if (keyword == OBJ_LIBRARY)
+            note_library(read_naming(keyword, at, end, 0).names, libraries);
+        at = obj_skip_statement(keyword, at, end);
+    }
 }
 
 static bool report_findings(fw_context *ctx, fw_bytes text, const findings *found) {
@@ -404,7 +466,7 @@ fw_mesh *fw_obj_read(fw_context *ctx, fw_arena *arena, fw_bytes bytes) {
         mesh->normal_indices = NULL;
     obj_layout *layout = FW_NEW(ctx, arena, obj_layout, 1);
     fw_mesh_file *file = fw_attach_file(ctx, arena, mesh, FW_FORMAT_OBJ, bytes);
-    if (!layout || !file)
+    if (!layout || !file || !read_smoothing(ctx, arena, &self, file) || !read_libraries(ctx, arena, &self, file))
         return NULL;
     *layout = (obj_layout){self.chunks, self.chunk_count};
     file->layout = layout;

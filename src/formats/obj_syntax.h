@@ -18,6 +18,8 @@ typedef enum obj_keyword {
     OBJ_GROUP, /* from here on a line holds names, in which a backslash or a # is a character */
     OBJ_OBJECT,
     OBJ_MATERIAL,
+    OBJ_SMOOTHING,
+    OBJ_LIBRARY,
     OBJ_OTHER
 } obj_keyword;
 
@@ -121,6 +123,8 @@ FW_INLINE obj_keyword obj_read_keyword(const char **cursor, const char *end) {
     int last = size > 0 ? word[size - 1] | 0x20 : 0;
     if (size == 2 && (word[0] | 0x20) == 'v')
         return last == 't' ? OBJ_UV : last == 'n' ? OBJ_NORMAL : OBJ_OTHER;
+    if (size == strlen("mtllib") && fw_equals_ignoring_case((fw_bytes){word, size}, "mtllib"))
+        return OBJ_LIBRARY;
     if (size != 1)
         return fw_equals_ignoring_case((fw_bytes){word, size}, "usemtl") ? OBJ_MATERIAL : OBJ_OTHER;
     switch (last) {
@@ -135,6 +139,8 @@ FW_INLINE obj_keyword obj_read_keyword(const char **cursor, const char *end) {
         return OBJ_GROUP;
     case 'o':
         return OBJ_OBJECT;
+    case 's':
+        return OBJ_SMOOTHING;
     default:
         return OBJ_OTHER;
     }

@@ -4,6 +4,8 @@
 #include "library/arguments.h"
 #include "library/handles.h"
 
+#define MAX_FILES ((size_t)4000)
+
 /* The model takes over the arena that holds the mesh. */
 static fw_model *wrap(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh) {
     fw_model *model = mesh ? FW_NEW(ctx, arena, fw_model, 1) : NULL;
@@ -12,13 +14,60 @@ static fw_model *wrap(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh) {
     return model;
 }
 
+typedef struct file_set {
+    fw_context *ctx;
+    fw_arena *arena;
+    const fw_model_file *files;
+    size_t count;
+    const char **copies; /* of the files that the mesh has asked for */
+    bool has_failed;
+} file_set;
+
+static bool find_file(void *self, fw_bytes name, fw_bytes *content) {
+    file_set *set = self;
+    for (int is_exact = 1; is_exact >= 0; is_exact--) {
+        for (size_t i = 0; i < set->count; i++) {
+            const fw_model_file *file = &set->files[i];
+            if (!fw_is_companion_named(file->name, name, is_exact))
+                continue;
+            if (!set->copies[i])
+                set->copies[i] = fw_arena_copy(set->ctx, set->arena, (fw_bytes){file->bytes, file->size});
+            set->has_failed |= !set->copies[i];
+            if (set->copies[i])
+                *content = (fw_bytes){set->copies[i], file->size};
+            return set->copies[i];
+        }
+    }
+    return false;
+}
+
+static bool check_files(fw_context *ctx, const fw_model_file *files, size_t count) {
+    if (!fw_check_limit(ctx, count, "files", MAX_FILES, NULL) || (count > 0 && !fw_argument_given(ctx, files, "files")))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (!fw_argument_given(ctx, files[i].name, "name") || !fw_argument_given(ctx, files[i].bytes, "bytes") ||
+            !fw_check_limit(ctx, files[i].size, "bytes", UINT32_MAX, NULL))
+            return fw_fail_within(ctx, "files[%zu]", i);
+    return true;
+}
+
 fw_model *fw_model_read(fw_session *session, const void *bytes, size_t size) {
+    return fw_model_read_with(session, bytes, size, NULL, 0);
+}
+
+fw_model *fw_model_read_with(fw_session *session, const void *bytes, size_t size, const fw_model_file *files,
+                             size_t file_count) {
     FW_SCOPED_ARENA(arena);
     fw_context *ctx = fw_session_begin(session);
-    if (!ctx || !fw_argument_given(ctx, bytes, "bytes") || !fw_check_limit(ctx, size, "bytes", UINT32_MAX, NULL))
+    if (!ctx || !fw_argument_given(ctx, bytes, "bytes") || !fw_check_limit(ctx, size, "bytes", UINT32_MAX, NULL) ||
+        !check_files(ctx, files, file_count))
         return NULL;
     const char *copy = fw_arena_copy(ctx, &arena, (fw_bytes){bytes, size});
-    return copy ? wrap(ctx, &arena, fw_read_mesh(ctx, &arena, (fw_bytes){copy, size})) : NULL;
+    file_set set = {ctx, &arena, files, file_count, FW_NEW(ctx, &arena, const char *, file_count), false};
+    if (!copy || !set.copies)
+        return NULL;
+    const fw_mesh *mesh = fw_read_mesh_with(ctx, &arena, (fw_bytes){copy, size}, &(fw_companions){find_file, &set});
+    return set.has_failed ? NULL : wrap(ctx, &arena, mesh);
 }
 
 static bool check_face_starts(fw_context *ctx, const uint32_t *starts, size_t face_count) {

@@ -65,13 +65,16 @@ void *fw_model_write(fw_session *session, const fw_model *model, const double *p
     fw_model_write_options chosen = fw_model_write_defaults();
     fw_write_options write = {.positions = (const fw_vec3 *)positions};
     int normals = FW_NORMALS_UPDATE;
+    int unit = FW_UNIT_M;
     if (!ctx || !fw_argument_given(ctx, model, "model") || !fw_argument_given(ctx, size, "size") ||
         !fw_argument_options(ctx, options, &chosen, sizeof chosen) ||
         !choose_format(ctx, model->mesh, chosen.format, &write.format) ||
         !fw_argument_choice(ctx, chosen.normals, "normals", FW_NORMALS_NAMES, &normals) ||
+        !fw_argument_choice(ctx, chosen.units, "units", FW_UNIT_NAMES, &unit) ||
         !fw_argument_number(ctx, (double)chosen.precision, "precision", 0, 17))
         return NULL;
     write.normals = (fw_normals)normals;
+    write.unit = (fw_unit)unit;
     write.precision = (int)chosen.precision;
     const fw_mesh *mesh = model->mesh;
     if (positions && !(fw_argument_points(ctx, positions, mesh->vertex_count, "positions") &&

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "formats/json_mesh.h"
 #include "formats/obj.h"
+#include "mesh/scaled.h"
 #include "service/parts.h"
 
 typedef struct mesh_origin {
@@ -80,28 +81,14 @@ static bool holds_inline_obj(const fw_part *part) {
     return fw_starts_with(text, "{") && fw_starts_with(fw_trim(fw_bytes_from(text, 1)), "\"obj\"");
 }
 
-static fw_bytes last_path_piece(fw_bytes path) {
-    size_t start = path.size;
-    while (start > 0 && path.data[start - 1] != '/' && path.data[start - 1] != '\\')
-        start--;
-    return fw_bytes_from(path, start);
-}
-
-static bool is_named(const char *own, fw_bytes name, bool is_exact) {
-    if (!own)
-        return false;
-    if (is_exact)
-        return strlen(own) == name.size && memcmp(own, name.data, name.size) == 0;
-    return fw_equals_ignoring_case(name, last_path_piece(fw_bytes_of(own)).data);
-}
-
 /* Clients drop a file's folders, and Windows its letter case, so a near match counts when there is no exact one. */
 static bool find_companion(void *self, fw_bytes name, fw_bytes *content) {
     fw_call *call = self;
-    for (int is_exact = 1; is_exact >= 0; is_exact--, name = last_path_piece(name)) {
+    for (int is_exact = 1; is_exact >= 0; is_exact--) {
         for (size_t i = 0; i < call->request->part_count; i++) {
             const fw_part *part = &call->request->parts[i];
-            if (!part->is_text && (is_named(part->name, name, is_exact) || is_named(part->filename, name, is_exact))) {
+            if (!part->is_text && (fw_is_companion_named(part->name, name, is_exact) ||
+                                   fw_is_companion_named(part->filename, name, is_exact))) {
                 call->part_is_used[i] = true;
                 *content = part->content;
                 return true;
@@ -109,6 +96,15 @@ static bool find_companion(void *self, fw_bytes name, fw_bytes *content) {
         }
     }
     return false;
+}
+
+/* An OBJ that is stored or typed was read alone, but its MTL may be among this request's parts. */
+static const fw_input_mesh *with_sent_materials(fw_call *call, const fw_input_mesh *input) {
+    if (!input)
+        return NULL;
+    const fw_mesh *mesh =
+        fw_with_materials(call->ctx, call->arena, input->mesh, &(fw_companions){find_companion, call});
+    return mesh == input->mesh ? input : wrap(call->ctx, call->arena, mesh, input->id);
 }
 
 static const fw_input_mesh *decode_part(fw_call *call, const fw_json *value) {
@@ -120,7 +116,7 @@ static const fw_input_mesh *decode_part(fw_call *call, const fw_json *value) {
         return *parsed;
     if (holds_inline_obj(part)) {
         fw_json object = *value;
-        *parsed = fw_resolve_json(call, &object) ? decode_object(call, &object) : NULL;
+        *parsed = fw_resolve_json(call, &object) ? with_sent_materials(call, decode_object(call, &object)) : NULL;
         return *parsed;
     }
     char name[100];
@@ -131,20 +127,65 @@ static const fw_input_mesh *decode_part(fw_call *call, const fw_json *value) {
     return label(call->ctx, *parsed, name, first_warning);
 }
 
-const fw_input_mesh *fw_decode_mesh(fw_call *call, const fw_json *value) {
+static const fw_input_mesh *decode_as_stated(fw_call *call, const fw_json *value) {
     if (fw_is_part_reference(value))
         return decode_part(call, value);
     if (cJSON_IsObject(value->node))
-        return decode_object(call, value);
+        return with_sent_materials(call, decode_object(call, value));
     fw_digest id;
     if (cJSON_IsString(value->node) && fw_digest_parse(fw_bytes_of(value->node->valuestring), &id)) {
         size_t first_warning = call->ctx->warning_count;
-        return label(call->ctx, fw_load_mesh(call, &id, NULL), fw_json_path_of(value).text, first_warning);
+        return label(call->ctx, with_sent_materials(call, fw_load_mesh(call, &id, NULL)), fw_json_path_of(value).text,
+                     first_warning);
     }
     fw_json_set_expected(call->ctx, value,
                          "a mesh: an uploaded file, \"@part\", a stored id (64 hex digits), a JSON mesh or "
                          "{\"obj\": text}");
     return NULL;
+}
+
+bool fw_decode_unit(fw_call *call, fw_unit *unit) {
+    int choice = (int)*unit;
+    if (!fw_json_get_choice(call->ctx, &call->fields, "units", FW_UNIT_NAMES, &choice))
+        return false;
+    *unit = (fw_unit)choice;
+    return true;
+}
+
+static double metres_per_unit(const fw_mesh *mesh, fw_unit unstated) {
+    return mesh->file && fw_is_gltf_format(mesh->file->format) ? 1 : fw_metres_per(unstated);
+}
+
+/* The mesh in whose unit a value is needed. A source with landmarks keeps its own, which they are in. */
+static fw_json yardstick_for(const fw_call *call, const fw_json *value) {
+    while (value->parent && value->parent->parent)
+        value = value->parent;
+    bool is_of_source = value->key && fw_find_word(FW_WORDS("source", "shapes"), fw_bytes_of(value->key)) >= 0;
+    bool is_paired = fw_json_member(&call->fields, "source_landmarks").node;
+    return fw_json_member(&call->fields, is_of_source && is_paired ? "source" : "mesh");
+}
+
+const fw_input_mesh *fw_decode_mesh(fw_call *call, const fw_json *value) {
+    const fw_input_mesh *input = decode_as_stated(call, value);
+    fw_unit unit = FW_UNIT_M;
+    if (!input || !fw_decode_unit(call, &unit))
+        return NULL;
+    fw_json yardstick = yardstick_for(call, value);
+    if (unit == FW_UNIT_M || !yardstick.node || yardstick.node == value->node)
+        return input;
+
+    /* A typed mesh states no unit, and need not be decoded again to tell. */
+    double wanted = fw_metres_per(unit);
+    if (!cJSON_IsObject(yardstick.node)) {
+        const fw_input_mesh *other = decode_as_stated(call, &yardstick);
+        if (!other)
+            return NULL;
+        wanted = metres_per_unit(other->mesh, unit);
+    }
+    double factor = metres_per_unit(input->mesh, unit) / wanted;
+    if (factor == 1)
+        return input;
+    return wrap(call->ctx, call->arena, fw_mesh_scaled(call->ctx, call->arena, input->mesh, factor), NULL);
 }
 
 const fw_input_mesh *fw_decode_mesh_member(fw_call *call, const fw_json *object, const char *key) {

@@ -10,7 +10,10 @@ typedef struct fw_input_mesh {
     const fw_digest *id; /* NULL unless it is stored */
 } fw_input_mesh;
 
-/* The results of these last as long as the call. */
+/* Leaves *unit as it is if the request has no `units`. */
+bool fw_decode_unit(fw_call *call, fw_unit *unit);
+
+/* The results of these last as long as the call. With `units`, they are in the unit of the request's `mesh`. */
 const fw_input_mesh *fw_decode_mesh(fw_call *call, const fw_json *value);
 const fw_input_mesh *fw_decode_mesh_member(fw_call *call, const fw_json *object, const char *key);
 

@@ -12,6 +12,7 @@
 
 /* In the list of formats, after the point caches. */
 #define GLB_CHOICE FW_POINT_CACHE_FORMAT_COUNT
+#define VRM_CHOICE (GLB_CHOICE + 1)
 
 static bool decode_range(fw_call *call, fw_animation *animation) {
     fw_context *ctx = call->ctx;
@@ -29,7 +30,8 @@ static bool decode_range(fw_call *call, fw_animation *animation) {
 }
 
 static bool decode_format(fw_call *call, size_t *choice) {
-    const fw_format_info *formats[] = {[GLB_CHOICE] = fw_format_info_of(FW_FORMAT_GLB)};
+    const fw_format_info *formats[] = {
+        [GLB_CHOICE] = fw_format_info_of(FW_FORMAT_GLB), [VRM_CHOICE] = fw_format_info_of(FW_FORMAT_VRM)};
     for (size_t i = 0; i < FW_POINT_CACHE_FORMAT_COUNT; i++)
         formats[i] = fw_point_cache_info((fw_point_cache_format)i);
     return fw_choose_format(call, formats, FW_LENGTH(formats), choice);
@@ -69,7 +71,8 @@ static bool run(fw_call *call) {
     fw_json_put_count(&call->report, "first", animation.range.first);
     fw_json_put_count(&call->report, "count", animation.range.count);
     fw_json_put_number(&call->report, "fps", animation.fps);
-    return format == GLB_CHOICE ? fw_reply_with_animated_mesh(call, &animation, glb)
+    glb.format = format == VRM_CHOICE ? FW_FORMAT_VRM : FW_FORMAT_GLB;
+    return format >= GLB_CHOICE ? fw_reply_with_animated_mesh(call, &animation, glb)
                                 : fw_stream_point_cache(call, &animation, (fw_point_cache_format)format);
 }
 
@@ -82,6 +85,7 @@ static const fw_field FIELDS[] = {
     {"count", FW_FIELD_NUMBER},
     {"format", FW_FIELD_TEXT},
     {"normals", FW_FIELD_TEXT},
+    {"units", FW_FIELD_TEXT},
     {0},
 };
 

@@ -85,10 +85,14 @@ static bool get_mesh(fw_call *call) {
     if (!fw_decode_output(call, &(fw_mesh){.file = &stored}, &output))
         return false;
     reply->media_type = fw_format_info_of(stored.format)->media_type;
-    if (output.options.format == stored.format && output.options.normals != FW_NORMALS_DROP &&
-        output.options.precision == 0)
+    bool is_unchanged = output.options.normals != FW_NORMALS_DROP && output.options.precision == 0;
+    if (is_unchanged && output.options.format == stored.format)
         return true;
+
+    /* Only reading it tells a VRM from a GLB. */
     const fw_input_mesh *input = fw_load_mesh(call, &id, &file);
+    if (input && is_unchanged && output.options.format == input->mesh->file->format)
+        return true;
     fw_buffer_release(&reply->body);
     return input && fw_reply_with_mesh(call, input->mesh, &output.options);
 }

@@ -5,13 +5,15 @@
 #include "mesh/damage.h"
 #include "mesh/motion.h"
 #include "service/format_field.h"
+#include "service/mesh_field.h"
 #include "service/report.h"
 
 bool fw_decode_write_options(fw_call *call, fw_write_options *options) {
     size_t precision = 0;
     int normals = FW_NORMALS_UPDATE;
     if (!fw_json_get_integer(call->ctx, &call->fields, "precision", 1, 17, &precision) ||
-        !fw_json_get_choice(call->ctx, &call->fields, "normals", FW_NORMALS_NAMES, &normals))
+        !fw_json_get_choice(call->ctx, &call->fields, "normals", FW_NORMALS_NAMES, &normals) ||
+        !fw_decode_unit(call, &options->unit))
         return false;
     options->precision = (int)precision;
     options->normals = (fw_normals)normals;

@@ -6,7 +6,7 @@
 #include "service/call.h"
 
 #define FW_FORMAT_FIELDS                                                                                               \
-    {"format", FW_FIELD_TEXT}, {"precision", FW_FIELD_NUMBER}, {                                                       \
+    {"format", FW_FIELD_TEXT}, {"precision", FW_FIELD_NUMBER}, {"units", FW_FIELD_TEXT}, {                             \
         "normals", FW_FIELD_TEXT                                                                                       \
     }
 #define FW_OUTPUT_FIELDS                                                                                               \
@@ -21,7 +21,7 @@ typedef struct fw_output {
     const char *as_shape; /* may be NULL */
 } fw_output;
 
-/* Reads precision and normals. */
+/* Reads precision, normals and units. */
 bool fw_decode_write_options(fw_call *call, fw_write_options *options);
 
 bool fw_decode_output(fw_call *call, const fw_mesh *mesh, fw_output *output);

@@ -7,7 +7,7 @@
 static const fw_format_info ZIP = {"zip", "application/zip", true};
 
 bool fw_decode_shapes_output(fw_call *call, fw_write_options *options) {
-    const fw_format formats[] = {FW_FORMAT_GLB, FW_FORMAT_GLTF, FW_FORMAT_JSON, FW_FORMAT_OBJ};
+    const fw_format formats[] = {FW_FORMAT_GLB, FW_FORMAT_GLTF, FW_FORMAT_VRM, FW_FORMAT_JSON, FW_FORMAT_OBJ};
     const fw_format_info *choices[FW_LENGTH(formats)];
     for (size_t i = 0; i < FW_LENGTH(formats); i++)
         choices[i] = formats[i] == FW_FORMAT_OBJ ? &ZIP : fw_format_info_of(formats[i]);

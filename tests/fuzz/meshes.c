@@ -1,10 +1,6 @@
 /* Mesh files. An input is a file as it is; its size picks the options for writing it. */
 #include "fuzz.h"
 
-static bool is_gltf(fw_format format) {
-    return format == FW_FORMAT_GLB || format == FW_FORMAT_GLTF;
-}
-
 static void check_faces(fw_context *ctx, const fw_mesh *mesh) {
     REQUIRE(mesh->face_starts[0] == 0 && mesh->face_starts[mesh->face_count] == mesh->corner_count);
     for (size_t f = 0; f < mesh->face_count; f++)
@@ -50,7 +46,7 @@ const fw_mesh *fuzz_read_back(fw_context *ctx, fw_arena *arena, fw_bytes file, f
     ctx = &unlimited;
     fw_context_init(ctx);
     const fw_mesh *mesh = fw_read_mesh(ctx, arena, file);
-    REQUIRE(mesh && mesh->file->format == format);
+    REQUIRE(mesh && (mesh->file->format == format || (mesh->file->format == FW_FORMAT_VRM && format == FW_FORMAT_GLB)));
     check_mesh(ctx, mesh);
     return mesh;
 }
@@ -72,12 +68,13 @@ static void write_and_read(fw_context *ctx, const fw_mesh *mesh, const fw_write_
     REQUIRE(fw_mesh_triangle_count(written) == fw_mesh_triangle_count(mesh));
     if (to == FW_FORMAT_STL)
         REQUIRE(written->vertex_count == 3 * fw_mesh_triangle_count(mesh));
-    else if (is_gltf(to) && !is_gltf(from))
+    else if (fw_is_gltf_format(to) && !fw_is_gltf_format(from))
         REQUIRE(written->vertex_count >= mesh->vertex_count); /* seams add copies */
     else
         REQUIRE(written->vertex_count == mesh->vertex_count);
-    /* A glTF's transforms can magnify the rounding without bound. */
-    if (!(is_gltf(from) && is_gltf(to)) && (to != FW_FORMAT_STL || from == to))
+    /* A glTF's transforms can magnify the rounding without bound, and its primitives renumber the vertices. */
+    if (!(fw_is_gltf_format(to) && (fw_is_gltf_format(from) || mesh->group_count > 0)) &&
+        (to != FW_FORMAT_STL || from == to))
         check_positions(ctx, written, mesh, options->positions ? options->positions : mesh->positions);
     if (options->shape_count > 0)
         REQUIRE(fw_mesh_find_shape(ctx, written, options->shapes[0].name));
@@ -120,7 +117,7 @@ bool fuzz_mesh(fw_context *ctx, fw_arena *arena, fw_bytes input) {
         write_and_read(ctx, mesh, &options);
     options.format = (fw_format)((options.format + 1 + input.size % (FW_FORMAT_F32 - 1)) % FW_FORMAT_F32);
     write_and_read(ctx, mesh, &options);
-    if (is_gltf(mesh->file->format) && input.size % 2) {
+    if (fw_is_gltf_format(mesh->file->format) && input.size % 2) {
         fw_shape shape;
         REQUIRE(fw_shape_from_deltas(ctx, arena, "smile", moved, mesh->vertex_count, &shape));
         fw_shape_animation animation = {"take1", 2, 0, 30, (const double[]){0, 1}};
@@ -138,7 +135,7 @@ bool fuzz_obj(fw_context *ctx, fw_arena *arena, fw_bytes input) {
 }
 
 bool fuzz_gltf(fw_context *ctx, fw_arena *arena, fw_bytes input) {
-    return is_gltf(fw_detect_format(input)) && fuzz_mesh(ctx, arena, input);
+    return fw_is_gltf_format(fw_detect_format(input)) && fuzz_mesh(ctx, arena, input);
 }
 
 bool fuzz_ply_stl(fw_context *ctx, fw_arena *arena, fw_bytes input) {

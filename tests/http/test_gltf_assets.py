@@ -118,6 +118,9 @@ def test_vrm_expressions_still_reach_every_node(server, query):
     file = build(ARRAYS, **SCENE, extensions=extensions, extensionsUsed=list(extensions))
     glb = Glb(deform(server, file, shift(), **query).ok().body)
     assert [node["mesh"] for node in glb.json["nodes"]] == [0, 1]
+    if query:
+        assert list(glb.json["extensions"]["VRMC_vrm"]["expressions"].pop("custom")) == ["poke"]
+        assert glb.json["extensions"]["VRM"]["blendShapeMaster"]["blendShapeGroups"].pop()["name"] == "poke"
     assert glb.json["extensions"]["VRMC_vrm"] == new
     assert glb.json["extensions"]["VRM"] == {
         "blendShapeMaster": {"blendShapeGroups": [{"binds": [bind, bind | {"mesh": 1}]}]},
@@ -167,15 +170,20 @@ def test_a_new_file_keeps_seams_colours_and_groups(server):
 vt 0 0\nvt 0.5 0\nvt 0.5 0.25\nvt 0.75 0.25\nvt 0 1
 g left\nusemtl skin\nf 1/1 2/2 3/3\ng right\nusemtl lips\nf 1/1 3/4 4/5\n"""
     glb = Glb(deform(server, obj, POKE | {"landmarks": [2]}, format="glb", as_shape="poke").ok().body)
-    assert_close(glb.attribute("POSITION"), obj_rows(obj, b"v")[[0, 1, 2, 3, 2]])
-    assert_close(glb.attribute("TEXCOORD_0"), [[0, 1], [0.5, 1], [0.5, 0.75], [0, 0], [0.75, 0.75]])
-    assert_close(glb.attribute("COLOR_0")[:, :3], [[1, 0, 0], [0, 0.214041, 0], [0, 0, 1], [1, 1, 1], [0, 0, 1]])
-    expected = [("left", "skin", [0, 1, 2]), ("right", "lips", [0, 4, 3])]
-    for primitive, (group, material, corners) in zip(glb.json["meshes"][0]["primitives"], expected, strict=True):
+    colors = np.array([[1, 0, 0], [0, 0.214041, 0], [0, 0, 1], [1, 1, 1]])
+    expected = [
+        ("left", "skin", [0, 1, 2], [[0, 1], [0.5, 1], [0.5, 0.75]]),
+        ("right", "lips", [0, 2, 3], [[0, 1], [0.75, 0.75], [0, 0]]),
+    ]
+    for primitive, (group, material, own, uvs) in zip(glb.json["meshes"][0]["primitives"], expected, strict=True):
+        attributes = {name: glb.accessor(index) for name, index in primitive["attributes"].items()}
+        assert_close(attributes["POSITION"], obj_rows(obj, b"v")[own])
+        assert_close(attributes["TEXCOORD_0"], uvs)
+        assert_close(attributes["COLOR_0"][:, :3], colors[own])
         assert primitive["extras"]["groups"] == [group]
         assert glb.json["materials"][primitive["material"]]["name"] == material
-        assert glb.accessor(primitive["indices"]).ravel().tolist() == corners
-        assert_close(glb.accessor(primitive["targets"][0]["POSITION"])[:, 2], [0, 0, 0.2, 0, 0.2])
+        assert glb.accessor(primitive["indices"]).ravel().tolist() == [0, 1, 2]
+        assert_close(glb.accessor(primitive["targets"][0]["POSITION"])[:, 2], 0.2 * (np.array(own) == 2))
 
 
 def test_the_ict_head_keeps_every_uv_and_its_seams_stay_closed(server, shared_data):
@@ -186,13 +194,15 @@ def test_the_ict_head_keeps_every_uv_and_its_seams_stay_closed(server, shared_da
     moves = deform(server, obj, fields, format="f32").vertices() - vertices
     glb = Glb(deform(server, obj, fields, format="glb", as_shape="poke").ok().body)
     primitives = glb.json["meshes"][0]["primitives"]
-    drawn = np.vstack([glb.accessor(primitive["indices"]) for primitive in primitives]).ravel()
-    rows = np.hstack([glb.attribute("POSITION"), glb.attribute("TEXCOORD_0")])
+    own = [np.hstack([glb.accessor(p["attributes"][name]) for name in ("POSITION", "TEXCOORD_0")]) for p in primitives]
+    rows = np.vstack(own)
+    drawn = np.vstack([part[glb.accessor(p["indices"]).ravel()] for part, p in zip(own, primitives)])
     expected = np.hstack([vertices[v], uvs[t] * [1, -1] + [0, 1]]).astype("f4")
-    assert len(rows) > len(vertices) and set(map(tuple, rows[drawn].tolist())) == set(map(tuple, expected.tolist()))
+    assert len(vertices) < len(rows) < 1.1 * len(vertices)
+    assert set(map(tuple, drawn.tolist())) == set(map(tuple, expected.tolist()))
     original = {tuple(point): i for i, point in enumerate(vertices.astype("f4").tolist())}
     wanted = moves[[original[tuple(point)] for point in rows[:, :3].tolist()]]
-    assert_close(glb.accessor(primitives[0]["targets"][0]["POSITION"]), wanted, 1e-5)
+    assert_close(np.vstack([glb.accessor(p["targets"][0]["POSITION"]) for p in primitives]), wanted, 1e-5)
 
 
 def test_a_skin_is_seen_as_its_joints_pose_it(server):

@@ -124,12 +124,21 @@ def test_inline_examples_run_and_need_their_required_fields(server, path):
         check_reply("POST", path, reply).problem(400, field, code="missing_field")
 
 
+def assert_accepted(reply, word):
+    """No example is an avatar, so vrm gets as far as saying that."""
+    if word == "vrm":
+        reply.problem(400, "needs a mesh that is a VRM")
+    else:
+        reply.ok()
+
+
 @pytest.mark.parametrize("path", JSON_PATHS)
 def test_every_documented_word_is_accepted(server, path):
     request = json_request(path)
     for field, schema in resolved(request["schema"])["properties"].items():
         for word in resolved(schema).get("enum", []):
-            check_reply("POST", path, server.post(path, {**request["example"], field: word})).ok()
+            reply = check_reply("POST", path, server.post(path, {**request["example"], field: word}))
+            assert_accepted(reply, word)
 
 
 @pytest.mark.parametrize("path", [path for method, path in OPERATIONS if method == "GET" and "{" not in path])
@@ -167,7 +176,7 @@ def test_a_stored_mesh_matches_the_schemas_from_upload_to_deletion(start_server)
     assert check_reply("GET", "/v1/meshes", server.get("/v1/meshes")).json()["meshes"]
     address = stored.headers["Location"]
     for name in SCHEMAS["Format"]["enum"]:
-        check_reply("GET", "/v1/meshes/{id}", server.get(address, query={"format": name})).ok()
+        assert_accepted(check_reply("GET", "/v1/meshes/{id}", server.get(address, query={"format": name})), name)
     for status in (204, 404):
         assert check_reply("DELETE", "/v1/meshes/{id}", server.request("DELETE", address)).status == status
 

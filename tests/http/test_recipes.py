@@ -13,6 +13,7 @@ from conftest import ROOT
 from gltf_validator import assert_valid
 from mesh_formats import columns, read_ply, send
 from scipy.interpolate import RBFInterpolator
+from scipy.spatial import KDTree
 from test_examples import HEAD, MESHES, SMILE_MOVES, SMILE_VERTICES, assert_close, vertices
 
 RECIPES = re.findall(r"^```(\w+)\n(.*?)^```$", (ROOT / "docs" / "recipes.md").read_text(encoding="utf-8"), re.M | re.S)
@@ -53,8 +54,9 @@ def test_curl_adds_a_shape(run, server, tmp_path):
     mesh = send(server, file, format="json").ok().json()
     (shape,) = mesh["shapes"]
     assert shape["name"] == "smile"
-    assert_close(mesh["vertices"][: len(HEAD)], HEAD)
-    assert_close(np.array(shape["deltas"])[SMILE_VERTICES], SMILE_MOVES)
+    places = KDTree(mesh["vertices"]).query(HEAD)[1]
+    assert_close(np.array(mesh["vertices"])[places], HEAD)
+    assert_close(np.array(shape["deltas"])[places[SMILE_VERTICES]], SMILE_MOVES)
     assert_valid(file)
 
 

@@ -60,7 +60,7 @@ function stl() {
   return Buffer.concat([Buffer.alloc(80), bytes(Uint32Array, [TRIANGLES.length]), ...facets]);
 }
 
-function glb() {
+function glb(members = {}) {
   const [positions, indices] = [bytes(Float32Array, POINTS.flat()), bytes(Uint32Array, TRIANGLES.flat())];
   const text = JSON.stringify({
     asset: { version: '2.0' },
@@ -76,6 +76,7 @@ function glb() {
       { buffer: 0, byteOffset: positions.length, byteLength: indices.length },
     ],
     buffers: [{ byteLength: positions.length + indices.length }],
+    ...members,
   });
   const chunk = (type, data) => Buffer.concat([bytes(Uint32Array, [data.length]), Buffer.from(type), data]);
   const chunks = Buffer.concat([
@@ -102,6 +103,7 @@ async function assertApart(first, second) {
 
 for (const [format, content] of Object.entries({
   glb: glb(),
+  vrm: glb({ extensionsUsed: ['VRMC_vrm'], extensions: { VRMC_vrm: { specVersion: '1.0' } } }),
   ply: ply(TRIANGLES),
   stl: stl(),
   json: JSON.stringify({ vertices: POINTS, faces: TRIANGLES }),

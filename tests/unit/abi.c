@@ -28,10 +28,17 @@ struct first_session_options {
     size_t size, workers;
 };
 
+struct first_model_file {
+    const char *name;
+    const void *bytes;
+    size_t size;
+};
+
 struct first_model_write_options {
     size_t size;
     const char *format, *normals, *as_shape;
     size_t precision;
+    const char *units;
 };
 
 struct first_warp_options {
@@ -63,6 +70,7 @@ struct first_blend_options {
 
 TEST(fields_keep_their_places) {
     EXPECT(sizeof(fw_error) == sizeof(struct first_error));
+    EXPECT(sizeof(fw_model_file) == sizeof(struct first_model_file));
     FIELD(error, code);
     FIELD(error, detail);
     FIELD(warning, code);
@@ -74,6 +82,10 @@ TEST(fields_keep_their_places) {
     FIELD(model_write_options, normals);
     FIELD(model_write_options, as_shape);
     FIELD(model_write_options, precision);
+    FIELD(model_write_options, units);
+    FIELD(model_file, name);
+    FIELD(model_file, bytes);
+    FIELD(model_file, size);
     FIELD(warp_options, size);
     FIELD(warp_options, kernel);
     FIELD(warp_options, polynomial);
@@ -96,7 +108,7 @@ TEST(fields_keep_their_places) {
 
 TEST(structs_that_grow_end_without_padding) {
     ENDS_WITH(session_options, workers);
-    ENDS_WITH(model_write_options, precision);
+    ENDS_WITH(model_write_options, units);
     ENDS_WITH(warp_options, layers);
     ENDS_WITH(warp_apply_options, weights);
     ENDS_WITH(blend_source, strength);
@@ -111,6 +123,7 @@ TEST(functions_keep_their_signatures) {
     FUNCTION(fw_session_error, const fw_error *(const fw_session *));
     FUNCTION(fw_session_warning, const fw_warning *(const fw_session *, size_t));
     FUNCTION(fw_model_read, fw_model * (fw_session *, const void *, size_t));
+    FUNCTION(fw_model_read_with, fw_model * (fw_session *, const void *, size_t, const fw_model_file *, size_t));
     FUNCTION(fw_model_create,
              fw_model * (fw_session *, const double *, size_t, const uint32_t *, const uint32_t *, size_t));
     FUNCTION(fw_model_free, void(fw_model *));

@@ -60,6 +60,25 @@ TEST(a_gaussian_warp_follows_the_formula_and_outlives_its_model) {
     fw_warp_free(warp);
 }
 
+TEST(an_obj_takes_its_materials_and_unit_to_gltf) {
+    fw_session *session = open_session(ctx, arena, 1);
+    const char obj[] = "mtllib a.mtl\nv 0 0 0\nv 50 0 0\nv 0 1 0\nusemtl red\nf 1 2 3\n";
+    char mtl[] = "newmtl red\nKd 1 0 0\n";
+    fw_model *model = fw_model_read_with(session, obj, strlen(obj), &(fw_model_file){"x/A.mtl", mtl, strlen(mtl)}, 1);
+    WORKS(model && fw_arena_defer(ctx, arena, free_model, model));
+    memset(mtl, 'x', sizeof mtl);
+    fw_model_write_options options = fw_model_write_defaults();
+    options.format = "gltf";
+    options.units = "cm";
+    size_t size = 0;
+    char *file = fw_model_write(session, model, NULL, &options, &size);
+    WORKS(file);
+    EXPECT(strstr(file, "\"baseColorFactor\":[1,0,0,1]") && strstr(file, "\"max\":[0.5,"));
+    fw_file_free(file);
+    options.format = "vrm";
+    REFUSED(fw_model_write(session, model, NULL, &options, &size), INVALID_FIELD, "is a VRM");
+}
+
 TEST(a_file_keeps_its_text_and_borrows_nothing) {
     fw_session *session = open_session(ctx, arena, 1);
     char text[] = "# mine\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 3 1 2\n";

@@ -1,4 +1,5 @@
 #include "formats/gltf/rewrite.h"
+#include "formats/gltf/vrm.h"
 #include "mesh/shape_normals.h"
 
 /* The accessors of one added shape on one block. */
@@ -6,12 +7,17 @@ typedef struct target {
     uint32_t position, normal;
 } target;
 
-/* Adds a shape's part of a block. With `normals`, its deltas are changes to those. */
+/* Adds a shape's part of a block. With `normals`, its deltas are changes to those. All parts that move nothing share
+ * the accessor *still, which is FW_NONE until one needs it. */
 static uint32_t add_part(fw_gltf_editor *editor, const fw_gltf_block *block, const fw_shape *shape,
-                         const fw_vec3 *normals) {
+                         const fw_vec3 *normals, uint32_t *still) {
     FW_SCOPED_ARENA(scratch);
     size_t begin = fw_gltf_shape_rank(shape, block->first);
     size_t count = fw_gltf_shape_rank(shape, block->first + block->count) - begin;
+    if (count == 0 && *still == FW_NONE)
+        *still = fw_gltf_add_deltas(editor, &(fw_shape){0}, block->count, FW_NONE);
+    if (count == 0)
+        return *still;
     fw_mat3 identity = fw_mat3_identity();
     bool is_world = !block->is_skinned;
     for (size_t k = 0; k < 3; k++)
@@ -88,16 +94,17 @@ static bool put_targets(fw_gltf_job *job, size_t index, const uint32_t *slots, c
                                fw_gltf_add_deltas(editor, &(fw_shape){0}, block->count, FW_NONE));
     }
     cJSON **targets = fw_gltf_items(editor, list, 0);
+    uint32_t still = FW_NONE;
     bool has_normals = normal_shapes && fw_gltf_attribute(primitive, "NORMAL") != FW_NONE;
     for (size_t s = 0; !editor->has_failed && s < output->added_shape_count; s++) {
         cJSON *json = targets[slots[s]];
         cJSON_DeleteItemFromObjectCaseSensitive(json, "NORMAL");
         cJSON_DeleteItemFromObjectCaseSensitive(json, "TANGENT");
         if (made[s].position == FW_NONE)
-            made[s].position = add_part(editor, block, &output->added_shapes[s], NULL);
+            made[s].position = add_part(editor, block, &output->added_shapes[s], NULL, &still);
         fw_gltf_put_number(editor, json, "POSITION", made[s].position);
         if (has_normals && made[s].normal == FW_NONE)
-            made[s].normal = add_part(editor, block, &normal_shapes[s], output->normals);
+            made[s].normal = add_part(editor, block, &normal_shapes[s], output->normals, &still);
         if (has_normals)
             fw_gltf_put_number(editor, json, "NORMAL", made[s].normal);
     }
@@ -163,5 +170,7 @@ bool fw_gltf_add_shapes(fw_gltf_job *job) {
     for (size_t i = 0; i < scene->instance_count; i++)
         if (slots[i] && !add_to_instance(job, i, slots[i], normal_shapes))
             return false;
-    return fw_gltf_widen_animations(job) && (!output->animation || fw_gltf_add_animation(job, slots));
+    /* A take's targets get no expressions, which would hold them at 0 while it plays. */
+    return fw_gltf_widen_animations(job) &&
+           (output->animation ? fw_gltf_add_animation(job, slots) : fw_vrm_add_expressions(job, slots));
 }

@@ -9,6 +9,9 @@ bool fw_is_glb(fw_bytes bytes);
 /* Tells glTF's JSON from any other. */
 bool fw_is_gltf_text(fw_bytes bytes);
 
+/* For a mesh that was read from glTF. */
+bool fw_gltf_is_vrm(const fw_mesh *mesh);
+
 fw_mesh *fw_gltf_read(fw_context *ctx, fw_arena *arena, fw_bytes bytes, const fw_companions *companions);
 bool fw_gltf_rewrite(fw_context *ctx, const fw_mesh_output *output, fw_buffer *out);
 bool fw_gltf_write(fw_context *ctx, const fw_mesh_output *output, fw_buffer *out);

@@ -1,7 +1,7 @@
 import type { FileKind } from '../core/mode';
 import { el } from './controls';
 
-const MESH_ENDINGS = '.obj,.glb,.gltf,.ply,.stl,.json';
+const MESH_ENDINGS = '.obj,.glb,.gltf,.vrm,.ply,.stl,.json';
 
 /** Landmarks or weights, also in the forms that only the API reads, so that the refusal can say so. */
 export function isDataFile({ name }: File): boolean {

@@ -19,7 +19,7 @@ export function createHeader(
     'open',
     'Open',
     () => void current().open(),
-    'Open an OBJ, GLB, PLY or STL, or drop one anywhere (Ctrl+O)',
+    'Open an OBJ, GLB, VRM, PLY or STL, or drop one anywhere (Ctrl+O)',
   );
   const load = toolButton('load', 'Load', () => void current().load(), 'Load landmarks or weights');
   const save = toolButton('save', 'Save', () => current().save(), 'Save landmarks or weights (Ctrl+S)');
@@ -58,19 +58,20 @@ export function createHeader(
     ),
   );
 
-  let listed: Workspace | undefined;
+  let listed = '';
   function update(): void {
     const workspace = current();
-    const { history, formats } = workspace.mode;
+    const { history } = workspace.mode;
     const job = workspace.mode.job();
+    const formats = workspace.formats(job);
     undo.disabled = !history.canUndo;
     redo.disabled = !history.canRedo;
     curl.disabled = download.disabled = !job;
-    if (listed !== workspace) {
+    if (listed !== formats.join()) {
       format.replaceChildren(
         ...formats.map((name) => new Option(FORMAT_NAMES[name] ?? name.toUpperCase(), name)),
       );
-      listed = workspace;
+      listed = formats.join();
     }
     format.value = workspace.format(job);
   }

@@ -94,10 +94,15 @@ export class Workspace implements Shell {
     this.onChange();
   }
 
+  /** Only an avatar that came as a VRM can leave as one. */
+  formats(job: Job | null): readonly string[] {
+    return meshOf(job)?.format === 'vrm' ? [...this.mode.formats, 'vrm'] : this.mode.formats;
+  }
+
   /** The user's choice, or else the format that the mesh came in. */
   format(job: Job | null): string {
     const wanted = this.chosenFormat ?? meshOf(job)?.format ?? '';
-    return this.mode.formats.includes(wanted) ? wanted : this.mode.formats[0];
+    return this.formats(job).includes(wanted) ? wanted : this.mode.formats[0];
   }
 
   async open(): Promise<void> {

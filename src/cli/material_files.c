@@ -1,0 +1,99 @@
+#include "cli/material_files.h"
+
+#include <dirent.h>
+#include <sys/stat.h>
+
+#include "base/text.h"
+#include "cli/linked_files.h"
+#include "formats/mtl.h"
+#include "formats/obj.h"
+#include "service/fields.h"
+
+typedef struct finder {
+    fw_inputs *inputs;
+    const char *obj_path;
+    bool has_failed;
+} finder;
+
+static bool is_file(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+/* The file in the folder of `path` that has its name in any letter case, as on Windows; else `path`. */
+static const char *in_any_case(fw_inputs *inputs, const char *path) {
+    const char *folder = path && !is_file(path) ? fw_path_beside(inputs, path, ".") : NULL;
+    DIR *listing = folder ? opendir(folder) : NULL;
+    if (!listing)
+        return path;
+    const struct dirent *entry = readdir(listing);
+    while (entry && !fw_equals_ignoring_case(fw_bytes_of(entry->d_name), basename(path)))
+        entry = readdir(listing);
+    path = entry ? fw_path_beside(inputs, path, entry->d_name) : path;
+    closedir(listing);
+    return path;
+}
+
+static bool add_file(const finder *self, const char *name) {
+    fw_inputs *inputs = self->inputs;
+    const char *path = in_any_case(inputs, fw_path_beside(inputs, self->obj_path, name));
+
+    /* Exporters write paths of the artist's machine, and the file has since been put beside the OBJ. */
+    if (path && !is_file(path))
+        path = in_any_case(inputs, fw_path_beside(inputs, self->obj_path, basename(name)));
+    return path && (!is_file(path) || fw_inputs_add_side_file(inputs, self->obj_path, name, path));
+}
+
+static bool find_on_disk(void *argument, fw_bytes wanted, fw_bytes *content) {
+    finder *self = argument;
+    fw_inputs *inputs = self->inputs;
+    const char *name = self->has_failed ? NULL : fw_arena_copy(inputs->ctx, inputs->arena, wanted);
+
+    /* A part with a field's name would give that field. */
+    if (name && (fw_find_field(inputs->fields, name) || strcmp(name, FW_REQUEST_PART) == 0))
+        return false;
+    self->has_failed = !name || !add_file(self, name);
+    size_t index = self->has_failed ? inputs->count : fw_inputs_find(inputs, name);
+    if (index < inputs->count)
+        *content = inputs->parts[index].content;
+    return index < inputs->count;
+}
+
+/* A field's text in the request's object, or NULL. */
+static const char *text_in_request(fw_inputs *inputs, fw_arena *arena, const char *field) {
+    size_t request = fw_inputs_find(inputs, FW_REQUEST_PART);
+    const cJSON *object =
+        request < inputs->count ? fw_inputs_peek_at_json(inputs, arena, inputs->parts[request].content) : NULL;
+    return cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, field));
+}
+
+static bool writes_gltf(fw_inputs *inputs, fw_arena *scratch) {
+    size_t flag = fw_inputs_find(inputs, "format");
+    const char *typed = flag < inputs->count ? NULL : text_in_request(inputs, scratch, "format");
+    if (flag == inputs->count && !typed)
+        return fw_find_field(inputs->fields, "source"); /* only cloning shapes turns an OBJ into a GLB unasked */
+    return fw_find_word(FW_WORDS("glb", "gltf"), typed ? fw_bytes_of(typed) : inputs->parts[flag].content) >= 0;
+}
+
+bool fw_inputs_add_material_files(fw_inputs *inputs) {
+    FW_SCOPED_ARENA(scratch);
+    FW_SCOPED_BUFFER(libraries, inputs->ctx);
+    if (!writes_gltf(inputs, &scratch))
+        return true;
+
+    /* The mesh is a flag's, or the file that the request cites. */
+    size_t mesh = fw_inputs_find(inputs, "mesh");
+    const char *cited = mesh < inputs->count ? NULL : text_in_request(inputs, &scratch, "mesh");
+    if (cited && cited[0] == '@')
+        mesh = fw_inputs_find(inputs, cited + 1);
+    if (mesh == inputs->count || !inputs->paths[mesh] || fw_detect_format(inputs->parts[mesh].content) != FW_FORMAT_OBJ)
+        return true;
+
+    /* Reading the libraries asks for just the files that the service will. */
+    finder self = {inputs, inputs->paths[mesh], false};
+    fw_obj_list_libraries(inputs->parts[mesh].content, &libraries);
+    return fw_buffer_check(inputs->ctx, &libraries) &&
+           fw_mtl_read(inputs->ctx, &scratch, (const fw_bytes *)libraries.data, libraries.size / sizeof(fw_bytes),
+                       &(fw_companions){find_on_disk, &self}) &&
+           !self.has_failed;
+}

@@ -1,0 +1,11 @@
+/* VRM 0.x and 1.0: a GLB with an extension that makes it an avatar. */
+#ifndef FW_FORMATS_GLTF_VRM_H
+#define FW_FORMATS_GLTF_VRM_H
+
+#include "formats/gltf/rewrite.h"
+
+/* Face trackers drive a VRM's expressions and never its morph targets, so this gives each added shape one.
+ * `slots` is as for fw_gltf_add_animation. A glTF that is no VRM stays as it is. */
+bool fw_vrm_add_expressions(fw_gltf_job *job, uint32_t *const *slots);
+
+#endif
