@@ -33,6 +33,22 @@ static inline bool fw_mat3_equal(const fw_mat3 *a, const fw_mat3 *b) {
     return fw_equal(a->rows[0], b->rows[0]) && fw_equal(a->rows[1], b->rows[1]) && fw_equal(a->rows[2], b->rows[2]);
 }
 
+/* The largest distance between a row and the identity's. */
+static inline double fw_mat3_distance_from_identity(const fw_mat3 *m) {
+    double largest = 0;
+    for (size_t k = 0; k < 3; k++)
+        largest = fw_max(largest, fw_distance(m->rows[k], fw_mat3_identity().rows[k]));
+    return largest;
+}
+
+/* The rotation of a polar decomposition. */
+static inline fw_mat3 fw_nearest_rotation(const fw_mat3 *m) {
+    fw_mat3 transposed = {0};
+    for (size_t k = 0; k < 3; k++)
+        fw_mat3_add_outer(&transposed, m->rows[k], fw_mat3_identity().rows[k]);
+    return fw_best_rotation(&transposed);
+}
+
 static inline bool fw_affine_equal(const fw_affine *a, const fw_affine *b) {
     return fw_mat3_equal(&a->linear, &b->linear) && fw_equal(a->shift, b->shift);
 }

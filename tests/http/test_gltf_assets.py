@@ -12,6 +12,7 @@ from gltf_validator import Batch, is_installed
 from meshes import DOME, VERTICES, assert_close, shift
 from PIL import Image
 from scipy.spatial.transform import Rotation
+from skinning import Rig
 from test_gltf import ARRAYS, CHANNEL, FILE, FLAT, POKE, PRIMITIVE, SCENE, TRIANGLES, UP, WORLD, deform
 
 TURN = Rotation.from_rotvec([0.3, -0.5, 0.4]).as_matrix()
@@ -224,7 +225,7 @@ def test_a_skin_is_seen_as_its_joints_pose_it(server):
         return 2 * (share * points + (1 - share) * ((points - [0, 1, 0]) @ TURN.T + [0, 1, 0]))
 
     assert_close(read(server, file)["vertices"], posed(FLAT), 1e-5)
-    assert_close(posed(Glb(deform(server, file, shift()).ok().body).attribute("POSITION")), posed(FLAT) + UP, 1e-5)
+    assert_close(Rig(deform(server, file, shift()).ok().body).points(), posed(FLAT) + UP, 1e-5)
     glb = Glb(deform(server, file, shift(), as_shape="up").ok().body)
     target = glb.accessor(glb.json["meshes"][0]["primitives"][0]["targets"][0]["POSITION"])
     assert_close(posed(FLAT + target), posed(FLAT) + UP, 1e-5)

@@ -1,21 +1,74 @@
-#include <stdlib.h>
+#include <stdio.h>
 
-#include "base/text.h"
 #include "formats/gltf/rewrite.h"
 
-/* The node whose weights, all of them, a channel sets; or FW_NONE. */
-static size_t weighted_node(const cJSON *channel) {
-    const cJSON *target = fw_gltf_get(channel, "target");
-    const char *path = cJSON_GetStringValue(fw_gltf_get(target, "path"));
-    if (path && strcmp(path, "weights") == 0)
-        return fw_gltf_index(target, "node");
-    const char *pointer = cJSON_GetStringValue(
-        fw_gltf_get(fw_gltf_get(fw_gltf_get(target, "extensions"), "KHR_animation_pointer"), "pointer"));
-    if (!pointer || !fw_starts_with(fw_bytes_of(pointer), "/nodes/"))
-        return FW_NONE;
-    char *end = NULL;
-    size_t node = strtoul(pointer + strlen("/nodes/"), &end, 10);
-    return strcmp(end, "/weights") == 0 ? node : FW_NONE;
+struct fw_gltf_samplers {
+    cJSON *list, **items;
+    size_t count;
+    size_t *users; /* for each that the animation came with */
+};
+
+cJSON *fw_gltf_own_sampler(fw_gltf_editor *editor, fw_gltf_samplers *samplers, cJSON *channel) {
+    uint32_t index = fw_gltf_index(channel, "sampler");
+    if (--samplers->users[index] == 0)
+        return samplers->items[index];
+    fw_gltf_put_number(editor, channel, "sampler", (double)samplers->count++);
+    return fw_gltf_put(editor, samplers->list, NULL, fw_gltf_copy(editor, samplers->items[index]));
+}
+
+bool fw_gltf_edit_channels(fw_gltf_job *job, fw_gltf_channel_edit *edit, const void *argument) {
+    cJSON *animations = fw_gltf_get(job->editor->root, "animations"), *animation = NULL, *channel = NULL;
+    cJSON_ArrayForEach (animation, animations) {
+        FW_SCOPED_ARENA(scratch);
+        cJSON *channels = fw_gltf_get(animation, "channels"), *list = fw_gltf_get(animation, "samplers");
+        size_t count = (size_t)cJSON_GetArraySize(list);
+        fw_gltf_samplers samplers = {list, fw_gltf_items(job->editor, list, 0), count,
+                                     FW_NEW(job->editor->ctx, &scratch, size_t, count)};
+        if (!samplers.items || !samplers.users)
+            return false;
+        cJSON_ArrayForEach (channel, channels) {
+            if (fw_gltf_index(channel, "sampler") != FW_NONE)
+                samplers.users[fw_gltf_index(channel, "sampler")]++;
+        }
+        cJSON_ArrayForEach (channel, channels) {
+            if (fw_gltf_index(channel, "sampler") != FW_NONE && !edit(job, &samplers, channel, argument))
+                return false;
+        }
+    }
+    return !job->editor->has_failed;
+}
+
+/* Which of the "nodes" or "meshes" has its weights, all of them, set by a channel; or FW_NONE. */
+static uint32_t weighted_item(const cJSON *channel, const char *array, size_t count) {
+    const char *property = NULL;
+    uint32_t item = fw_gltf_channel_item(channel, array, count, &property);
+    return item != FW_NONE && strcmp(property, "weights") == 0 ? item : FW_NONE;
+}
+
+static void aim_at_weights(fw_gltf_editor *editor, cJSON *channel, const char *array, size_t item) {
+    cJSON *target = fw_gltf_get(channel, "target");
+    cJSON *pointing = fw_gltf_get(fw_gltf_get(target, "extensions"), "KHR_animation_pointer");
+    char pointer[48];
+    snprintf(pointer, sizeof pointer, "/%s/%zu/weights", array, item);
+    if (fw_gltf_get(pointing, "pointer"))
+        fw_gltf_put(editor, pointing, "pointer", cJSON_CreateString(pointer));
+    if (fw_gltf_get(target, "node") && strcmp(array, "nodes") == 0)
+        fw_gltf_put_number(editor, target, "node", (double)item);
+}
+
+bool fw_gltf_pass_weight_channels(fw_gltf_job *job, const char *array, size_t from, size_t to, bool as_well) {
+    fw_gltf_editor *editor = job->editor;
+    cJSON *animations = fw_gltf_get(editor->root, "animations"), *animation = NULL, *channel = NULL;
+    cJSON_ArrayForEach (animation, animations) {
+        cJSON *channels = fw_gltf_get(animation, "channels");
+        cJSON_ArrayForEach (channel, channels) {
+            if (weighted_item(channel, array, from + 1) == from)
+                aim_at_weights(editor,
+                               as_well ? fw_gltf_put(editor, channels, NULL, fw_gltf_copy(editor, channel)) : channel,
+                               array, to);
+        }
+    }
+    return !editor->has_failed && fw_check_running(editor->ctx);
 }
 
 static bool widen_sampler(fw_gltf_job *job, cJSON *sampler, size_t old_width, size_t width) {
@@ -41,54 +94,41 @@ static bool widen_sampler(fw_gltf_job *job, cJSON *sampler, size_t old_width, si
     return !job->editor->has_failed;
 }
 
-static bool widen_animation(fw_gltf_job *job, cJSON *animation, const uint32_t *instance_of) {
-    FW_SCOPED_ARENA(scratch);
-    fw_gltf_editor *editor = job->editor;
-    cJSON *list = fw_gltf_get(animation, "samplers"), *channels = fw_gltf_get(animation, "channels"), *channel = NULL;
-    size_t count = (size_t)cJSON_GetArraySize(list);
-    cJSON **samplers = fw_gltf_items(editor, list, 0);
-    size_t *users = FW_NEW(editor->ctx, &scratch, size_t, count);
-    if (!samplers || !users)
-        return false;
-    cJSON_ArrayForEach (channel, channels) {
-        if (fw_gltf_index(channel, "sampler") != FW_NONE)
-            users[fw_gltf_index(channel, "sampler")]++;
-    }
-    cJSON_ArrayForEach (channel, channels) {
-        size_t node = weighted_node(channel);
-        uint32_t index = fw_gltf_index(channel, "sampler");
-        if (index == FW_NONE || node >= job->scene->document->nodes.count || instance_of[node] == FW_NONE)
-            continue;
-        size_t old_width = job->scene->instances[instance_of[node]].target_count,
-               width = job->target_counts[instance_of[node]];
-        if (old_width == 0 || width <= old_width)
-            continue;
-        cJSON *sampler = samplers[index];
-        if (--users[index] > 0) {
-            sampler = fw_gltf_put(editor, list, NULL, fw_gltf_copy(editor, sampler));
-            fw_gltf_put_number(editor, channel, "sampler", (double)count++);
-        }
-        if (!widen_sampler(job, sampler, old_width, width))
-            return false;
-    }
-    return true;
+/* The instance that each node shows, and that each mesh with added targets belongs to. */
+typedef struct instance_index {
+    size_t mesh_count;
+    uint32_t *of_node, *of_mesh;
+} instance_index;
+
+static bool widen_channel(fw_gltf_job *job, fw_gltf_samplers *samplers, cJSON *channel, const void *argument) {
+    const instance_index *index = argument;
+    uint32_t node = weighted_item(channel, "nodes", job->node_count);
+    uint32_t mesh = weighted_item(channel, "meshes", index->mesh_count);
+    uint32_t instance = node != FW_NONE ? index->of_node[node] : mesh != FW_NONE ? index->of_mesh[mesh] : FW_NONE;
+    if (instance == FW_NONE)
+        return true;
+    size_t old_width = job->scene->instances[instance].target_count, width = job->target_counts[instance];
+    return old_width == 0 || width <= old_width ||
+           widen_sampler(job, fw_gltf_own_sampler(job->editor, samplers, channel), old_width, width);
 }
 
 bool fw_gltf_widen_animations(fw_gltf_job *job) {
     FW_SCOPED_ARENA(scratch);
-    const fw_gltf_scene *scene = job->scene;
-    uint32_t *instance_of = fw_arena_unset_indices(job->editor->ctx, &scratch, scene->document->nodes.count);
-    if (!instance_of)
+    size_t mesh_count = (size_t)cJSON_GetArraySize(fw_gltf_get(job->editor->root, "meshes"));
+    instance_index index = {mesh_count, fw_arena_unset_indices(job->editor->ctx, &scratch, job->node_count),
+                            fw_arena_unset_indices(job->editor->ctx, &scratch, mesh_count)};
+    if (!index.of_node || !index.of_mesh)
         return false;
-    for (uint32_t i = 0; i < scene->instance_count; i++)
-        if (scene->instances[i].node != FW_NONE)
-            instance_of[scene->instances[i].node] = i;
-    cJSON *animations = fw_gltf_get(job->editor->root, "animations"), *animation = NULL;
-    cJSON_ArrayForEach (animation, animations) {
-        if (!widen_animation(job, animation, instance_of))
-            return false;
+    for (uint32_t i = 0; i < job->scene->instance_count; i++) {
+        const fw_gltf_instance *instance = &job->scene->instances[i];
+        if (!job->takes_shapes[i])
+            continue;
+        if (instance->node != FW_NONE)
+            index.of_node[instance->node] = i;
+        index.of_mesh[instance->node == FW_NONE ? instance->mesh : fw_gltf_index(job->nodes[instance->node], "mesh")] =
+            i;
     }
-    return true;
+    return fw_gltf_edit_channels(job, widen_channel, &index);
 }
 
 static bool add_times(fw_gltf_editor *editor, const fw_shape_animation *animation, uint32_t *accessor) {

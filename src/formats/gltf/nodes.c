@@ -19,20 +19,22 @@ fw_affine fw_gltf_transform(fw_vec3 translation, const double rotation[4], fw_ve
     return transform;
 }
 
-uint32_t fw_gltf_channel_node(const cJSON *channel, size_t node_count, const char **property) {
+uint32_t fw_gltf_channel_item(const cJSON *channel, const char *array, size_t count, const char **property) {
     const cJSON *target = fw_gltf_get(channel, "target");
     *property = cJSON_GetStringValue(fw_gltf_get(target, "path"));
     if (*property && strcmp(*property, "pointer") != 0)
-        return fw_gltf_index(target, "node");
+        return strcmp(array, "nodes") == 0 ? fw_gltf_index(target, "node") : FW_NONE;
 
+    /* A pointer reads "/nodes/3/weights". */
     const char *pointer = cJSON_GetStringValue(
         fw_gltf_get(fw_gltf_get(fw_gltf_get(target, "extensions"), "KHR_animation_pointer"), "pointer"));
-    if (!pointer || !fw_starts_with(fw_bytes_of(pointer), "/nodes/"))
+    size_t length = strlen(array);
+    if (!pointer || pointer[0] != '/' || strncmp(pointer + 1, array, length) != 0 || pointer[length + 1] != '/')
         return FW_NONE;
     char *end = NULL;
-    size_t node = strtoul(pointer + strlen("/nodes/"), &end, 10);
+    size_t item = strtoul(pointer + length + 2, &end, 10);
     *property = end + 1;
-    return *end == '/' && node < node_count ? (uint32_t)node : FW_NONE;
+    return *end == '/' && item < count ? (uint32_t)item : FW_NONE;
 }
 
 static bool get_numbers(fw_context *ctx, const fw_json *node, const char *key, size_t count, double *numbers) {
@@ -147,7 +149,7 @@ static bool mark_joint(const fw_json *value, void *argument) {
 static bool mark_pivot(const fw_json *channel, void *argument) {
     fw_gltf_tree *tree = argument;
     const char *property = NULL;
-    uint32_t node = fw_gltf_channel_node(channel->node, tree->count, &property);
+    uint32_t node = fw_gltf_channel_item(channel->node, "nodes", tree->count, &property);
     if (node != FW_NONE && tree->nodes[node].joint != FW_NONE && !fw_starts_with(fw_bytes_of(property), "weights"))
         tree->nodes[node].is_joint = true;
     return true;

@@ -29,8 +29,13 @@ bool fw_gltf_read_joints(fw_context *ctx, fw_arena *arena, const fw_gltf_documen
 /* The rotation is a quaternion x, y, z, w of any length. */
 fw_affine fw_gltf_transform(fw_vec3 translation, const double rotation[4], fw_vec3 scale);
 
-/* The node that an animation's channel drives, by its target or by a pointer, or FW_NONE. Sets the property's name. */
-uint32_t fw_gltf_channel_node(const cJSON *channel, size_t node_count, const char **property);
+/* Which of the `count` "nodes" or "meshes" an animation's channel drives, by its target or by a pointer; or FW_NONE.
+ * Sets the property's name. */
+uint32_t fw_gltf_channel_item(const cJSON *channel, const char *array, size_t count, const char **property);
+
+static inline fw_affine fw_gltf_parent_world(const fw_gltf_tree *tree, uint32_t node) {
+    return tree->nodes[node].parent == FW_NONE ? fw_affine_identity() : tree->nodes[tree->nodes[node].parent].world;
+}
 
 /* The node that a value in an extension names, or FW_NONE if it names none. */
 static inline uint32_t fw_gltf_cited_node(const fw_gltf_tree *tree, const cJSON *value) {

@@ -7,6 +7,7 @@
 typedef struct piece {
     const fw_gltf_block *block;
     uint32_t accessor; /* FW_NONE if it adds only its name */
+    uint32_t *shape;   /* where its instance notes the shape that it goes into */
 } piece;
 
 typedef struct entry {
@@ -28,7 +29,8 @@ static size_t list_pieces(const fw_gltf_instance *instance, piece *pieces, const
             uint32_t accessor = fw_gltf_index(target.node, "POSITION");
             names[count] = instance->target_names[target.index];
             pieces[count++] =
-                (piece){primitive->block, accessor == fw_gltf_index(shared, "POSITION") ? FW_NONE : accessor};
+                (piece){primitive->block, accessor == fw_gltf_index(shared, "POSITION") ? FW_NONE : accessor,
+                        &instance->target_shapes[target.index]};
             shared = shared ? shared->next : NULL;
         }
     }
@@ -100,9 +102,12 @@ bool fw_gltf_read_shapes(fw_gltf_decoder *decoder, fw_arena *arena, const fw_glt
         if (first[i] != i)
             continue;
         entries.size = 0;
-        for (size_t k = named.starts[i]; k < named.starts[i + 1]; k++)
-            if (pieces[named.items[k]].accessor != FW_NONE && !append_piece(decoder, &pieces[named.items[k]], &entries))
+        for (size_t k = named.starts[i]; k < named.starts[i + 1]; k++) {
+            const piece *next = &pieces[named.items[k]];
+            *next->shape = (uint32_t)mesh->shape_count;
+            if (next->accessor != FW_NONE && !append_piece(decoder, next, &entries))
                 return false;
+        }
         fw_shape *shape = &mesh->shapes[mesh->shape_count++];
         shape->name = names[i];
         if (!keep_entries(ctx, arena, (entry *)entries.data, entries.size / sizeof(entry), shape))

@@ -1,6 +1,7 @@
 #include "formats/gltf/rewrite.h"
 
 #include "formats/gltf/gltf.h"
+#include "formats/gltf/instancing.h"
 #include "formats/gltf/references.h"
 
 size_t fw_gltf_shape_rank(const fw_shape *shape, size_t vertex) {
@@ -13,6 +14,31 @@ size_t fw_gltf_shape_rank(const fw_shape *shape, size_t vertex) {
             high = middle;
     }
     return low;
+}
+
+fw_shape fw_gltf_shape_part(const fw_shape *shape, size_t first, size_t count) {
+    size_t begin = fw_gltf_shape_rank(shape, first), end = fw_gltf_shape_rank(shape, first + count);
+    return begin == end ? (fw_shape){.name = shape->name}
+                        : (fw_shape){shape->name, end - begin, shape->vertices + begin, shape->deltas + begin};
+}
+
+bool fw_gltf_shape_changes(const fw_mesh_output *output, size_t shape, size_t first, size_t count) {
+    if (output->own_shapes == output->mesh->shapes)
+        return false;
+    fw_shape before = fw_gltf_shape_part(&output->mesh->shapes[shape], first, count);
+    fw_shape after = fw_gltf_shape_part(&output->own_shapes[shape], first, count);
+    bool is_same = before.count == after.count;
+    for (size_t i = 0; is_same && i < before.count; i++)
+        is_same = before.vertices[i] == after.vertices[i] && fw_equal(before.deltas[i], after.deltas[i]);
+    return !is_same;
+}
+
+bool fw_gltf_is_turned(const fw_gltf_block *before, const fw_gltf_block *after) {
+    size_t count = before->to_world == after->to_world ? 0 : before->is_skinned ? before->count : 1;
+    for (size_t v = 0; v < count; v++)
+        if (!fw_mat3_equal(&before->to_world[v], &after->to_world[v]))
+            return true;
+    return false;
 }
 
 fw_vec3 fw_gltf_to_local(fw_context *ctx, const fw_gltf_block *block, size_t vertex, fw_vec3 motion) {
@@ -76,66 +102,165 @@ static bool bind_copy(mesh_copy made) {
            fw_gltf_visit(&root, "extensions.VRM.firstPerson.meshAnnotations", repeat_for_copy, &made);
 }
 
-/* Where nodes share a mesh that changes, the first keeps it, or those in other scenes, and the rest get copies. */
+static bool instance_changes(const fw_gltf_job *job, size_t index) {
+    const fw_mesh_output *output = job->output;
+    const fw_gltf_instance *instance = &job->scene->instances[index];
+    bool changes = job->takes_shapes[index];
+    for (size_t v = instance->first_vertex; !changes && v < instance->first_vertex + instance->vertex_count; v++)
+        changes = !fw_equal(output->positions[v], job->resting[v]);
+    for (size_t b = 0; !changes && b < instance->block_count; b++)
+        changes = fw_gltf_is_turned(&job->source->instances[index].blocks[b], &instance->blocks[b]);
+    for (size_t t = 0; !changes && t < instance->target_count; t++)
+        changes =
+            instance->target_shapes[t] != FW_NONE &&
+            fw_gltf_shape_changes(output, instance->target_shapes[t], instance->first_vertex, instance->vertex_count);
+
+    /* Normals turn at a seam when the mesh on its other side moves. */
+    for (size_t v = instance->first_vertex; !changes && output->normals && output->normals != output->mesh->normals &&
+                                            v < instance->first_vertex + instance->vertex_count;
+         v++)
+        changes = !fw_equal(output->normals[v], output->mesh->normals[v]);
+    return changes;
+}
+
+/* Who has which version of one of the file's meshes. */
+typedef struct mesh_use {
+    bool is_taken;  /* the original has gone to someone */
+    uint32_t still; /* the version that stays as it is; FW_NONE while nobody needs one */
+} mesh_use;
+
+/* Appends a copy of an instance's mesh, with what cites that. Returns it, or NULL. */
+static cJSON *copy_mesh(fw_gltf_job *job, const cJSON *mesh, size_t original, size_t copy) {
+    fw_gltf_editor *editor = job->editor;
+    cJSON *json = fw_gltf_put(editor, fw_gltf_get(editor->root, "meshes"), NULL, fw_gltf_copy(editor, mesh));
+    bool ok = fw_gltf_pass_weight_channels(job, "meshes", original, copy, true) &&
+              bind_copy((mesh_copy){editor, original, copy});
+    return ok ? json : NULL;
+}
+
+/* Gives each instance that changes a node and a mesh of its own; the others still share theirs. The original mesh goes
+ * to other scenes if they show it, and else to its first instance. */
 static bool separate_meshes(fw_gltf_job *job) {
     fw_gltf_editor *editor = job->editor;
     const fw_gltf_scene *scene = job->scene;
-    const fw_mesh_output *output = job->output;
-    cJSON *list = fw_gltf_get(editor->root, "meshes");
-    size_t count = scene->document->meshes.count;
-    cJSON **originals = fw_gltf_items(editor, list, 0);
-    bool *changes = FW_NEW(editor->ctx, &editor->arena, bool, count);
-    bool *is_taken = FW_NEW(editor->ctx, &editor->arena, bool, count);
-    if (!originals || !changes || !is_taken)
+    uint32_t count = (uint32_t)scene->document->meshes.count;
+    cJSON **originals = fw_gltf_items(editor, fw_gltf_get(editor->root, "meshes"), 0);
+    bool *changes = FW_NEW(editor->ctx, &editor->arena, bool, scene->instance_count);
+    mesh_use *uses = FW_NEW(editor->ctx, &editor->arena, mesh_use, count);
+    if (!originals || !changes || !uses)
         return false;
+
+    /* Find what changes, and what other scenes hold on to. */
+    for (size_t m = 0; m < count; m++)
+        uses[m].still = FW_NONE;
     for (size_t n = 0; n < scene->tree.count; n++) {
         uint32_t mesh = fw_gltf_index(job->nodes[n], "mesh");
         if (mesh != FW_NONE && scene->tree.nodes[n].is_elsewhere)
-            is_taken[mesh] = true;
+            uses[mesh] = (mesh_use){true, mesh};
     }
+    for (size_t i = 0; i < scene->instance_count; i++)
+        changes[i] = instance_changes(job, i);
+    if (!fw_gltf_expand_copies(job, changes))
+        return false;
+
+    /* Hand out the meshes. */
     for (size_t i = 0; i < scene->instance_count; i++) {
         const fw_gltf_instance *instance = &scene->instances[i];
-        changes[instance->mesh] |= job->takes_shapes[i];
-        for (size_t v = instance->first_vertex; v < instance->first_vertex + instance->vertex_count; v++)
-            changes[instance->mesh] |= !fw_equal(output->positions[v], output->mesh->positions[v]);
-    }
-    for (size_t i = 0; i < scene->instance_count; i++) {
-        const fw_gltf_instance *instance = &scene->instances[i];
-        if (!changes[instance->mesh])
-            continue;
-        job->meshes[i] = originals[instance->mesh];
-        if (is_taken[instance->mesh]) {
-            job->meshes[i] = fw_gltf_put(editor, list, NULL, fw_gltf_copy(editor, originals[instance->mesh]));
-            fw_gltf_put_number(editor, job->nodes[instance->node], "mesh", (double)count);
-            if (!bind_copy((mesh_copy){editor, instance->mesh, count++}))
-                return false;
-        }
-        is_taken[instance->mesh] = true;
+        mesh_use *use = &uses[instance->mesh];
+        uint32_t index = !use->is_taken ? instance->mesh : changes[i] || use->still == FW_NONE ? count : use->still;
+        cJSON *mesh = originals[instance->mesh];
+        if (index == count)
+            mesh = copy_mesh(job, mesh, instance->mesh, count++);
+        if (!mesh)
+            return false;
+        if (index != instance->mesh)
+            fw_gltf_put_number(editor, job->nodes[instance->node], "mesh", index);
+        job->meshes[i] = changes[i] ? mesh : NULL;
+        *use = (mesh_use){true, changes[i] ? use->still : index};
     }
     return !editor->has_failed;
 }
 
-bool fw_gltf_rewrite(fw_context *ctx, const fw_mesh_output *output, fw_buffer *out) {
+/* True if a shape of the mesh's own now moves vertices of an instance that has no target for it. */
+static bool outgrows_targets(const fw_mesh_output *output, size_t shape) {
     const fw_gltf_scene *scene = output->mesh->file->layout;
-    FW_SCOPED_GLTF_EDITOR(editor);
-    if (!fw_gltf_edit(ctx, scene->document, &editor))
+    for (const fw_gltf_instance *instance = scene->instances; instance < scene->instances + scene->instance_count;
+         instance++) {
+        bool lacks_target =
+            fw_gltf_shape_part(&output->own_shapes[shape], instance->first_vertex, instance->vertex_count).count > 0;
+        for (size_t t = 0; lacks_target && t < instance->target_count; t++)
+            lacks_target = instance->target_shapes[t] != shape;
+        if (lacks_target)
+            return true;
+    }
+    return false;
+}
+
+/* Such shapes are added anew, ahead of the others. */
+static bool add_outgrown_shapes(fw_context *ctx, fw_arena *arena, fw_mesh_output *output) {
+    if (output->own_shapes == output->mesh->shapes)
+        return true;
+    fw_shape *shapes = FW_NEW(ctx, arena, fw_shape, output->mesh->shape_count + output->added_shape_count);
+    if (!shapes)
         return false;
-    fw_gltf_job job = {
-        .editor = &editor,
-        .decoder = {ctx, scene->document, 0},
-        .scene = scene,
+    size_t count = 0;
+    for (size_t s = 0; s < output->mesh->shape_count; s++) {
+        if (outgrows_targets(output, s) && !fw_output_replaces_shape(output, output->own_shapes[s].name))
+            shapes[count++] = output->own_shapes[s];
+        if (!fw_check_running(ctx))
+            return false;
+    }
+    for (size_t s = 0; s < output->added_shape_count; s++)
+        shapes[count + s] = output->added_shapes[s];
+    output->added_shapes = shapes;
+    output->added_shape_count += count;
+    output->still_shape_count += count;
+    return true;
+}
+
+static bool start_job(fw_gltf_editor *editor, const fw_mesh_output *output, fw_gltf_job *job) {
+    fw_context *ctx = editor->ctx;
+    const fw_gltf_scene *source = output->mesh->file->layout;
+    size_t count = source->instance_count;
+    *job = (fw_gltf_job){
+        .editor = editor,
+        .decoder = {ctx, source->document, 0},
+        .source = source,
+        .scene = FW_NEW(ctx, &editor->arena, fw_gltf_scene, 1),
+        .resting = output->mesh->positions,
         .output = output,
-        .nodes = fw_gltf_items(&editor, fw_gltf_get(editor.root, "nodes"), 0),
-        .meshes = FW_NEW(ctx, &editor.arena, cJSON *, scene->instance_count),
-        .takes_shapes = FW_NEW(ctx, &editor.arena, bool, scene->instance_count),
-        .target_counts = FW_NEW(ctx, &editor.arena, size_t, scene->instance_count),
+        .node_count = source->tree.count,
+        .nodes = fw_gltf_items(editor, fw_gltf_get(editor->root, "nodes"), count),
+        .meshes = FW_NEW(ctx, &editor->arena, cJSON *, count),
+        .takes_shapes = FW_NEW(ctx, &editor->arena, bool, count),
+        .target_counts = FW_NEW(ctx, &editor->arena, size_t, count),
     };
-    if (!job.nodes || !job.meshes || !job.takes_shapes || !job.target_counts)
+    fw_gltf_instance *instances = FW_NEW_UNSET(ctx, &editor->arena, fw_gltf_instance, count);
+    if (!job->scene || !job->nodes || !job->meshes || !job->takes_shapes || !job->target_counts || !instances)
         return false;
-    if (output->normals_mode == FW_NORMALS_DROP)
+    *job->scene = *source;
+    job->scene->instances = memcpy(instances, source->instances, count * sizeof *instances);
+    return true;
+}
+
+bool fw_gltf_rewrite(fw_context *ctx, const fw_mesh_output *wanted, fw_buffer *out) {
+    const fw_mesh *mesh = wanted->mesh;
+    const fw_gltf_scene *source = mesh->file->layout;
+    FW_SCOPED_GLTF_EDITOR(editor);
+    fw_mesh_output output = *wanted;
+    fw_gltf_job job;
+    if (!fw_gltf_edit(ctx, source->document, &editor) || !add_outgrown_shapes(ctx, &editor.arena, &output) ||
+        !start_job(&editor, &output, &job))
+        return false;
+
+    if (output.normals_mode == FW_NORMALS_DROP)
         fw_gltf_drop_normals(&job);
-    if (output->added_shape_count > 0)
+    if (output.added_shape_count > 0)
         choose_takers(&job);
-    return separate_meshes(&job) && (output->positions == output->mesh->positions || fw_gltf_move(&job)) &&
-           (output->added_shape_count == 0 || fw_gltf_add_shapes(&job)) && fw_gltf_save(&editor, output->format, out);
+
+    /* Joints go first, since they decide the space that the vertices are written in. */
+    bool moves = output.positions != mesh->positions;
+    return (!moves || mesh->joint_count == 0 || fw_gltf_move_joints(&job)) && separate_meshes(&job) &&
+           ((!moves && output.own_shapes == mesh->shapes) || fw_gltf_move(&job)) &&
+           (output.added_shape_count == 0 || fw_gltf_add_shapes(&job)) && fw_gltf_save(&editor, output.format, out);
 }

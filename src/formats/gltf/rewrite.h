@@ -8,15 +8,21 @@
 typedef struct fw_gltf_job {
     fw_gltf_editor *editor;
     fw_gltf_decoder decoder;
-    const fw_gltf_scene *scene;
+    const fw_gltf_scene *source; /* as it was read */
+    fw_gltf_scene *scene;        /* as it is being written: the same instances, with their new nodes and blocks */
+    const fw_vec3 *resting;      /* where the old accessors put the vertices in that scene */
     const fw_mesh_output *output;
+    size_t node_count;
     cJSON **nodes;         /* in the edited document */
     cJSON **meshes;        /* for each instance, a mesh of its own if anything changes it, else NULL */
     bool *takes_shapes;    /* for each instance */
     size_t *target_counts; /* for each instance, with the added shapes */
 } fw_gltf_job;
 
-/* Moves the vertices, and has normals, tangents and morph targets follow them. */
+/* Moves the joints after the vertices, with their skins and animations, and updates `scene` and `resting`. */
+bool fw_gltf_move_joints(fw_gltf_job *job);
+
+/* Moves the vertices, has normals and tangents follow them, and writes the mesh's own shapes into its morph targets. */
 bool fw_gltf_move(fw_gltf_job *job);
 
 void fw_gltf_drop_normals(fw_gltf_job *job);
@@ -27,11 +33,31 @@ bool fw_gltf_add_shapes(fw_gltf_job *job);
 /* Gives animations of weights a column for each target that was added. */
 bool fw_gltf_widen_animations(fw_gltf_job *job);
 
+/* Has the channels that drive the weights of one of the "nodes" or "meshes" drive another's: as well, or instead. */
+bool fw_gltf_pass_weight_channels(fw_gltf_job *job, const char *array, size_t from, size_t to, bool as_well);
+
+/* Calls `edit` on every channel of every animation, until it returns false. */
+typedef struct fw_gltf_samplers fw_gltf_samplers;
+typedef bool fw_gltf_channel_edit(fw_gltf_job *job, fw_gltf_samplers *samplers, cJSON *channel, const void *argument);
+bool fw_gltf_edit_channels(fw_gltf_job *job, fw_gltf_channel_edit *edit, const void *argument);
+
+/* For such an edit, once: the channel's sampler, which is copied first if others use it. */
+cJSON *fw_gltf_own_sampler(fw_gltf_editor *editor, fw_gltf_samplers *samplers, cJSON *channel);
+
 /* `slots` has, for each instance that takes shapes, the target that each added shape became. */
 bool fw_gltf_add_animation(fw_gltf_job *job, uint32_t *const *slots);
 
 /* The number of a shape's vertices that come before this one. */
 size_t fw_gltf_shape_rank(const fw_shape *shape, size_t vertex);
+
+/* What a shape has for a run of vertices, which keep their numbers. */
+fw_shape fw_gltf_shape_part(const fw_shape *shape, size_t first, size_t count);
+
+/* True if the output gives one of the mesh's own shapes other deltas in a run of vertices. */
+bool fw_gltf_shape_changes(const fw_mesh_output *output, size_t shape, size_t first, size_t count);
+
+/* True if a block's directions take another way to the world than they did. */
+bool fw_gltf_is_turned(const fw_gltf_block *before, const fw_gltf_block *after);
 
 /* A motion in the world as the block's accessors have it. A node that is scaled to nothing cannot show one. */
 fw_vec3 fw_gltf_to_local(fw_context *ctx, const fw_gltf_block *block, size_t vertex, fw_vec3 motion);

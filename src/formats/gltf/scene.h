@@ -55,7 +55,8 @@ typedef struct fw_gltf_instance {
     size_t primitive_count, block_count, target_count;
     fw_gltf_primitive *primitives;
     fw_gltf_block *blocks;
-    const char **target_names;
+    const char **target_names; /* all different */
+    uint32_t *target_shapes;   /* for each target, which of the mesh's shapes it is a part of */
 } fw_gltf_instance;
 
 typedef struct fw_gltf_scene {

@@ -3,7 +3,9 @@
 #include "base/buffer.h"
 #include "base/classes.h"
 #include "base/text.h"
-#include "formats/gltf/scene.h"
+#include "formats/gltf/instancing.h"
+
+#define MAX_RENAMINGS 8
 
 static size_t count_of(const cJSON *container) {
     return (size_t)cJSON_GetArraySize(container);
@@ -16,8 +18,28 @@ static const cJSON *target_names_of(const cJSON *owner) {
 
 static const char *numbered(fw_context *ctx, fw_arena *arena, const char *name, size_t number) {
     char text[320];
-    snprintf(text, sizeof text, "%.255s_%zu", name, number);
+    snprintf(text, sizeof text, "%.200s_%zu", name, number);
     return fw_copy_name(ctx, arena, fw_bytes_of(text));
+}
+
+/* A name that comes again gets its target's number, and gets it again if that name is taken too. */
+static bool make_unique(fw_context *ctx, fw_arena *arena, const char **names, size_t count) {
+    for (size_t round = 0; round < MAX_RENAMINGS; round++) {
+        FW_SCOPED_ARENA(scratch);
+        const uint32_t *first = fw_first_equal_names(ctx, &scratch, names, count);
+        if (!first)
+            return false;
+        bool is_unique = true;
+        for (size_t t = 0; t < count; t++) {
+            is_unique &= first[t] == t;
+            names[t] = first[t] == t ? names[t] : numbered(ctx, arena, names[t], t);
+            if (!names[t])
+                return false;
+        }
+        if (is_unique)
+            return true;
+    }
+    return fw_fail(ctx, FW_ERROR_INVALID_FILE, "a mesh's morph targets repeat names that numbers do not tell apart");
 }
 
 /* Some exporters name a target by its accessor. */
@@ -50,15 +72,8 @@ static bool name_targets(fw_context *ctx, fw_arena *arena, const fw_gltf_documen
         target = target ? target->next : NULL;
     }
 
-    /* A name that comes again gets its target's number. */
-    FW_SCOPED_ARENA(scratch);
-    const uint32_t *first = names ? fw_first_equal_names(ctx, &scratch, names, instance->target_count) : NULL;
-    for (size_t t = 0; first && t < instance->target_count; t++) {
-        names[t] = first[t] == t ? names[t] : numbered(ctx, arena, names[t], t);
-        if (!names[t])
-            return false;
-    }
-    return first != NULL;
+    instance->target_shapes = fw_arena_unset_indices(ctx, arena, instance->target_count);
+    return names && instance->target_shapes && make_unique(ctx, arena, names, instance->target_count);
 }
 
 static bool count_faces(fw_gltf_decoder *decoder, fw_gltf_primitive *primitive) {
@@ -146,8 +161,18 @@ static bool list_instances(fw_gltf_decoder *decoder, fw_arena *arena, fw_gltf_sc
         const cJSON *json = document->nodes.items[node].node;
         fw_gltf_instance instance = {
             .node = node, .mesh = fw_gltf_index(json, "mesh"), .skin = fw_gltf_index(json, "skin")};
-        if (instance.mesh != FW_NONE && !scene->tree.nodes[node].is_elsewhere)
+        if (instance.mesh == FW_NONE || scene->tree.nodes[node].is_elsewhere)
+            continue;
+        const fw_gltf_mesh_copy *copies = NULL;
+        size_t count = 0;
+        if (!fw_gltf_read_copies(decoder, arena, json, &copies, &count) ||
+            !fw_check_limit(decoder->ctx, list.size / sizeof instance + count, "instances of meshes",
+                            FW_GLTF_MAX_PIECES, NULL))
+            return false;
+        for (size_t i = 0; i < count; i++) {
+            instance.copy = copies ? &copies[i] : NULL;
             fw_buffer_append(&list, &instance, sizeof instance);
+        }
     }
 
     /* A file whose nodes show no mesh is a library of them. */
