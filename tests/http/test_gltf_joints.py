@@ -1,5 +1,8 @@
 """Joints follow the vertices that they carry. The answers come from skinning in NumPy."""
 
+import json
+import re
+
 import numpy as np
 import pytest
 from character import character
@@ -9,7 +12,7 @@ from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 from skinning import Rig, carry, matrix_of
 from test_gltf import deform
-from test_gltf_assets import TURN, requiring
+from test_gltf_assets import TURN, linear, requiring
 
 OFFSET = np.array([1, 2, 3.0])
 SIMILAR = 1.2 * TURN
@@ -212,3 +215,11 @@ def test_a_larger_head_takes_its_joints_along_and_leaves_the_body(server):
     for name in "jaw", "eye_left", "eye_right":
         assert_close(shifts[name], 0.3 * (joints[name] - neck), 1e-3)
     assert not shifts["hips"].any()
+
+
+def test_odd_numbers_in_a_rig_never_fail_the_server(server):
+    glb, rng = Rig(figure(posed=True, interpolation="CUBICSPLINE")), np.random.default_rng(2)
+    text = json.dumps({key: glb.json[key] for key in ("nodes", "skins", "animations", "scenes")})
+    for number in re.finditer(r"-?\d[\d.e-]*", text):
+        odd = text[: number.start()] + rng.choice(["0", "1", "7", "1e29", "1e-200", "null"]) + text[number.end() :]
+        assert deform(server, pack(glb.json | json.loads(odd), glb.data), linear(SIMILAR)).status < 500
