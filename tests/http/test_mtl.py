@@ -69,7 +69,9 @@ def test_a_statement_may_list_several_libraries(server):
 
 
 def test_map_options_alpha_and_normals(server):
-    text = "newmtl skin\nTr 1\nmap_Kd -s 2 4 1 -o 0.5 0.25 -clamp on a.png\nmap_d a.png\nmap_Bump -bm 0.5 a_Normal.png\n"
+    text = (
+        "newmtl skin\nTr 1\nmap_Kd -s 2 4 1 -o 0.5 0.25 -clamp on a.png\nmap_d a.png\nmap_Bump -bm 0.5 a_Normal.png\n"
+    )
     text += "newmtl wet eye\nTr 0.25\nmap_Kd a.png"
     reply = convert(server, {"my head.mtl": text, "a.png": SKIN, "a_Normal.png": BUMPS})
     glb = Glb(reply.ok().body)

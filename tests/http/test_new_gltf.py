@@ -111,7 +111,9 @@ def test_a_take_is_true_to_size(server):
 
 def test_an_obj_and_a_glb_meet_in_the_unit_of_the_mesh(server):
     smile = VERTICES * [1, 1, 1.2]
-    neutral_glb, smile_glb = (send(server, obj_text(p, FACES), format="glb", units="cm").body for p in (VERTICES, smile))
+    neutral_glb, smile_glb = (
+        send(server, obj_text(p, FACES), format="glb", units="cm").body for p in (VERTICES, smile)
+    )
     query = {"units": "cm", "format": "f32"}
     reply = server.multipart("/v1/blend", {"mesh": neutral_glb, "sources": obj_text(smile, FACES)}, query=query)
     assert_close(reply.vertices() * 100, smile)

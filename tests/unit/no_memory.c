@@ -39,8 +39,17 @@ typedef struct scenario {
     "\"meshes\": [{\"primitives\": [{\"attributes\": {\"POSITION\": 0}}]}],"                                           \
     "\"nodes\": [{\"mesh\": 0, \"children\": [1]}, {\"mesh\": 0, \"translation\": [0, 0, 1.0000000000000002]}]}"
 #define ONE_MOVE "landmarks", "[0]", "displacements", "[[0,0,1]]"
+#define DRESSED_OBJ "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\ns 1\nf 1 3 2\nusemtl skin\nf 1/1 2/1 3/1\n"
+#define AVATAR                                                                                                         \
+    "{\"asset\": {\"version\": \"2.0\"}, \"extensions\": {\"VRM\": {}, \"VRMC_vrm\": {}},"                             \
+    "\"accessors\": [{\"componentType\": 5126, \"count\": 3, \"type\": \"VEC3\"}], \"nodes\": [{\"mesh\": 0}],"        \
+    "\"meshes\": [{\"primitives\": [{\"attributes\": {\"POSITION\": 0}}]}]}"
 
 static const scenario SCENARIOS[] = {
+    {&FW_DEFORM, .parts = {"mesh", DRESSED_OBJ, "a.mtl", "newmtl skin\nmap_Kd -s 2 2 -clamp on a.png\n", "a.png",
+                           "\x89PNG\n", ONE_MOVE, "format", "glb", "as_shape", "up"}},
+    {&FW_DEFORM, .parts = {"mesh", AVATAR, ONE_MOVE, "format", "vrm", "as_shape", "up"}},
+    {&FW_BLEND, .parts = {"mesh", DRESSED_OBJ, "sources", AVATAR, "units", "cm"}},
     {&FW_DEFORM, .parts = {"mesh", "<dome.obj", WARP}},
     {&FW_DEFORM, .parts = {"mesh", "<dome.obj", WARP, "kernel", "layered", "weights", STROKES}},
     {&FW_DEFORM, .parts = {"mesh", "<dome.obj", WARP, "kernel", "surface", "format", "f32"}},
