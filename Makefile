@@ -77,8 +77,9 @@ $(BUILD)/src/%.o: src/%.c Makefile
 	@mkdir -p $(@D)
 	$(COMPILE) $(WARNINGS) $(if $(WERROR),-Werror) $(EXTRA) -c $< -o $@
 
-# Only Draco's interface needs C++. The check of virtual tables would need a C++ linker.
-LANGUAGE_CC = -std=c++17 -Isrc -fvisibility-inlines-hidden -fsized-deallocation -fno-sanitize=vptr
+# Only Draco's interface needs C++. The sanitizer's checks of C++ types would need a C++ linker.
+LANGUAGE_CC = -std=c++17 -Isrc -fvisibility-inlines-hidden -fsized-deallocation -fno-sanitize=vptr \
+	$(if $(findstring clang,$(CC)),-fno-sanitize=function)
 $(BUILD)/src/%.o: src/%.cc Makefile
 	@mkdir -p $(@D)
 	$(filter-out $(LANGUAGE),$(COMPILE)) $(LANGUAGE_CC) $(filter-out %-prototypes,$(WARNINGS)) $(if $(WERROR),-Werror) \

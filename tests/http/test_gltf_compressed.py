@@ -10,6 +10,7 @@ from gltf_files import Glb, build, pack
 from gltf_validator import assert_valid
 from meshes import assert_close, shift
 from test_gltf import FLAT, TRIANGLES, UP, deform
+from test_serve import peak_memory
 
 MODES = ["meshopt", "meshopt_filtered", "draco", "draco_sequential"]
 PRIMITIVE = {"attributes": {"POSITION": 0, "NORMAL": 1}, "indices": 2}
@@ -194,6 +195,16 @@ def draco_sheet(at=0, new=b"", **changes):
 )
 def test_draco_refusals_name_the_cause(server, changes, status, words):
     deform(server, draco_sheet(**changes), shift()).problem(status, words)
+
+
+def test_counts_deep_in_a_draco_stream_cannot_take_the_memory(start_server):
+    # Each of 100 levels of metadata announces 262,144 more, for which Draco would set 600 MB aside.
+    stream = b"DRACO\2\2\1\1\0\x80\0" + b"\0\x80\x80\x10\0" * 100 + bytes(1 << 18)
+    glb = Glb(draco_sheet())
+    glb.json["bufferViews"][0] |= {"byteOffset": 0, "byteLength": len(stream)}
+    server = start_server()
+    deform(server, pack(glb.json, stream), shift()).problem(400, "is damaged")
+    assert peak_memory(server) < 300 << 20
 
 
 @pytest.mark.parametrize("kind", ["meshopt", "draco"])
