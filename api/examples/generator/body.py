@@ -65,7 +65,7 @@ def add_body(head: Head, droop: float) -> None:
         kept[top:bottom, columns[:-1]] = False
         block = grid[top : bottom + 1, columns]
         rim = np.concatenate([block[0, :-1], block[:-1, -1], block[-1, :0:-1], block[:0:-1, 0]])
-        _add_limb(head, rim, SHOULDER * (side, 1, 1), _arm_direction(side, droop), ARM)
+        _add_limb(head, rim, SHOULDER * np.array([side, 1.0, 1.0]), _arm_direction(side, droop), ARM)
     beside = np.roll(grid, -1, axis=1)
     head.groups["skin"] += map(tuple, np.stack([grid[:-1], beside[:-1], beside[1:], grid[1:]], axis=-1)[kept])
 
@@ -74,7 +74,7 @@ def add_body(head: Head, droop: float) -> None:
     left = np.concatenate([grid[-1, : count // 2 + 1], seam])
     right = np.concatenate([grid[-1, count // 2 :], grid[-1, :1], seam[::-1]])
     for side, loop in ((1, left), (-1, right)):
-        _add_limb(head, loop, HIP * (side, 1, 1), np.array([0.0, -1.0, 0.0]), LEG)
+        _add_limb(head, loop, HIP * np.array([side, 1.0, 1.0]), np.array([0.0, -1.0, 0.0]), LEG)
 
 
 def skeleton(design: Design, droop: float) -> Skeleton:

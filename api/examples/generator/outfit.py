@@ -83,7 +83,7 @@ def add_brows(head: Head) -> Roots:
                 head.points[root, 0] + np.array([-0.3, 0.3]), head.points[root, 1] + np.array([-0.2, 0.3])
             )
             card = on_face(head.design, x, y) + stack(0, 0, [[0.23], [0.35]])
-            roots |= dict.fromkeys(_add_sheet(head, "brows", card).flat, root)
+            roots |= {int(v): int(root) for v in _add_sheet(head, "brows", card).flat}
     return roots
 
 
@@ -100,7 +100,8 @@ def add_clothes(head: Head, joints: Skeleton) -> Roots:
 def add_hair(head: Head) -> None:
     """A cap on the scalp, from which a curtain hangs past the cheeks to the shoulders."""
     azimuths = np.arange(0, 360, 10)
-    hairline = np.interp(np.minimum(azimuths, 360 - azimuths), *zip(*HAIRLINE))
+    bearings, heights = np.transpose(HAIRLINE)
+    hairline = np.interp(np.minimum(azimuths, 360 - azimuths), bearings, heights)
     around = np.radians(azimuths)
     rings = []
     for up in np.radians(np.linspace(hairline, 84, 7)):
