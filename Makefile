@@ -40,15 +40,15 @@ LINK = $(CC) $(FLAGS_$(CONFIG)) -pthread -Wl,-z,relro,-z,now $(LDFLAGS)
 
 # GSL takes the first BLAS that is linked, and its own is twenty times slower than OpenBLAS.
 BLAS = -lgsl -Wl,--push-state,--no-as-needed -lopenblas -Wl,--pop-state
-LIBRARIES = $(BLAS) -lcholmod -lgomp -lcjson -lexpat -lzip -lnettle -lunistring -lmeshoptimizer -ldraco -lstdc++ -lm
-SERVER_LIBRARIES = -lmicrohttpd -lgnutls -lz -lzstd
+LIBRARIES = $(BLAS) -lcholmod -lgomp -lcjson -lexpat -lzip -lnettle -lunistring -lmeshoptimizer -ldraco -lstdc++ -lz -lm
+SERVER_LIBRARIES = -lmicrohttpd -lgnutls -lzstd
 
-X86_SOURCES = src/deform/kernel_avx2.c src/deform/kernel_avx512.c
+X86_SOURCES = src/numeric/kernel_avx2.c src/numeric/kernel_avx512.c
 SOURCES = $(filter-out $(if $(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/null)),,$(X86_SOURCES)), \
 	$(wildcard src/*/*.c src/*/*/*.c))
 OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o) $(patsubst %.cc,$(BUILD)/%.o,$(wildcard src/*/*/*.cc)) $(GENERATED)/files.o
-LIBRARY_OBJECTS = $(filter $(addprefix $(BUILD)/src/,base/% mesh/% deform/% formats/% library/% \
-	runtime/pool.o runtime/machine.o),$(filter-out %/draco_heap.o,$(OBJECTS)))
+PROGRAM_OBJECTS = $(filter $(addprefix $(BUILD)/src/,cli/% http/% service/% runtime/%) %/draco_heap.o %/files.o,$(OBJECTS))
+LIBRARY_OBJECTS = $(filter-out $(PROGRAM_OBJECTS),$(OBJECTS)) $(addprefix $(BUILD)/src/runtime/,pool.o machine.o)
 UNIT_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/*.c))
 GENERATED = $(BUILD)/generated
 
@@ -66,6 +66,9 @@ SERVED_FILES = $(if $(HAS_STUDIO),$(STUDIO_FILES),/=src/http/no_studio.html) \
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/facewarp $(BUILD)/$(SONAME)
+
+# A folder that embeds data adds its rules, and its objects to OBJECTS.
+include $(wildcard src/*/*.mk)
 
 $(BUILD)/facewarp: $(filter-out $(BUILD)/src/library/%,$(OBJECTS))
 	$(LINK) $^ $(LIBRARIES) $(SERVER_LIBRARIES) -o $@
@@ -85,9 +88,9 @@ $(BUILD)/src/%.o: src/%.cc Makefile
 	$(filter-out $(LANGUAGE),$(COMPILE)) $(LANGUAGE_CC) $(filter-out %-prototypes,$(WARNINGS)) $(if $(WERROR),-Werror) \
 		-c $< -o $@
 
-$(BUILD)/src/deform/kernel_portable.o: EXTRA = -ffp-contract=fast
-$(BUILD)/src/deform/kernel_avx2.o: EXTRA = -ffp-contract=fast -mavx2 -mfma
-$(BUILD)/src/deform/kernel_avx512.o: EXTRA = -ffp-contract=fast -mavx512f
+$(BUILD)/src/numeric/kernel_portable.o: EXTRA = -ffp-contract=fast
+$(BUILD)/src/numeric/kernel_avx2.o: EXTRA = -ffp-contract=fast -mavx2 -mfma
+$(BUILD)/src/numeric/kernel_avx512.o: EXTRA = -ffp-contract=fast -mavx512f
 $(BUILD)/src/http/routes.o: EXTRA = -Wa,-I$(GENERATED)
 $(BUILD)/src/http/routes.o: $(GENERATED)/openapi.json
 
@@ -189,7 +192,7 @@ coverage:
 arm64-kernel:
 	@$(MAKE) --no-print-directory BUILD=build/arm64 \
 		CC="clang --target=aarch64-linux-gnu -isystem /usr/aarch64-linux-gnu/include" \
-		build/arm64/src/deform/kernel.o build/arm64/src/deform/kernel_portable.o
+		build/arm64/src/numeric/kernel.o build/arm64/src/numeric/kernel_portable.o
 
 lint:
 	@.ci/install-packages build test lint

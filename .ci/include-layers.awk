@@ -2,7 +2,8 @@
 # The library is for other programs, so no layer includes it.
 
 BEGIN {
-    count = split("facewarp;base;mesh;deform formats runtime;service library;http;cli", ranks, ";")
+    count = split("facewarp;base;numeric;mesh;anatomy formats runtime;attachments;registration;landmarks;" \
+        "rbf blend transfer refit preview;mocap rig wrap;ops;service library;http;cli", ranks, ";")
     for (i = 1; i <= count; i++) {
         split(ranks[i], names, " ")
         for (j in names)

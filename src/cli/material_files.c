@@ -5,8 +5,8 @@
 
 #include "base/text.h"
 #include "cli/linked_files.h"
-#include "formats/mtl.h"
-#include "formats/obj.h"
+#include "formats/obj/mtl.h"
+#include "formats/obj/obj.h"
 #include "service/fields.h"
 
 typedef struct finder {

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "formats/json_writer.h"
+#include "formats/json/writer.h"
 #include "http/access.h"
 #include "http/browser.h"
 #include "http/stream.h"

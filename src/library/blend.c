@@ -1,6 +1,6 @@
 #include "facewarp/blend.h"
 
-#include "deform/blend.h"
+#include "blend/blend.h"
 #include "library/arguments.h"
 #include "library/handles.h"
 #include "mesh/motion.h"

@@ -1,9 +1,9 @@
 #include "facewarp/warp.h"
 
-#include "deform/warp_plan.h"
 #include "library/arguments.h"
 #include "library/handles.h"
 #include "mesh/motion.h"
+#include "rbf/warp_plan.h"
 
 struct fw_warp {
     fw_arena arena;

@@ -1,6 +1,6 @@
 #include "mesh/damage.h"
 
-#include "mesh/matrix.h"
+#include "numeric/matrix.h"
 
 #define VISIBLE_SHARE 5e-4
 
@@ -32,7 +32,7 @@ static void fit_overall_pose(assessment *self) {
         from[i] = mesh->positions[i * mesh->vertex_count / count];
         to[i] = self->moved[i * mesh->vertex_count / count];
     }
-    self->pose = fw_pose_fit(from, to, NULL, count, false);
+    self->pose = fw_procrustes(from, to, NULL, count, false);
     fw_mat3 spread = {0};
     for (size_t i = 0; i < count; i++)
         fw_mat3_add_outer(&spread, fw_sub(to[i], self->pose.to_centre), fw_sub(from[i], self->pose.from_centre));

@@ -1,7 +1,7 @@
 #include "mesh/flow.h"
 
-#include "base/linear_algebra.h"
 #include "mesh/rounding.h"
+#include "numeric/linear_algebra.h"
 
 #define REWEIGHTINGS 20
 /* Residuals below this share of the misfit count alike, so that no one sample takes all the weight. */

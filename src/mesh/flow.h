@@ -2,7 +2,7 @@
 #ifndef FW_MESH_FLOW_H
 #define FW_MESH_FLOW_H
 
-#include "mesh/matrix.h"
+#include "numeric/matrix.h"
 
 typedef struct fw_flow_sample {
     fw_vec3 point, motion;

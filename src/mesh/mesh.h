@@ -4,7 +4,7 @@
 
 #include "base/arena.h"
 #include "base/digest.h"
-#include "mesh/affine.h"
+#include "numeric/affine.h"
 
 /* A mesh may have this many face corners, UVs or normals for each vertex that the limit allows. */
 #define FW_CORNERS_PER_VERTEX 8

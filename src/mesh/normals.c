@@ -1,7 +1,7 @@
 #include "mesh/normals.h"
 
-#include "mesh/pose.h"
 #include "mesh/smooth_fans.h"
+#include "numeric/pose.h"
 
 #define SMALLEST_TURN 1e-7
 /* Past about 15 degrees, one normal cannot stand for two places. */

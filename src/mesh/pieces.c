@@ -1,7 +1,7 @@
 #include "mesh/pieces.h"
 
-#include "base/linear_algebra.h"
-#include "mesh/matrix.h"
+#include "numeric/linear_algebra.h"
+#include "numeric/matrix.h"
 
 /* A piece is inside the head if this share of the rays from it meet the skin, or this share meet its back. */
 #define ENCLOSED_SHARE 0.85

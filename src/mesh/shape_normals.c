@@ -1,8 +1,8 @@
 #include "mesh/shape_normals.h"
 
 #include "base/classes.h"
-#include "mesh/pose.h"
 #include "mesh/smooth_fans.h"
+#include "numeric/pose.h"
 
 /* A smaller change of a normal does not show in 8-bit colour. */
 #define SMALLEST_SHADING 1e-4

@@ -2,8 +2,8 @@
 #ifndef FW_MESH_STRETCH_H
 #define FW_MESH_STRETCH_H
 
-#include "mesh/matrix.h"
 #include "mesh/mesh.h"
+#include "numeric/matrix.h"
 
 typedef struct fw_stretch fw_stretch;
 

@@ -3,7 +3,7 @@
 #include <float.h>
 
 #include "base/tasks.h"
-#include "formats/json_writer.h"
+#include "formats/json/writer.h"
 
 /* A larger table is made anew, tile by tile, for each group of frames. */
 #define MAX_KEPT_TABLE (64 * FW_MIB)
@@ -35,7 +35,7 @@ static double largest_gain(const fw_warp_request *warp) {
 static bool evaluate_frame(fw_context *ctx, const fw_animation *animation, const fw_weight_row *block, size_t frame,
                            fw_vec3 *field) {
     FW_SCOPED_ARENA(scratch);
-    const fw_table *table = &animation->table;
+    const fw_basis_matrix *table = &animation->table;
     fw_vec3 *weights = FW_NEW_UNSET(ctx, &scratch, fw_vec3, table->weight_count);
     for (size_t j = 0; weights && j < table->weight_count; j++)
         weights[j] = block[j].frames[frame];
@@ -69,12 +69,12 @@ bool fw_prepare_frames(fw_context *ctx, fw_animation *animation, const fw_weight
 
 void fw_animation_tile(const fw_animation *animation, size_t tile, const fw_weight_row *block, fw_span frames,
                        fw_tile_row *motion) {
-    const fw_table *table = &animation->table;
+    const fw_basis_matrix *table = &animation->table;
     if (!animation->rbf->surface) {
-        fw_table_multiply(table, tile, block, frames, motion);
+        fw_basis_matrix_multiply(table, tile, block, frames, motion);
         return;
     }
-    fw_span vertices = fw_table_tile(table, tile);
+    fw_span vertices = fw_basis_matrix_tile(table, tile);
     for (size_t row = 0; row < 3 * frames.count; row++)
         for (size_t i = 0; i < vertices.count; i++)
             motion[row][i] = animation->fields[row / 3 * table->point_count + vertices.first + i].axis[row % 3];
@@ -84,9 +84,9 @@ void fw_animation_tile(const fw_animation *animation, size_t tile, const fw_weig
 static bool prepare_table(fw_call *call, fw_animation *animation, double *largest) {
     const fw_rbf *rbf = animation->rbf;
     const fw_mesh *mesh = animation->warp.input->mesh;
-    animation->table = fw_rbf_table(rbf, mesh->positions, mesh->vertex_count);
+    animation->table = fw_rbf_basis_matrix(rbf, mesh->positions, mesh->vertex_count);
     if (!rbf->surface)
-        return fw_table_prepare(call->ctx, call->arena, &animation->table, MAX_KEPT_TABLE, largest);
+        return fw_basis_matrix_prepare(call->ctx, call->arena, &animation->table, MAX_KEPT_TABLE, largest);
     *largest = MAX_LEVERAGE; /* the surface's functions are about 1 at most */
     for (size_t term = 0; term < rbf->terms.count; term++)
         for (size_t v = 0; v < mesh->vertex_count; v++)

@@ -8,9 +8,9 @@
 typedef struct fw_animation {
     fw_warp_request warp;
     const fw_rbf *rbf;
-    fw_table table;       /* over the mesh's vertices; only its tiling serves the surface kernel */
-    fw_vec3 *fields;      /* for the surface kernel: the frames that were last prepared, one motion a vertex */
-    const fw_vec3 *moves; /* for each frame of the whole take, one a landmark */
+    fw_basis_matrix table; /* over the mesh's vertices; only its tiling serves the surface kernel */
+    fw_vec3 *fields;       /* for the surface kernel: the frames that were last prepared, one motion a vertex */
+    const fw_vec3 *moves;  /* for each frame of the whole take, one a landmark */
     size_t frame_count;
     fw_span range; /* the frames to write */
     double fps;
@@ -27,7 +27,7 @@ bool fw_reserve_frames(fw_call *call, fw_animation *animation, size_t count);
 /* Comes before fw_animation_tile for some frames of a block. They must fit the room that was reserved. */
 bool fw_prepare_frames(fw_context *ctx, fw_animation *animation, const fw_weight_row *block, fw_span frames);
 
-/* As fw_table_multiply, for any kernel. */
+/* As fw_basis_matrix_multiply, for any kernel. */
 void fw_animation_tile(const fw_animation *animation, size_t tile, const fw_weight_row *block, fw_span frames,
                        fw_tile_row *motion);
 

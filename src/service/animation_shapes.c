@@ -3,8 +3,8 @@
 #include <stdio.h>
 
 #include "base/text.h"
-#include "deform/mode_targets.h"
-#include "formats/json_writer.h"
+#include "formats/json/writer.h"
+#include "mocap/mode_targets.h"
 #include "service/animation.h"
 #include "service/output.h"
 
@@ -23,10 +23,10 @@ static void evaluate_tile(void *argument, size_t tile, size_t end) {
     (void)end;
     const block_job *self = argument;
     const fw_warp_request *warp = &self->animation->warp;
-    const fw_table *table = &self->animation->table;
-    fw_span vertices = fw_table_tile(table, tile);
+    const fw_basis_matrix *table = &self->animation->table;
+    fw_span vertices = fw_basis_matrix_tile(table, tile);
     fw_tile_row motion[FW_BLOCK_WIDTH];
-    fw_table_multiply(table, tile, self->block, (fw_span){0, self->count}, motion);
+    fw_basis_matrix_multiply(table, tile, self->block, (fw_span){0, self->count}, motion);
     for (size_t k = 0; k < self->count; k++)
         for (size_t i = 0, v = vertices.first; i < vertices.count; i++, v++)
             self->deltas[k * table->point_count + v] =
@@ -62,7 +62,7 @@ static size_t next_take_number(const fw_mesh *mesh) {
 static fw_shape *make_shapes(fw_call *call, fw_animation *animation, const fw_motion_modes *modes, const char *name) {
     FW_SCOPED_ARENA(scratch);
     fw_context *ctx = call->ctx;
-    const fw_table *table = &animation->table;
+    const fw_basis_matrix *table = &animation->table;
     const fw_weight_row *blocks =
         fw_solve_animation(call, animation, modes->moves, modes->count, (fw_span){0, modes->count});
     if (!blocks)
@@ -79,7 +79,7 @@ static fw_shape *make_shapes(fw_call *call, fw_animation *animation, const fw_mo
         block_job job = {animation, blocks + k / FW_BLOCK_FRAMES * table->weight_count,
                          fw_min_size(FW_BLOCK_FRAMES, modes->count - k), deltas};
         if (!is_fitted && k % FW_BLOCK_FRAMES == 0 &&
-            !fw_parallel_for(ctx, fw_table_tile_count(table), 1, evaluate_tile, &job))
+            !fw_parallel_for(ctx, fw_basis_matrix_tile_count(table), 1, evaluate_tile, &job))
             return NULL;
         snprintf(names + k * NAME_SIZE, NAME_SIZE, "%s_%02u", name, (unsigned)k);
         if (!fw_shape_from_deltas(ctx, call->arena, names + k * NAME_SIZE, deltas + k % held * table->point_count,
@@ -95,8 +95,7 @@ bool fw_reply_with_animated_mesh(fw_call *call, fw_animation *animation, fw_writ
     size_t count = animation->warp.landmarks.count;
     fw_span range = animation->range;
     fw_motion_modes modes;
-    if (!fw_find_motion_modes(call->ctx, call->arena, animation->moves + range.first * count, range.count, count,
-                              &modes))
+    if (!fw_motion_pca(call->ctx, call->arena, animation->moves + range.first * count, range.count, count, &modes))
         return false;
     fw_json_put_count(&call->report, "shape_count", modes.count);
     fw_json_put_number(&call->report, "shape_error", modes.error);

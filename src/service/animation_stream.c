@@ -40,12 +40,12 @@ static void write_tiles(void *argument, size_t begin, size_t end) {
     const portion *self = argument;
     const player *from = self->from;
     const fw_warp_request *warp = &from->animation.warp;
-    const fw_table *table = &from->animation.table;
+    const fw_basis_matrix *table = &from->animation.table;
     size_t skipped = self->frames.first % from->group_size;
     fw_tile_row motion[FW_BLOCK_WIDTH];
     fw_tile_row gains;
     for (size_t t = begin; t < end; t++) {
-        fw_span vertices = fw_table_tile(table, self->tiles.first + t);
+        fw_span vertices = fw_basis_matrix_tile(table, self->tiles.first + t);
         fw_animation_tile(&from->animation, self->tiles.first + t, self->block, self->group, motion);
         for (size_t i = 0; i < vertices.count; i++)
             gains[i] = warp->strength * fw_weight_at(&warp->weights, vertices.first + i);
@@ -58,8 +58,8 @@ static void write_tiles(void *argument, size_t begin, size_t end) {
 }
 
 static bool append_portion(fw_context *ctx, player *self, fw_buffer *piece) {
-    const fw_table *table = &self->animation.table;
-    size_t tiles_left = fw_table_tile_count(table) - self->tile;
+    const fw_basis_matrix *table = &self->animation.table;
+    size_t tiles_left = fw_basis_matrix_tile_count(table) - self->tile;
     size_t frames_left = self->cache.first_frame + self->cache.frame_count - self->frame;
     size_t block = self->frame / FW_BLOCK_FRAMES - self->cache.first_frame / FW_BLOCK_FRAMES;
     portion next = {
@@ -102,7 +102,7 @@ bool fw_stream_point_cache(fw_call *call, fw_animation *animation, fw_point_cach
                      .blocks = blocks,
                      .group_size = FW_BLOCK_FRAMES,
                      .frame = range.first};
-    while (self->group_size > 1 && self->group_size * fw_table_tile_count(&animation->table) > TILES_PER_PIECE)
+    while (self->group_size > 1 && self->group_size * fw_basis_matrix_tile_count(&animation->table) > TILES_PER_PIECE)
         self->group_size /= 2;
     if (!fw_reserve_frames(call, &self->animation, self->group_size))
         return false;

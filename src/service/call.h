@@ -2,7 +2,7 @@
 #ifndef FW_SERVICE_CALL_H
 #define FW_SERVICE_CALL_H
 
-#include "formats/json_reader.h"
+#include "formats/json/reader.h"
 #include "service/service.h"
 
 /* How a part or a parameter that is named like a field supplies it. */

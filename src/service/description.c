@@ -1,6 +1,6 @@
 #include "service/description.h"
 
-#include "formats/json_writer.h"
+#include "formats/json/writer.h"
 #include "formats/mesh_file.h"
 #include "service/report.h"
 

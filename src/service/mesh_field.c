@@ -3,8 +3,8 @@
 #include <stdio.h>
 
 #include "base/text.h"
-#include "formats/json_mesh.h"
-#include "formats/obj.h"
+#include "formats/json/mesh.h"
+#include "formats/obj/obj.h"
 #include "mesh/scaled.h"
 #include "service/parts.h"
 

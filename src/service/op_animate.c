@@ -1,5 +1,5 @@
 /* animate: deform for many frames, on one factorization. */
-#include "formats/json_writer.h"
+#include "formats/json/writer.h"
 #include "service/animation.h"
 #include "service/format_field.h"
 #include "service/output.h"

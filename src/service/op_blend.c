@@ -1,6 +1,6 @@
 /* blend: mix expressions of one topology under per-vertex weights. */
-#include "deform/blend.h"
-#include "formats/json_writer.h"
+#include "blend/blend.h"
+#include "formats/json/writer.h"
 #include "service/far_motion.h"
 #include "service/output.h"
 #include "service/parts.h"

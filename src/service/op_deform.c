@@ -1,7 +1,7 @@
 /* deform: move landmarks, and every other vertex follows. */
-#include "formats/json_writer.h"
+#include "formats/json/writer.h"
 #include "mesh/motion.h"
-#include "mesh/pose.h"
+#include "numeric/pose.h"
 #include "service/far_motion.h"
 #include "service/output.h"
 #include "service/parts.h"
@@ -83,7 +83,7 @@ static fw_vec3 *landmark_displacements(fw_call *call, const fw_warp_request *war
     }
     if (warp->align == FW_ALIGN_NONE)
         return moves;
-    fw_pose pose = fw_pose_fit(targets, positions, NULL, count, warp->align == FW_ALIGN_SIMILARITY);
+    fw_pose pose = fw_procrustes(targets, positions, NULL, count, warp->align == FW_ALIGN_SIMILARITY);
     for (size_t i = 0; i < count; i++)
         moves[i] = fw_sub(fw_pose_point(&pose, targets[i]), positions[i]);
     return moves;

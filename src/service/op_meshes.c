@@ -1,5 +1,5 @@
 /* The stored meshes: store, list, fetch and delete. */
-#include "formats/json_writer.h"
+#include "formats/json/writer.h"
 #include "service/description.h"
 #include "service/mesh_field.h"
 #include "service/output.h"

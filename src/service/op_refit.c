@@ -1,7 +1,7 @@
 /* refit: carry hair, brows, teeth or clothes from one shape of a mesh to another. */
 #include "base/classes.h"
-#include "deform/refit.h"
-#include "formats/json_writer.h"
+#include "formats/json/writer.h"
+#include "refit/refit.h"
 #include "service/output.h"
 #include "service/parts.h"
 #include "service/topology.h"

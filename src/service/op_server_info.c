@@ -1,5 +1,5 @@
 /* What this server is, and what it allows. */
-#include "formats/json_writer.h"
+#include "formats/json/writer.h"
 #include "formats/mesh_file.h"
 #include "service/call.h"
 

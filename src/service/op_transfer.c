@@ -1,6 +1,6 @@
 /* transfer: clone a head's expressions onto a head of another topology. */
 #include "base/tasks.h"
-#include "formats/json_writer.h"
+#include "formats/json/writer.h"
 #include "mesh/damage.h"
 #include "mesh/motion.h"
 #include "service/parts.h"

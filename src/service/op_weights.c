@@ -1,5 +1,5 @@
 /* weights: any form of weights as one number a vertex. */
-#include "formats/json_writer.h"
+#include "formats/json/writer.h"
 #include "service/parts.h"
 #include "service/report.h"
 #include "service/weights_field.h"

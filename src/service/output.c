@@ -1,7 +1,7 @@
 #include "service/output.h"
 
 #include "base/text.h"
-#include "formats/json_writer.h"
+#include "formats/json/writer.h"
 #include "mesh/damage.h"
 #include "mesh/motion.h"
 #include "service/format_field.h"

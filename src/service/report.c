@@ -1,6 +1,6 @@
 #include "service/report.h"
 
-#include "formats/json_writer.h"
+#include "formats/json/writer.h"
 
 /* Proxies commonly allow 4 KiB for all of a reply's headers. */
 #define MAX_SUMMARY_SIZE 2000

@@ -2,7 +2,7 @@
 #ifndef FW_SERVICE_SERVICE_H
 #define FW_SERVICE_SERVICE_H
 
-#include "deform/kernel.h"
+#include "numeric/kernel.h"
 #include "runtime/cache.h"
 #include "runtime/store.h"
 

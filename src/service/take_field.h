@@ -2,7 +2,7 @@
 #ifndef FW_SERVICE_TAKE_FIELD_H
 #define FW_SERVICE_TAKE_FIELD_H
 
-#include "deform/markers.h"
+#include "mocap/markers.h"
 #include "service/location_field.h"
 
 /* A float32, which is what the formats count frames and seconds in, tells this many apart with room to spare. */

@@ -1,7 +1,7 @@
 #include "service/transfer_report.h"
 
 #include "base/text.h"
-#include "formats/json_writer.h"
+#include "formats/json/writer.h"
 
 /* In face radii: about 5 mm and 1 mm on a person. */
 #define DOUBTFUL_LANDMARK 0.08

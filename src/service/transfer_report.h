@@ -2,8 +2,8 @@
 #ifndef FW_SERVICE_TRANSFER_REPORT_H
 #define FW_SERVICE_TRANSFER_REPORT_H
 
-#include "deform/transfer/transfer.h"
 #include "service/location_field.h"
+#include "transfer/transfer.h"
 
 typedef struct fw_shape_verdict {
     fw_transfer_findings findings;

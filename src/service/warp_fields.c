@@ -1,6 +1,6 @@
 #include "service/warp_fields.h"
 
-#include "formats/json_writer.h"
+#include "formats/json/writer.h"
 
 static const char *const ALIGN_NAMES[] = {"none", "rigid", "similarity", NULL};
 

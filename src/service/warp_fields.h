@@ -2,7 +2,7 @@
 #ifndef FW_SERVICE_WARP_FIELDS_H
 #define FW_SERVICE_WARP_FIELDS_H
 
-#include "deform/warp_plan.h"
+#include "rbf/warp_plan.h"
 #include "service/location_field.h"
 #include "service/weights_field.h"
 

@@ -2,7 +2,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
-#include "deform/spray.h"
+#include "blend/spray.h"
 #include "formats/lists/weight_table.h"
 #include "service/location_field.h"
 #include "service/parts.h"

@@ -2,7 +2,7 @@
  * form with the boundary "b". So that inputs stay short, "@dome", "@smile" and "@other" cite ready-made meshes, and
  * /v1/meshes/dome is in the store. */
 #include "base/text.h"
-#include "formats/json_reader.h"
+#include "formats/json/reader.h"
 #include "fuzz.h"
 #include "http/multipart.h"
 #include "http/routes.h"

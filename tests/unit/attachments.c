@@ -1,8 +1,8 @@
-#include "deform/attachments.h"
+#include "attachments/attachments.h"
 
 #include <stdio.h>
 
-#include "deform/refit.h"
+#include "refit/refit.h"
 #include "support.h"
 
 typedef struct head {

@@ -1,4 +1,4 @@
-#include "deform/blend.h"
+#include "blend/blend.h"
 
 #include "support.h"
 

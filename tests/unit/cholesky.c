@@ -1,4 +1,4 @@
-#include "deform/cholesky.h"
+#include "numeric/cholesky.h"
 
 #include <sys/stat.h>
 

@@ -1,4 +1,4 @@
-#include "deform/kernel.h"
+#include "numeric/kernel.h"
 
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-#include "deform/lu.h"
+#include "numeric/lu.h"
 
 #include <dlfcn.h>
 

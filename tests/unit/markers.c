@@ -1,6 +1,6 @@
-#include "deform/markers.h"
+#include "mocap/markers.h"
 
-#include "deform/rbf.h"
+#include "rbf/rbf.h"
 #include "support.h"
 
 enum {
@@ -26,9 +26,9 @@ static bool solve_sliding_head(fw_context *ctx, const fw_vec3 *landmarks) {
     fw_rbf_frames solution;
     if (!rbf || !fw_rbf_solve_frames(ctx, &scratch, rbf, positions, FRAMES, (fw_span){3, 15}, &solution))
         return false;
-    fw_table table = fw_rbf_table(rbf, landmarks, MARKERS);
+    fw_basis_matrix table = fw_rbf_basis_matrix(rbf, landmarks, MARKERS);
     double largest = 0;
-    return fw_table_prepare(ctx, &scratch, &table, FW_MIB, &largest);
+    return fw_basis_matrix_prepare(ctx, &scratch, &table, FW_MIB, &largest);
 }
 
 TEST(survives_no_memory) {

@@ -1,4 +1,4 @@
-#include "deform/motion_modes.h"
+#include "mocap/motion_modes.h"
 
 #include "support.h"
 
@@ -25,7 +25,7 @@ TEST_EACH(modes_are_as_few_as_the_rank_and_state_their_error, FW_LENGTH(TAKES)) 
     size_t frames = TAKES[row].frames, count = TAKES[row].landmarks;
     const fw_vec3 *moves = random_take(ctx, arena, frames, count, TAKES[row].rank);
     fw_motion_modes modes;
-    EXPECT_OK(fw_find_motion_modes(ctx, arena, moves, frames, count, &modes));
+    EXPECT_OK(fw_motion_pca(ctx, arena, moves, frames, count, &modes));
     EXPECT(modes.count == TAKES[row].modes);
     double error = 0;
     for (size_t f = 0; f < frames; f++) {
@@ -46,5 +46,5 @@ TEST_EACH(modes_are_as_few_as_the_rank_and_state_their_error, FW_LENGTH(TAKES)) 
 TEST(survives_no_memory) {
     const fw_vec3 *moves = random_take(ctx, arena, 10, 4, 2);
     fw_motion_modes modes;
-    EXPECT_SURVIVES_NO_MEMORY(fw_find_motion_modes(ctx, arena, moves, 10, 4, &modes));
+    EXPECT_SURVIVES_NO_MEMORY(fw_motion_pca(ctx, arena, moves, 10, 4, &modes));
 }

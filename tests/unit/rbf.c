@@ -1,4 +1,4 @@
-#include "deform/rbf.h"
+#include "rbf/rbf.h"
 
 #include "runtime/pool.h"
 #include "support.h"

@@ -1,4 +1,4 @@
-#include "deform/spray.h"
+#include "blend/spray.h"
 
 #include "support.h"
 

@@ -1,4 +1,4 @@
-#include "deform/transfer/transfer.h"
+#include "transfer/transfer.h"
 
 #include "support.h"
 

@@ -5,7 +5,7 @@
 #include <malloc.h>
 #include <zstd.h>
 
-#include "formats/json_reader.h"
+#include "formats/json/reader.h"
 #include "formats/zip.h"
 #include "http/coding.h"
 #include "requests.h"

@@ -2,7 +2,7 @@
 #ifndef FW_FORMATS_GLTF_DOCUMENT_H
 #define FW_FORMATS_GLTF_DOCUMENT_H
 
-#include "formats/json_reader.h"
+#include "formats/json/reader.h"
 #include "formats/mesh_file.h"
 
 enum {

@@ -3,7 +3,7 @@
 #define FW_FORMATS_GLTF_NODES_H
 
 #include "formats/gltf/accessor.h"
-#include "mesh/affine.h"
+#include "numeric/affine.h"
 
 typedef struct fw_gltf_node {
     uint32_t parent; /* FW_NONE for a root */

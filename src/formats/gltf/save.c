@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "formats/gltf/compression.h"
 #include "formats/gltf/references.h"
-#include "formats/json_writer.h"
+#include "formats/json/writer.h"
 
 static const char *image_type(fw_bytes image) {
     static const char *const SIGNATURES[][2] = {{"\x89PNG", "image/png"},

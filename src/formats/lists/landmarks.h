@@ -3,7 +3,7 @@
 #define FW_FORMATS_LISTS_LANDMARKS_H
 
 #include "base/buffer.h"
-#include "formats/json_reader.h"
+#include "formats/json/reader.h"
 
 typedef enum fw_landmark_kind {
     FW_LANDMARK_UNPLACED,

@@ -2,7 +2,7 @@
 #include <ctype.h>
 
 #include "base/number.h"
-#include "formats/json_reader.h"
+#include "formats/json/reader.h"
 #include "formats/lists/table.h"
 
 #define MINUS_SIGN "\xe2\x88\x92"

@@ -3,7 +3,7 @@
 #include <ctype.h>
 
 #include "base/classes.h"
-#include "formats/json_reader.h"
+#include "formats/json/reader.h"
 
 #define FRAME_WORDS FW_WORDS("frame", "frames", "framenumber", "frameno", "frameindex", "frameid", "index", "sample")
 #define TIME_WORDS FW_WORDS("time", "t", "times", "timesec", "timeseconds", "seconds", "timems")

@@ -1,6 +1,6 @@
 #include "formats/lists/weight_table.h"
 
-#include "formats/json_reader.h"
+#include "formats/json/reader.h"
 #include "formats/lists/table.h"
 
 #define WEIGHT_WORDS FW_WORDS("weight", "weights", "w", "value", "values", "mask", "influence")

@@ -1,0 +1,193 @@
+#include "blend/spray.h"
+
+#include "attachments/roots.h"
+#include "mesh/geodesic.h"
+#include "mesh/pieces.h"
+
+/* A covering grows from the skin if it comes this near, in diagonals of the mesh, and has at most this share of its
+ * area. Otherwise it is a surface in its own right. */
+#define GROWTH_GAP 0.02
+#define GROWTH_AREA 0.5
+/* A position goes to the skin under a growth, unless that is farther than this share of the radius. */
+#define SKIN_PREFERENCE 0.5
+
+struct fw_growths {
+    size_t count;
+    uint32_t *nodes;
+    fw_root *roots;  /* parallel to `nodes` */
+    bool *is_growth; /* one a node of the surface */
+};
+
+static bool root_growths(fw_context *ctx, fw_arena *arena, const fw_surface *surface, fw_growths *self) {
+    FW_SCOPED_ARENA(scratch);
+    const fw_pieces *pieces = fw_find_pieces(ctx, &scratch, surface, NULL, 0);
+    bool *touches = pieces ? FW_NEW(ctx, &scratch, bool, pieces->count) : NULL;
+    if (!touches)
+        return false;
+    double skin_area = pieces->areas[pieces->piece_of_node[pieces->skin->triangles[0]]];
+    size_t count = 0;
+    for (uint32_t n = 0; n < surface->node_count; n++)
+        if (fw_kind_of_node(pieces, n) == FW_PIECE_COVERING &&
+            pieces->areas[pieces->piece_of_node[n]] <= GROWTH_AREA * skin_area)
+            self->nodes[count++] = n;
+    self->roots = fw_find_roots(ctx, arena, surface, self->nodes, count, pieces->skin, INFINITY);
+    if (!self->roots)
+        return false;
+    double gap = GROWTH_GAP * fw_box_diagonal(fw_box_around(surface->positions, surface->node_count));
+    for (size_t i = 0; i < count; i++)
+        touches[pieces->piece_of_node[self->nodes[i]]] |= self->roots[i].distance <= gap;
+    for (size_t i = 0; i < count; i++) {
+        if (!touches[pieces->piece_of_node[self->nodes[i]]])
+            continue;
+        self->is_growth[self->nodes[i]] = true;
+        self->roots[self->count] = self->roots[i];
+        self->nodes[self->count++] = self->nodes[i];
+    }
+    return true;
+}
+
+fw_growths *fw_find_growths(fw_context *ctx, fw_arena *arena, const fw_surface *surface) {
+    fw_growths *self = FW_NEW(ctx, arena, fw_growths, 1);
+    if (!self)
+        return NULL;
+    self->nodes = FW_NEW(ctx, arena, uint32_t, surface->node_count);
+    self->is_growth = FW_NEW(ctx, arena, bool, surface->node_count);
+    bool ok =
+        self->nodes && self->is_growth && (surface->triangle_count == 0 || root_growths(ctx, arena, surface, self));
+    return ok ? self : NULL;
+}
+
+typedef struct canvas {
+    const fw_surface *surface;
+    const fw_growths *growths;
+    fw_geodesic *search;
+    double *weights; /* one a node */
+    double *painted; /* the new weights of the reached nodes, since smoothing must read the old ones */
+    double *taken;   /* for each node of a growth, the weight that it has taken from the skin so far */
+} canvas;
+
+static fw_vec3 mirrored(fw_vec3 v, int axis) {
+    v.axis[axis] = -v.axis[axis];
+    return v;
+}
+
+typedef struct aim {
+    const canvas *canvas;
+    double radius;
+    bool prefers_skin;
+    fw_vec3 normal; /* may be zero */
+} aim;
+
+static double penalty_for_missing(const void *argument, const fw_match *candidate) {
+    const aim *self = argument;
+    double agreement = fw_dot(self->normal, fw_anchor_sample(&candidate->anchor, self->canvas->surface->normals));
+    bool is_in_the_way = self->prefers_skin && self->canvas->growths->is_growth[candidate->anchor.vertices[0]];
+    return self->radius * self->radius * (fw_max(0, -agreement) + is_in_the_way * SKIN_PREFERENCE * SKIN_PREFERENCE);
+}
+
+static fw_anchor hit(const aim *self, fw_vec3 point) {
+    return fw_bvh_search(self->canvas->surface->bvh, &(fw_query){point, INFINITY, penalty_for_missing, self}).anchor;
+}
+
+/* No face is quite symmetric, and the nearest point to one lip's mirror image may be on the other lip. */
+static fw_anchor mirror_anchor(const canvas *self, const fw_anchor *anchor, const fw_stroke *stroke) {
+    aim image = {self, stroke->radius, !self->growths->is_growth[anchor->vertices[0]],
+                 mirrored(fw_anchor_sample(anchor, self->surface->normals), stroke->mirror_axis)};
+    return hit(&image, mirrored(fw_anchor_sample(anchor, self->surface->positions), stroke->mirror_axis));
+}
+
+static void take_paint_from_skin(const canvas *self) {
+    for (size_t i = 0; i < self->growths->count; i++) {
+        const fw_anchor *root = &self->growths->roots[i].anchor;
+        double weight = 0;
+        for (size_t k = 0; k < 3; k++)
+            weight += root->weights[k] * self->weights[root->vertices[k]];
+        self->weights[self->growths->nodes[i]] += weight - self->taken[i];
+        self->taken[i] = weight;
+    }
+}
+
+static void reach_in_straight_lines(fw_geodesic *search, fw_vec3 centre, const fw_stroke *stroke) {
+    fw_vec3 image = stroke->mirror_axis < 0 ? centre : mirrored(centre, stroke->mirror_axis);
+    search->reached_count = 0;
+    for (uint32_t node = 0; node < search->surface->node_count; node++) {
+        fw_vec3 p = search->surface->positions[node];
+        search->distances[node] = sqrt(fw_min(fw_distance2(p, centre), fw_distance2(p, image)));
+        if (search->distances[node] < stroke->radius)
+            search->reached[search->reached_count++] = node;
+    }
+}
+
+static void reach(const canvas *self, const fw_location *point, const fw_stroke *stroke) {
+    if (self->surface->triangle_count == 0) {
+        reach_in_straight_lines(self->search, point->position, stroke);
+        return;
+    }
+    fw_anchor centres[2] = {
+        point->is_anchored
+            ? fw_surface_anchor(self->surface, point)
+            : hit(&(aim){.canvas = self, .radius = stroke->radius, .prefers_skin = true}, point->position)};
+    if (stroke->mode != FW_SPRAY_ADD && self->growths->is_growth[centres[0].vertices[0]])
+        take_paint_from_skin(self);
+    if (stroke->mirror_axis >= 0)
+        centres[1] = mirror_anchor(self, &centres[0], stroke);
+    fw_geodesic_search(self->search, centres, stroke->mirror_axis < 0 ? 1 : 2, stroke->radius);
+}
+
+static double neighbours_mean(const canvas *self, uint32_t node) {
+    const fw_lists *corners = &self->surface->corners;
+    double sum = 0;
+    size_t count = 0;
+    for (size_t i = corners->starts[node]; i < corners->starts[node + 1]; i++, count += 2)
+        sum += self->weights[fw_surface_next_node(self->surface, corners->items[i], 1)] +
+               self->weights[fw_surface_next_node(self->surface, corners->items[i], 2)];
+    return count ? sum / (double)count : self->weights[node];
+}
+
+static double paint(const canvas *self, uint32_t node, fw_spray_mode mode, double amount) {
+    double weight = self->weights[node];
+    switch (mode) {
+    case FW_SPRAY_ERASE:
+        return copysign(fw_max(0, fabs(weight) - fabs(amount)), weight);
+    case FW_SPRAY_SMOOTH:
+        return weight + fw_min(1, fabs(amount)) * (neighbours_mean(self, node) - weight);
+    default:
+        return weight + amount;
+    }
+}
+
+static void puff(const canvas *self, const fw_location *point, const fw_stroke *stroke) {
+    const fw_geodesic *search = self->search;
+    reach(self, point, stroke);
+    for (size_t i = 0; i < search->reached_count; i++) {
+        double falloff = fw_smoothstep(1 - search->distances[search->reached[i]] / stroke->radius);
+        self->painted[i] = paint(self, search->reached[i], stroke->mode, stroke->flow * falloff);
+    }
+    for (size_t i = 0; i < search->reached_count; i++)
+        self->weights[search->reached[i]] = self->painted[i];
+}
+
+bool fw_spray(fw_context *ctx, const fw_surface *surface, const fw_growths *growths, const fw_stroke *strokes,
+              size_t stroke_count, double *weights) {
+    FW_SCOPED_ARENA(scratch);
+    canvas self = {surface,
+                   growths,
+                   fw_geodesic_create(ctx, &scratch, surface),
+                   FW_NEW(ctx, &scratch, double, surface->node_count),
+                   FW_NEW_UNSET(ctx, &scratch, double, surface->node_count),
+                   FW_NEW(ctx, &scratch, double, growths->count)};
+    if (!self.search || !self.weights || !self.painted || !self.taken)
+        return false;
+    self.search->looks_around = true;
+    for (const fw_stroke *stroke = strokes; stroke < strokes + stroke_count; stroke++) {
+        for (size_t i = 0; i < stroke->point_count; i++) {
+            puff(&self, &stroke->points[i], stroke);
+            if (!fw_buffer_check(ctx, &self.search->front) || !fw_check_running(ctx))
+                return false;
+        }
+    }
+    take_paint_from_skin(&self);
+    for (size_t v = 0; v < surface->vertex_count; v++)
+        weights[v] = self.weights[surface->node_of_vertex[v]];
+    return true;
+}

@@ -1,0 +1,36 @@
+/* A head in the frame that a transfer works in: the target's axes, with the face's centre as the origin and its radius,
+ * about 6 cm on a person, as the unit. All lengths in this folder are in that unit. */
+#ifndef FW_REGISTRATION_HEAD_H
+#define FW_REGISTRATION_HEAD_H
+
+#include "mesh/laplacian.h"
+#include "mesh/pieces.h"
+#include "numeric/pose.h"
+
+/* About half a lip's thickness. */
+#define FW_HEAD_SMOOTHING_LENGTH 0.06
+
+typedef struct fw_marked_mesh {
+    const fw_mesh *mesh;
+    const fw_location *landmarks;
+} fw_marked_mesh;
+
+typedef struct fw_head {
+    const fw_surface *surface; /* in its file's frame */
+    const fw_pieces *pieces;
+    fw_pose to_frame;
+    fw_vec3 *positions;              /* one a node */
+    fw_screened_laplacian laplacian; /* smooths over FW_HEAD_SMOOTHING_LENGTH */
+} fw_head;
+
+/* Each head lives in its own arena and borrows nothing. With no landmarks, the meshes are taken to overlap. */
+bool fw_prepare_heads(fw_context *ctx, const fw_marked_mesh meshes[2], size_t landmark_count, fw_arena *arenas[2],
+                      fw_head *heads[2]);
+
+/* The indices of those arrays. */
+enum {
+    FW_SOURCE,
+    FW_TARGET
+};
+
+#endif

@@ -1,0 +1,59 @@
+#include "registration/pins.h"
+
+#include "numeric/gaussian_process.h"
+
+fw_anchor fw_anchor_on_skin(const fw_head *head, const fw_location *landmark) {
+    fw_anchor anchor = fw_surface_anchor(head->surface, landmark);
+    if (fw_kind_of_node(head->pieces, anchor.vertices[0]) == FW_PIECE_SKIN)
+        return anchor;
+    return fw_bvh_closest(head->pieces->skin->bvh, landmark->position).anchor;
+}
+
+/* Farthest-point order, from the landmark that is farthest from the face's centre. */
+static bool spread_out(fw_context *ctx, const fw_location *landmarks, size_t count, fw_vec3 centre, size_t *chosen) {
+    FW_SCOPED_ARENA(scratch);
+    double *gaps = FW_NEW_UNSET(ctx, &scratch, double, count);
+    for (size_t k = 0; gaps && k < fw_min_size(count, FW_MAX_PINS); k++) {
+        fw_vec3 last = k ? landmarks[chosen[k - 1]].position : centre;
+        chosen[k] = 0;
+        for (size_t i = 0; i < count; i++) {
+            gaps[i] = fw_min(k ? gaps[i] : INFINITY, fw_distance2(landmarks[i].position, last));
+            chosen[k] = gaps[i] > gaps[chosen[k]] ? i : chosen[k];
+        }
+        gaps[chosen[k]] = -1;
+    }
+    return gaps;
+}
+
+bool fw_choose_pins(fw_context *ctx, const fw_head *source, const fw_head *target, const fw_marked_mesh meshes[2],
+                    size_t landmark_count, fw_pins *pins) {
+    size_t chosen[FW_MAX_PINS];
+    if (!spread_out(ctx, meshes[FW_TARGET].landmarks, landmark_count, target->to_frame.from_centre, chosen))
+        return false;
+    size_t count = fw_min_size(landmark_count, FW_MAX_PINS);
+    fw_vec3 sites[FW_MAX_PINS];
+    fw_vec3 motions[FW_MAX_PINS];
+    for (size_t k = 0; k < count; k++) {
+        const fw_location *from = &meshes[FW_SOURCE].landmarks[chosen[k]];
+        const fw_location *to = &meshes[FW_TARGET].landmarks[chosen[k]];
+        fw_anchor on_target = fw_anchor_on_skin(target, to);
+        pins->anchors[k] = fw_anchor_on_skin(source, from);
+        pins->target_nodes[k] = fw_heaviest_vertex(&on_target);
+        sites[k] = fw_anchor_sample(&pins->anchors[k], source->positions);
+        /* A pair off the skin, such as the pupils, pins the nearest skin with the same offset. */
+        motions[k] =
+            fw_sub(fw_pose_point(&target->to_frame, to->position), fw_pose_point(&source->to_frame, from->position));
+        pins->goals[k] = fw_add(sites[k], motions[k]);
+    }
+    bool is_stray[FW_MAX_PINS];
+    if (!fw_gaussian_process_find_strays(ctx, sites, motions, count, FW_PIN_VARIANCE, is_stray))
+        return false;
+    pins->count = 0;
+    for (size_t k = 0; k < count; k++) {
+        pins->anchors[pins->count] = pins->anchors[k];
+        pins->goals[pins->count] = pins->goals[k];
+        pins->target_nodes[pins->count] = pins->target_nodes[k];
+        pins->count += !is_stray[k];
+    }
+    return true;
+}

@@ -1,0 +1,31 @@
+/* Landmark pairs as a registration uses them. */
+#ifndef FW_REGISTRATION_PINS_H
+#define FW_REGISTRATION_PINS_H
+
+#include "registration/descriptors.h"
+
+/* A click is good to a millimetre or two. On the scale of fw_constraint. */
+#define FW_PIN_VARIANCE 0.01
+
+/* More pins than this add time and no accuracy. */
+#define FW_MAX_PINS 200
+
+typedef struct fw_pins {
+    size_t count;
+    fw_anchor anchors[FW_MAX_PINS]; /* on the source's skin, in nodes */
+    fw_vec3 goals[FW_MAX_PINS];
+    uint32_t target_nodes[FW_MAX_PINS]; /* the skin's nearest to each goal */
+} fw_pins;
+
+static inline fw_foci fw_foci_of(const fw_pins *pins) {
+    return (fw_foci){pins->goals, pins->count};
+}
+
+/* A landmark in nodes. One that is on lashes or an eyeball goes to the nearest skin. */
+fw_anchor fw_anchor_on_skin(const fw_head *head, const fw_location *landmark);
+
+/* Takes pairs that are spread over the face, whatever their order, less those that the others contradict. */
+bool fw_choose_pins(fw_context *ctx, const fw_head *source, const fw_head *target, const fw_marked_mesh meshes[2],
+                    size_t landmark_count, fw_pins *pins);
+
+#endif

@@ -1,0 +1,72 @@
+#include "transfer/transfer.h"
+
+#include "transfer/contacts.h"
+#include "transfer/seals.h"
+#include "transfer/solids.h"
+
+/* Mending moves a node whose match is still only by more than this share of the shape's largest motion. */
+#define STILLNESS 0.02
+
+static void mend(const fw_correspondence *map, const fw_vec3 *matched, fw_vec3 *mended) {
+    double largest2 = 0;
+    for (size_t n = 0; n < map->node_count; n++) {
+        mended[n] = matched[n];
+        largest2 = fw_max(largest2, fw_length2(matched[n]));
+    }
+    if (largest2 == 0)
+        return;
+    fw_laplacian_smooth(&map->inpainting, mended);
+    for (size_t n = 0; n < map->node_count; n++) {
+        if (map->doubts[n] == 0)
+            mended[n] = matched[n];
+        else if (fw_is_zero(matched[n]))
+            mended[n] = fw_scale(mended[n], fw_smoothstep(sqrt(fw_length2(mended[n]) / largest2) / STILLNESS - 1));
+    }
+}
+
+static bool adapt_motions(fw_context *ctx, const fw_correspondence *map, double adapt, fw_vec3 *motions,
+                          uint32_t *shut_node) {
+    FW_SCOPED_ARENA(scratch);
+    fw_vec3 *adapted = FW_NEW_UNSET(ctx, &scratch, fw_vec3, map->node_count);
+    if (!adapted)
+        return false;
+    for (size_t n = 0; n < map->node_count; n++)
+        adapted[n] = fw_is_zero(motions[n]) ? motions[n] : fw_in_proportion(&map->proportions, n, motions[n]);
+    if (!fw_close_contacts(ctx, map, motions, adapted, shut_node))
+        return false;
+    for (size_t n = 0; n < map->node_count; n++)
+        motions[n] = fw_add_scaled(motions[n], fw_sub(adapted[n], motions[n]), adapt);
+    return true;
+}
+
+static uint32_t vertex_at(const fw_surface *surface, uint32_t node) {
+    for (uint32_t v = 0; node != FW_NONE && v < surface->vertex_count; v++)
+        if (surface->node_of_vertex[v] == node)
+            return v;
+    return FW_NONE;
+}
+
+bool fw_transfer_shape(fw_context *ctx, const fw_correspondence *map, const fw_vec3 *source_deltas, double adapt,
+                       fw_vec3 *deltas, fw_transfer_findings *findings) {
+    FW_SCOPED_ARENA(scratch);
+    const fw_surface *surface = map->target.surface;
+    fw_vec3 *matched = FW_NEW_UNSET(ctx, &scratch, fw_vec3, map->node_count);
+    fw_vec3 *motions = FW_NEW_UNSET(ctx, &scratch, fw_vec3, map->node_count);
+    if (!matched || !motions)
+        return false;
+    for (size_t n = 0; n < map->node_count; n++)
+        matched[n] = fw_pose_direction(&map->source_to_frame, fw_anchor_sample(&map->anchors[n], source_deltas));
+    mend(map, matched, motions);
+    uint32_t shut_node = FW_NONE;
+    if (!adapt_motions(ctx, map, adapt, motions, &shut_node) || !fw_stiffen_solids(ctx, map, matched, adapt, motions))
+        return false;
+    for (size_t n = 0; n < map->node_count; n++)
+        motions[n] = fw_scale(motions[n], 1 / map->target.to_frame.scale);
+    fw_move_attachments(map->orphans, motions);
+    fw_clear_eyeballs(map->lids, adapt, motions);
+    fw_surface_close_cracks(surface, motions);
+    for (size_t v = 0; v < surface->vertex_count; v++)
+        deltas[v] = motions[surface->node_of_vertex[v]];
+    *findings = (fw_transfer_findings){vertex_at(surface, fw_find_seal(map, matched)), vertex_at(surface, shut_node)};
+    return true;
+}
