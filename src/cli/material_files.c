@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "cli/linked_files.h"
+#include "formats/mesh_file.h"
 #include "formats/obj/mtl.h"
 #include "formats/obj/obj.h"
 #include "service/fields.h"

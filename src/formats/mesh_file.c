@@ -1,7 +1,7 @@
 #include "formats/mesh_file.h"
 
-#include "base/binary.h"
 #include "base/text.h"
+#include "formats/f32.h"
 #include "formats/foreign.h"
 #include "formats/gltf/gltf.h"
 #include "formats/json/mesh.h"
@@ -15,40 +15,63 @@
 
 typedef struct codec {
     fw_format_info info;
-    /* NULL for glTF, whose reader also takes companions, and for what is only written. */
+    bool (*recognises)(fw_bytes bytes); /* no two formats take the same bytes */
+    /* A readable format has one of these two. */
     fw_mesh *(*read)(fw_context *ctx, fw_arena *arena, fw_bytes bytes);
+    fw_mesh *(*read_with)(fw_context *ctx, fw_arena *arena, fw_bytes bytes, const fw_companions *companions);
     /* Patches the file that the mesh came from. NULL if `write` loses nothing. */
     bool (*rewrite)(fw_context *ctx, const fw_mesh_output *output, fw_buffer *out);
     bool (*write)(fw_context *ctx, const fw_mesh_output *output, fw_buffer *out);
+    bool writes_materials; /* those of another format's file */
 } codec;
 
-typedef struct narrowing {
-    const fw_vec3 *positions;
-    char *out;
-} narrowing;
-
-static void narrow_range(void *argument, size_t begin, size_t end) {
-    narrowing self = *(narrowing *)argument;
-    for (size_t v = begin; v < end; v++)
-        fw_store_vec3(self.out + v * 3 * sizeof(float), self.positions[v]);
+/* A binary STL's header is free text, so its size decides unless the file has another format's signature. */
+static bool is_stl(fw_bytes bytes) {
+    return !fw_is_glb(bytes) && !fw_is_ply(bytes) && fw_is_stl(bytes);
 }
 
-static bool write_f32(fw_context *ctx, const fw_mesh_output *output, fw_buffer *out) {
-    size_t count = output->mesh->vertex_count;
-    narrowing self = {output->positions, fw_buffer_extend(out, count * 3 * sizeof(float))};
-    return fw_buffer_check(ctx, out) && fw_parallel_for(ctx, count, 4096, narrow_range, &self);
+static bool is_json(fw_bytes bytes) {
+    return fw_starts_with(fw_json_start(bytes), "{") && !fw_is_stl(bytes);
 }
 
+static bool is_gltf(fw_bytes bytes) {
+    return is_json(bytes) && fw_is_gltf_text(bytes);
+}
+
+static bool is_json_mesh(fw_bytes bytes) {
+    return is_json(bytes) && !fw_is_gltf_text(bytes);
+}
+
+#define SUFFIXES(...)                                                                                                  \
+    .suffixes = (const char *const[]) {                                                                                \
+        __VA_ARGS__, NULL                                                                                              \
+    }
+#define READABLE .is_readable = true
+#define SHAPES .holds_shapes = true
+#define ANIMATION .holds_animation = true
+
+/* clang-format off */
 static const codec CODECS[FW_FORMAT_COUNT] = {
-    [FW_FORMAT_OBJ] = {{"obj", "model/obj", false}, fw_obj_read, fw_obj_rewrite, fw_obj_write},
-    [FW_FORMAT_JSON] = {{"json", "application/json", true}, fw_json_mesh_read, NULL, fw_json_mesh_write},
-    [FW_FORMAT_GLB] = {{"glb", "model/gltf-binary", true}, NULL, fw_gltf_rewrite, fw_gltf_write},
-    [FW_FORMAT_GLTF] = {{"gltf", "model/gltf+json", true}, NULL, fw_gltf_rewrite, fw_gltf_write},
-    [FW_FORMAT_PLY] = {{"ply", "model/ply", false}, fw_ply_read, fw_ply_rewrite, fw_ply_write},
-    [FW_FORMAT_STL] = {{"stl", "model/stl", false}, fw_stl_read, fw_stl_rewrite, fw_stl_write},
-    [FW_FORMAT_F32] = {{"f32", "application/octet-stream", false}, NULL, NULL, write_f32},
-    [FW_FORMAT_VRM] = {{"vrm", "model/gltf-binary", true}, NULL, fw_gltf_rewrite, NULL},
+    [FW_FORMAT_OBJ] = {{"obj", "model/obj", SUFFIXES("obj"), READABLE},
+        .read = fw_obj_read, .rewrite = fw_obj_rewrite, .write = fw_obj_write},
+    [FW_FORMAT_JSON] = {{"json", "application/json", SUFFIXES("json"), READABLE, SHAPES},
+        is_json_mesh, .read = fw_json_mesh_read, .write = fw_json_mesh_write},
+    [FW_FORMAT_GLB] = {{"glb", "model/gltf-binary", SUFFIXES("glb"), READABLE, SHAPES, ANIMATION},
+        fw_is_glb, .read_with = fw_gltf_read, .rewrite = fw_gltf_rewrite, .write = fw_gltf_write,
+        .writes_materials = true},
+    [FW_FORMAT_GLTF] = {{"gltf", "model/gltf+json", SUFFIXES("gltf"), READABLE, SHAPES, ANIMATION},
+        is_gltf, .read_with = fw_gltf_read, .rewrite = fw_gltf_rewrite, .write = fw_gltf_write,
+        .writes_materials = true},
+    [FW_FORMAT_PLY] = {{"ply", "model/ply", SUFFIXES("ply"), READABLE},
+        fw_is_ply, .read = fw_ply_read, .rewrite = fw_ply_rewrite, .write = fw_ply_write},
+    [FW_FORMAT_STL] = {{"stl", "model/stl", SUFFIXES("stl"), READABLE},
+        is_stl, .read = fw_stl_read, .rewrite = fw_stl_rewrite, .write = fw_stl_write},
+    [FW_FORMAT_F32] = {{"f32", "application/octet-stream", SUFFIXES("f32")},
+        .write = fw_f32_write},
+    [FW_FORMAT_VRM] = {{"vrm", "model/gltf-binary", SUFFIXES("vrm"), READABLE, SHAPES, ANIMATION},
+        .rewrite = fw_gltf_rewrite},
 };
+/* clang-format on */
 
 const char *const FW_NORMALS_NAMES[] = {
     [FW_NORMALS_UPDATE] = "update", [FW_NORMALS_KEEP] = "keep", [FW_NORMALS_DROP] = "drop", NULL};
@@ -58,14 +81,9 @@ const fw_format_info *fw_format_info_of(fw_format format) {
 }
 
 fw_format fw_detect_format(fw_bytes bytes) {
-    if (fw_is_glb(bytes))
-        return FW_FORMAT_GLB;
-    if (fw_is_ply(bytes))
-        return FW_FORMAT_PLY;
-    if (fw_is_stl(bytes))
-        return FW_FORMAT_STL;
-    if (fw_starts_with(fw_json_start(bytes), "{"))
-        return fw_is_gltf_text(bytes) ? FW_FORMAT_GLTF : FW_FORMAT_JSON;
+    for (fw_format format = 0; format < FW_FORMAT_COUNT; format++)
+        if (CODECS[format].recognises && CODECS[format].recognises(bytes))
+            return format;
     /* OBJ has no signature, so it is what remains. */
     return FW_FORMAT_OBJ;
 }
@@ -74,26 +92,15 @@ bool fw_is_gltf_format(fw_format format) {
     return format == FW_FORMAT_GLB || format == FW_FORMAT_GLTF || format == FW_FORMAT_VRM;
 }
 
+double fw_mesh_metres_per_unit(const fw_mesh *mesh, fw_unit unstated) {
+    return mesh->file && mesh->file->metres_per_unit > 0 ? mesh->file->metres_per_unit : fw_metres_per(unstated);
+}
+
 static bool check_format_fits(fw_context *ctx, const fw_mesh *mesh, fw_format format) {
     return format != FW_FORMAT_VRM || (mesh->file && fw_is_gltf_format(mesh->file->format) && fw_gltf_is_vrm(mesh)) ||
            fw_fail(ctx, FW_ERROR_INVALID_FIELD,
                    "format vrm needs a mesh that is a VRM, with its humanoid bones and licence; this one is not, so "
                    "ask for glb");
-}
-
-static fw_bytes last_path_piece(fw_bytes path) {
-    size_t start = path.size;
-    while (start > 0 && path.data[start - 1] != '/' && path.data[start - 1] != '\\')
-        start--;
-    return fw_bytes_from(path, start);
-}
-
-bool fw_is_companion_named(const char *own, fw_bytes name, bool is_exact) {
-    if (!own)
-        return false;
-    if (is_exact)
-        return strlen(own) == name.size && memcmp(own, name.data, name.size) == 0;
-    return fw_equals_ignoring_case(last_path_piece(name), last_path_piece(fw_bytes_of(own)).data);
 }
 
 /* Has the mesh refer to a copy of its file's notes, which the caller may change. */
@@ -132,8 +139,8 @@ fw_mesh *fw_read_mesh_with(fw_context *ctx, fw_arena *arena, fw_bytes bytes, con
         return NULL;
     }
     fw_format format = fw_detect_format(bytes);
-    fw_mesh *mesh = fw_is_gltf_format(format) ? fw_gltf_read(ctx, arena, bytes, companions)
-                                              : CODECS[format].read(ctx, arena, bytes);
+    fw_mesh *mesh = CODECS[format].read_with ? CODECS[format].read_with(ctx, arena, bytes, companions)
+                                             : CODECS[format].read(ctx, arena, bytes);
     if (!mesh) {
         fw_explain_foreign_file(ctx, bytes);
         return NULL;
@@ -147,21 +154,6 @@ fw_mesh *fw_read_mesh_with(fw_context *ctx, fw_arena *arena, fw_bytes bytes, con
     return mesh->file->library_count == 0 || read_materials(ctx, arena, mesh, companions) ? mesh : NULL;
 }
 
-fw_mesh_file *fw_attach_file(fw_context *ctx, fw_arena *arena, fw_mesh *mesh, fw_format format, fw_bytes bytes) {
-    fw_mesh_file *file = FW_NEW(ctx, arena, fw_mesh_file, 1);
-    if (file)
-        *file = (fw_mesh_file){.format = format, .bytes = bytes};
-    mesh->file = file;
-    return file;
-}
-
-bool fw_output_replaces_shape(const fw_mesh_output *output, const char *name) {
-    for (size_t i = 0; i < output->added_shape_count; i++)
-        if (strcmp(output->added_shapes[i].name, name) == 0)
-            return true;
-    return false;
-}
-
 static double resolved_extent(const fw_mesh *mesh, const fw_vec3 *positions) {
     double before = fw_box_diagonal(mesh->bounds);
     double after = fw_box_diagonal(fw_box_around(positions, mesh->vertex_count));
@@ -170,7 +162,7 @@ static double resolved_extent(const fw_mesh *mesh, const fw_vec3 *positions) {
 
 static void warn_of_losses(fw_context *ctx, const fw_mesh *mesh, fw_format target) {
     const fw_format_info *format = fw_format_info_of(target);
-    if (mesh->file && mesh->file->materials && mesh->file->materials->count > 0 && !fw_is_gltf_format(target))
+    if (mesh->file && mesh->file->materials && mesh->file->materials->count > 0 && !CODECS[target].writes_materials)
         fw_warn(ctx, "dropped_data", "the MTL's colours and textures are not carried over to %s", format->name);
     if (mesh->file && mesh->file->extras)
         fw_warn(ctx, "dropped_data", "%s are not carried over to %s", mesh->file->extras, format->name);
@@ -195,7 +187,7 @@ bool fw_write_mesh(fw_context *ctx, const fw_mesh *mesh, const fw_write_options 
         .added_shapes = options->shapes,
         .added_shape_count = options->shape_count,
         .animation = options->animation,
-        .metres_per_unit = fw_metres_per(options->unit),
+        .metres_per_unit = fw_mesh_metres_per_unit(mesh, options->unit),
         .unit_style = fw_number_style_for(1, options->precision),
     };
     if (options->format == FW_FORMAT_F32)

@@ -2,54 +2,13 @@
 #ifndef FW_FORMATS_MESH_FILE_H
 #define FW_FORMATS_MESH_FILE_H
 
-#include "base/number.h"
+#include "formats/codec.h"
 #include "formats/units.h"
-#include "mesh/mesh.h"
-
-typedef enum fw_format {
-    FW_FORMAT_OBJ,
-    FW_FORMAT_JSON,
-    FW_FORMAT_GLB,
-    FW_FORMAT_GLTF,
-    FW_FORMAT_PLY,
-    FW_FORMAT_STL,
-    FW_FORMAT_F32,
-    FW_FORMAT_VRM,
-    FW_FORMAT_COUNT
-} fw_format;
-
-typedef enum fw_normals {
-    FW_NORMALS_UPDATE,
-    FW_NORMALS_KEEP,
-    FW_NORMALS_DROP
-} fw_normals;
 
 extern const char *const FW_NORMALS_NAMES[];
 
-typedef struct fw_mesh_file {
-    fw_format format;
-    fw_bytes bytes;
-    const void *layout; /* the format's own notes on where things are */
-    const char *extras; /* what only this format can hold, such as "lines and points"; may be NULL */
-
-    /* Only an OBJ has these. */
-    const uint32_t *smoothing_groups; /* one a face, or NULL */
-    const fw_bytes *libraries;        /* what its mtllib statements say */
-    size_t library_count;
-    const struct fw_materials *materials; /* what was found of those; may be NULL */
-} fw_mesh_file;
-
 /* Tells the format from the content. The mesh borrows the bytes. */
 fw_mesh *fw_read_mesh(fw_context *ctx, fw_arena *arena, fw_bytes bytes);
-
-/* Files that came with a mesh's own, such as a glTF's .bin. `find` looks among them for one that the mesh names. */
-typedef struct fw_companions {
-    bool (*find)(void *self, fw_bytes name, fw_bytes *content);
-    void *self;
-} fw_companions;
-
-/* For `find`. Unless it is exact, folders and letter case do not count. `own` may be NULL. */
-bool fw_is_companion_named(const char *own, fw_bytes name, bool is_exact);
 
 /* The mesh borrows its companions too. They may be NULL. */
 fw_mesh *fw_read_mesh_with(fw_context *ctx, fw_arena *arena, fw_bytes bytes, const fw_companions *companions);
@@ -61,16 +20,11 @@ const fw_mesh *fw_with_materials(fw_context *ctx, fw_arena *arena, const fw_mesh
 /* The format that fw_read_mesh takes the bytes for. A VRM counts as a GLB until it is read. */
 fw_format fw_detect_format(fw_bytes bytes);
 
-/* GLB, glTF or VRM: the formats that are in metres. */
+/* GLB, glTF or VRM. */
 bool fw_is_gltf_format(fw_format format);
 
-/* Weights over time for the shapes that a write adds. */
-typedef struct fw_shape_animation {
-    const char *name;
-    size_t frame_count;
-    double start, fps;     /* the first frame's time in seconds, and the rate */
-    const double *weights; /* for each frame, one an added shape */
-} fw_shape_animation;
+/* The length of the mesh's unit: as its file states it, or else `unstated`. */
+double fw_mesh_metres_per_unit(const fw_mesh *mesh, fw_unit unstated);
 
 typedef struct fw_write_options {
     fw_format format;
@@ -79,7 +33,7 @@ typedef struct fw_write_options {
     const fw_shape *own_shapes;
     const fw_shape *shapes; /* morph targets to add, in place of any with the same name */
     size_t shape_count;
-    const fw_shape_animation *animation; /* may be NULL; only glTF holds one */
+    const fw_shape_animation *animation; /* may be NULL; only for a format that holds one */
     fw_normals normals;
     fw_unit unit;  /* of a mesh whose format states none */
     int precision; /* significant digits; 0 resolves 1e-7 of the mesh's size */
@@ -91,31 +45,11 @@ typedef struct fw_format_info {
     const char *name;
     const char *media_type;
     bool holds_shapes;
+    bool holds_animation;        /* of the shapes' weights */
+    bool is_readable;            /* and not only written */
+    const char *const *suffixes; /* of its files, in lower case, without the dot; ends with NULL */
 } fw_format_info;
 
 const fw_format_info *fw_format_info_of(fw_format format);
-
-/* For the formats themselves: the options with every default worked out. */
-typedef struct fw_mesh_output {
-    const fw_mesh *mesh;
-    fw_format format;
-    const fw_vec3 *positions;
-    const fw_vec3 *normals; /* as many as the mesh has; NULL if it has none or they are dropped */
-    fw_normals normals_mode;
-    const fw_shape *own_shapes; /* one for each shape of the mesh, as it is to be written */
-    const fw_shape *added_shapes;
-    size_t added_shape_count;
-    const fw_shape_animation *animation; /* may be NULL */
-    size_t still_shape_count;            /* the first added shapes, which the animation leaves out */
-    double metres_per_unit;              /* for a new file of a format that has a unit */
-    fw_number_style position_style;
-    fw_number_style unit_style; /* for normals, UVs and colours */
-} fw_mesh_output;
-
-/* For the formats themselves: notes what a mesh was read from. */
-fw_mesh_file *fw_attach_file(fw_context *ctx, fw_arena *arena, fw_mesh *mesh, fw_format format, fw_bytes bytes);
-
-/* True if the output adds a shape with this name, which then replaces the mesh's own. */
-bool fw_output_replaces_shape(const fw_mesh_output *output, const char *name);
 
 #endif

@@ -4,7 +4,7 @@
 #include "service/format_field.h"
 #include "service/report.h"
 
-static const fw_format_info ZIP = {"zip", "application/zip", true};
+static const fw_format_info ZIP = {.name = "zip", .media_type = "application/zip", .holds_shapes = true};
 
 bool fw_decode_shapes_output(fw_call *call, fw_write_options *options) {
     const fw_format formats[] = {FW_FORMAT_GLB, FW_FORMAT_GLTF, FW_FORMAT_VRM, FW_FORMAT_JSON, FW_FORMAT_OBJ};

@@ -79,7 +79,7 @@ def test_other_scenes_are_left_out_and_come_back_untouched(server, query):
     assert np.array_equal(glb.attribute("POSITION"), Glb(file).attribute("POSITION"))
 
 
-def instanced():
+def instanced(**members):
     places, turns = np.array([[0, 0, 0], [5, 0, 0.0]]), Rotation.from_matrix([np.eye(3), TURN]).as_quat()
     attributes = {"TRANSLATION": 6, "ROTATION": 7, "SCALE": 8}
     file = build(
@@ -88,6 +88,7 @@ def instanced():
         meshes=[MESH],
         animations=[{"samplers": [{"input": 4, "output": 5}], "channels": [CHANNEL]}],
         extensionsUsed=[INSTANCING],
+        **members,
     )
     return file, np.vstack([FLAT, FLAT * [2, 3, 1] @ TURN.T + places[1]]) + [0, 0, 1]
 
@@ -96,6 +97,22 @@ def test_gpu_instances_are_all_seen_and_stay_while_they_are_still(server):
     file, world = instanced()
     assert_close(read(server, file)["vertices"], world, 1e-5)
     assert Glb(deform(server, file, shift((0, 0, 0))).ok().body).json["nodes"] == Glb(file).json["nodes"]
+
+
+def test_gpu_instancing_may_be_required(server):
+    file, world = instanced(extensionsRequired=[INSTANCING])
+    assert_close(read(server, file)["vertices"], world, 1e-5)
+    assert Glb(deform(server, file, shift((0, 0, 0))).ok().body).json["extensionsRequired"] == [INSTANCING]
+    assert "extensionsRequired" not in Glb(deform(server, file, linear(TURN)).ok().body).json
+
+
+def test_an_attribute_of_minus_one_is_absent(server):
+    attributes, target = PRIMITIVE["attributes"], PRIMITIVE["targets"][0]
+    primitive = PRIMITIVE | {"attributes": attributes | {"TANGENT": -1}, "targets": [target | {"TANGENT": -1}]}
+    glb = Glb(deform(server, one_mesh(ARRAYS[:4], primitive), shift((1, 2, 3))).ok().body)
+    [written] = glb.json["meshes"][0]["primitives"]
+    assert set(written["attributes"]) == set(attributes) and set(written["targets"][0]) == set(target)
+    assert_close(glb.attribute("POSITION"), FLAT + [1, 2, 3])
 
 
 def test_gpu_instances_that_change_become_nodes(server):

@@ -1,4 +1,4 @@
-#include "formats/gltf/rewrite.h"
+#include "formats/gltf/job.h"
 #include "formats/gltf/vrm.h"
 #include "mesh/shape_normals.h"
 

@@ -1,6 +1,6 @@
 #include <stdio.h>
 
-#include "formats/gltf/rewrite.h"
+#include "formats/gltf/job.h"
 
 struct fw_gltf_samplers {
     cJSON *list, **items;

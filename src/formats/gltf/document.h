@@ -2,8 +2,8 @@
 #ifndef FW_FORMATS_GLTF_DOCUMENT_H
 #define FW_FORMATS_GLTF_DOCUMENT_H
 
+#include "formats/codec.h"
 #include "formats/json/reader.h"
-#include "formats/mesh_file.h"
 
 enum {
     FW_GLB_MAGIC = 0x46546C67,
@@ -39,8 +39,6 @@ typedef struct fw_gltf_document {
     fw_gltf_view *views;
     fw_bytes *images; /* the content of those that came as a data URI or a companion; empty for the others */
 } fw_gltf_document;
-
-const fw_gltf_document *fw_gltf_open(fw_context *ctx, fw_arena *arena, fw_bytes bytes, const fw_companions *companions);
 
 /* Zeroed room for data that was compressed, within the limit on all such data. */
 char *fw_gltf_allocate_unpacked(fw_context *ctx, fw_arena *arena, fw_gltf_document *document, size_t size);

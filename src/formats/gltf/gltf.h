@@ -2,7 +2,7 @@
 #ifndef FW_FORMATS_GLTF_GLTF_H
 #define FW_FORMATS_GLTF_GLTF_H
 
-#include "formats/mesh_file.h"
+#include "formats/codec.h"
 
 bool fw_is_glb(fw_bytes bytes);
 

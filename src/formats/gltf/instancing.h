@@ -2,7 +2,7 @@
 #ifndef FW_FORMATS_GLTF_INSTANCING_H
 #define FW_FORMATS_GLTF_INSTANCING_H
 
-#include "formats/gltf/rewrite.h"
+#include "formats/gltf/job.h"
 
 /* The places where a node shows its mesh. Without instancing they are NULL, and their count is 1. */
 bool fw_gltf_read_copies(fw_gltf_decoder *decoder, fw_arena *arena, const cJSON *node, const fw_gltf_mesh_copy **result,

@@ -3,7 +3,7 @@
 #define FW_FORMATS_GLTF_MATERIALS_H
 
 #include "formats/gltf/editor.h"
-#include "formats/obj/mtl.h"
+#include "formats/material.h"
 
 typedef struct fw_gltf_palette {
     size_t count, image_count;

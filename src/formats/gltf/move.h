@@ -2,7 +2,7 @@
 #ifndef FW_FORMATS_GLTF_MOVE_H
 #define FW_FORMATS_GLTF_MOVE_H
 
-#include "formats/gltf/rewrite.h"
+#include "formats/gltf/job.h"
 #include "mesh/stretch.h"
 
 typedef enum fw_gltf_role {

@@ -2,7 +2,7 @@
 #ifndef FW_FORMATS_GLTF_MOVE_JOINTS_H
 #define FW_FORMATS_GLTF_MOVE_JOINTS_H
 
-#include "formats/gltf/rewrite.h"
+#include "formats/gltf/job.h"
 #include "mesh/joints.h"
 
 /* The turn that a root joint makes in its parent's space, as a quaternion. False for a node that makes none. */

@@ -1,6 +1,7 @@
 #include "base/text.h"
 #include "formats/gltf/color.h"
 #include "formats/gltf/gltf.h"
+#include "formats/gltf/open.h"
 #include "formats/gltf/scene.h"
 
 typedef enum attribute {
@@ -236,6 +237,7 @@ static fw_mesh *read_document(fw_context *ctx, fw_arena *arena, fw_bytes bytes, 
     if (!extras)
         return NULL;
     file->layout = scene;
+    file->metres_per_unit = 1;
     file->extras = extras[0] ? extras : NULL;
     return mesh;
 }

@@ -3,7 +3,7 @@
 #ifndef FW_FORMATS_GLTF_SPLIT_H
 #define FW_FORMATS_GLTF_SPLIT_H
 
-#include "formats/mesh_file.h"
+#include "formats/codec.h"
 
 typedef struct fw_split_vertex {
     uint32_t primitive;

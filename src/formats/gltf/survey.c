@@ -90,16 +90,6 @@ static bool count_faces(fw_gltf_decoder *decoder, fw_gltf_primitive *primitive) 
     return true;
 }
 
-/* An extension that holds the geometry leaves the accessor without data, whether or not it is listed as required. */
-static bool check_not_compressed(fw_gltf_decoder *decoder, const fw_json *primitive, uint32_t position) {
-    const char *name = "KHR_draco_mesh_compression";
-    if (fw_gltf_get(fw_gltf_get(primitive->node, "extensions"), name) &&
-        fw_gltf_index(decoder->document->accessors.items[position].node, "bufferView") == FW_NONE)
-        return fw_fail(decoder->ctx, FW_ERROR_UNKNOWN_FORMAT, "%s needs the extension %s, which cannot be decoded",
-                       fw_json_path_of(primitive).text, name);
-    return true;
-}
-
 /* `block_of` has, for each accessor, the last block that was made of it. */
 static bool survey_primitive(fw_gltf_decoder *decoder, fw_gltf_scene *scene, fw_gltf_instance *instance,
                              fw_gltf_primitive *primitive, fw_gltf_block **block_of) {
@@ -112,8 +102,6 @@ static bool survey_primitive(fw_gltf_decoder *decoder, fw_gltf_scene *scene, fw_
     uint32_t position = fw_gltf_attribute(json, "POSITION");
     if (position == FW_NONE)
         return true;
-    if (!check_not_compressed(decoder, primitive->json, position))
-        return false;
     fw_gltf_block *block = block_of[position];
     if (!block || block->first < instance->first_vertex) {
         block = block_of[position] = &instance->blocks[instance->block_count++];

@@ -2,7 +2,7 @@
 #ifndef FW_FORMATS_GLTF_VRM_H
 #define FW_FORMATS_GLTF_VRM_H
 
-#include "formats/gltf/rewrite.h"
+#include "formats/gltf/job.h"
 
 /* Face trackers drive a VRM's expressions and never its morph targets, so this gives each added shape one.
  * `slots` is as for fw_gltf_add_animation. A glTF that is no VRM stays as it is. */

@@ -1,8 +1,9 @@
 /* A new glTF: one node and one mesh. Shapes are then added as to any other. */
 #include "formats/gltf/color.h"
 #include "formats/gltf/gltf.h"
+#include "formats/gltf/job.h"
 #include "formats/gltf/materials.h"
-#include "formats/gltf/rewrite.h"
+#include "formats/gltf/open.h"
 #include "formats/gltf/split.h"
 
 typedef enum attribute {

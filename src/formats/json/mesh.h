@@ -2,8 +2,8 @@
 #ifndef FW_FORMATS_JSON_MESH_H
 #define FW_FORMATS_JSON_MESH_H
 
+#include "formats/codec.h"
 #include "formats/json/reader.h"
-#include "formats/mesh_file.h"
 
 /* As the JSON spells fw_group_kind; NULL-terminated. */
 extern const char *const FW_GROUP_KIND_NAMES[];

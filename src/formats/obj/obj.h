@@ -2,7 +2,7 @@
 #ifndef FW_FORMATS_OBJ_OBJ_H
 #define FW_FORMATS_OBJ_OBJ_H
 
-#include "formats/mesh_file.h"
+#include "formats/codec.h"
 
 fw_mesh *fw_obj_read(fw_context *ctx, fw_arena *arena, fw_bytes bytes);
 

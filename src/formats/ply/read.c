@@ -265,7 +265,7 @@ fw_mesh *fw_ply_read(fw_context *ctx, fw_arena *arena, fw_bytes bytes) {
     mesh->bounds = fw_box_around(mesh->positions, mesh->vertex_count);
     if (mesh->colors)
         normalize_colors(mesh);
-    fw_mesh_file *file = fw_attach_file(ctx, arena, mesh, fw_detect_format(bytes), bytes);
+    fw_mesh_file *file = fw_attach_file(ctx, arena, mesh, FW_FORMAT_PLY, bytes);
     if (!file || !describe_extras(&self, arena, file))
         return NULL;
     file->layout = layout;

@@ -50,7 +50,7 @@ static fw_mesh *allocate_facets(fw_context *ctx, fw_arena *arena, fw_bytes bytes
         mesh->corners[corner] = corner;
     for (uint32_t face = 0; face < count; face++)
         mesh->face_starts[face] = 3 * face;
-    *file = fw_attach_file(ctx, arena, mesh, fw_detect_format(bytes), bytes);
+    *file = fw_attach_file(ctx, arena, mesh, FW_FORMAT_STL, bytes);
     return *file ? mesh : NULL;
 }
 

@@ -2,7 +2,7 @@
 #ifndef FW_FORMATS_STL_STL_H
 #define FW_FORMATS_STL_STL_H
 
-#include "formats/mesh_file.h"
+#include "formats/codec.h"
 
 bool fw_is_stl(fw_bytes bytes);
 fw_mesh *fw_stl_read(fw_context *ctx, fw_arena *arena, fw_bytes bytes);

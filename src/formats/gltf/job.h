@@ -1,6 +1,6 @@
 /* The steps that bring a glTF document up to date with its mesh. */
-#ifndef FW_FORMATS_GLTF_REWRITE_H
-#define FW_FORMATS_GLTF_REWRITE_H
+#ifndef FW_FORMATS_GLTF_JOB_H
+#define FW_FORMATS_GLTF_JOB_H
 
 #include "formats/gltf/editor.h"
 #include "formats/gltf/scene.h"

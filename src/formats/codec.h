@@ -1,0 +1,80 @@
+/* What every format's reader and writer is given, and gives back. The table of them is in mesh_file.c. */
+#ifndef FW_FORMATS_CODEC_H
+#define FW_FORMATS_CODEC_H
+
+#include "base/number.h"
+#include "mesh/mesh.h"
+
+typedef enum fw_format {
+    FW_FORMAT_OBJ,
+    FW_FORMAT_JSON,
+    FW_FORMAT_GLB,
+    FW_FORMAT_GLTF,
+    FW_FORMAT_PLY,
+    FW_FORMAT_STL,
+    FW_FORMAT_F32,
+    FW_FORMAT_VRM,
+    FW_FORMAT_COUNT
+} fw_format;
+
+typedef enum fw_normals {
+    FW_NORMALS_UPDATE,
+    FW_NORMALS_KEEP,
+    FW_NORMALS_DROP
+} fw_normals;
+
+typedef struct fw_mesh_file {
+    fw_format format;
+    fw_bytes bytes;
+    const void *layout;                   /* the format's own notes on where things are */
+    const char *extras;                   /* what only this format can hold, such as "lines and points"; may be NULL */
+    double metres_per_unit;               /* 0 if the file states no unit */
+    const struct fw_materials *materials; /* may be NULL */
+
+    /* Only an OBJ has these. */
+    const uint32_t *smoothing_groups; /* one a face, or NULL */
+    const fw_bytes *libraries;        /* what its mtllib statements say */
+    size_t library_count;
+} fw_mesh_file;
+
+/* Files that came with a mesh's own, such as a glTF's .bin. `find` looks among them for one that the mesh names. */
+typedef struct fw_companions {
+    bool (*find)(void *self, fw_bytes name, fw_bytes *content);
+    void *self;
+} fw_companions;
+
+/* For `find`. Unless it is exact, folders and letter case do not count. `own` may be NULL. */
+bool fw_is_companion_named(const char *own, fw_bytes name, bool is_exact);
+
+/* Weights over time for the shapes that a write adds. */
+typedef struct fw_shape_animation {
+    const char *name;
+    size_t frame_count;
+    double start, fps;     /* the first frame's time in seconds, and the rate */
+    const double *weights; /* for each frame, one an added shape */
+} fw_shape_animation;
+
+/* The options of a write, with every default worked out. */
+typedef struct fw_mesh_output {
+    const fw_mesh *mesh;
+    fw_format format;
+    const fw_vec3 *positions;
+    const fw_vec3 *normals; /* as many as the mesh has; NULL if it has none or they are dropped */
+    fw_normals normals_mode;
+    const fw_shape *own_shapes; /* one for each shape of the mesh, as it is to be written */
+    const fw_shape *added_shapes;
+    size_t added_shape_count;
+    const fw_shape_animation *animation; /* may be NULL */
+    size_t still_shape_count;            /* the first added shapes, which the animation leaves out */
+    double metres_per_unit;              /* for a new file of a format that has a unit */
+    fw_number_style position_style;
+    fw_number_style unit_style; /* for normals, UVs and colours */
+} fw_mesh_output;
+
+/* Notes what a mesh was read from. */
+fw_mesh_file *fw_attach_file(fw_context *ctx, fw_arena *arena, fw_mesh *mesh, fw_format format, fw_bytes bytes);
+
+/* True if the output adds a shape with this name, which then replaces the mesh's own. */
+bool fw_output_replaces_shape(const fw_mesh_output *output, const char *name);
+
+#endif
