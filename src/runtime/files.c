@@ -56,13 +56,17 @@ bool fw_write_all(int descriptor, fw_bytes bytes) {
 }
 
 bool fw_draft_open(fw_draft *draft, int directory, const char *prefix) {
+    return fw_draft_open_with_mode(draft, directory, prefix, DEFFILEMODE);
+}
+
+bool fw_draft_open_with_mode(fw_draft *draft, int directory, const char *prefix, mode_t mode) {
     uint64_t random = 0;
     if (getrandom(&random, sizeof random, 0) < 0)
         return false;
     if ((size_t)snprintf(draft->path, sizeof draft->path, "%s%016" PRIx64, prefix, random) >= sizeof draft->path)
         return fail_with(ENAMETOOLONG);
     draft->directory = directory;
-    draft->descriptor = openat(directory, draft->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    draft->descriptor = openat(directory, draft->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     return draft->descriptor >= 0;
 }
 
@@ -92,13 +96,13 @@ bool fw_sync_directory(int directory, const char *path) {
     return descriptor >= 0 && close_keeping_errno(descriptor, fsync(descriptor) == 0);
 }
 
-bool fw_make_directories(const char *path) {
+bool fw_make_private_directories(const char *path) {
     char partial[PATH_MAX];
     if ((size_t)snprintf(partial, sizeof partial, "%s/", path) >= sizeof partial)
         return fail_with(ENAMETOOLONG);
     for (char *slash = strchr(partial + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
-        if (mkdir(partial, 0777) != 0 && errno != EEXIST)
+        if (mkdir(partial, S_IRWXU) != 0 && errno != EEXIST)
             return false;
         *slash = '/';
     }

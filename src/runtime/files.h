@@ -2,6 +2,8 @@
 #ifndef FW_RUNTIME_FILES_H
 #define FW_RUNTIME_FILES_H
 
+#include <sys/types.h>
+
 #include "base/buffer.h"
 
 /* Appends all that a descriptor gives. errno is EFBIG past `limit` bytes and ENOMEM if the buffer refuses. */
@@ -20,6 +22,7 @@ typedef struct fw_draft {
 
 /* Starts a file named `prefix` and a random ending, which must be on the same file system as its final place. */
 bool fw_draft_open(fw_draft *draft, int directory, const char *prefix);
+bool fw_draft_open_with_mode(fw_draft *draft, int directory, const char *prefix, mode_t mode);
 
 /* Each of these ends a draft, even if it fails. Renaming is publishing a draft that the caller has synced. */
 bool fw_draft_publish(fw_draft *draft, const char *path);
@@ -29,7 +32,7 @@ void fw_draft_discard(fw_draft *draft);
 /* Makes the names in a directory last. */
 bool fw_sync_directory(int directory, const char *path);
 
-/* As mkdir -p. */
-bool fw_make_directories(const char *path);
+/* As mkdir -p, but what it makes is for this user alone. */
+bool fw_make_private_directories(const char *path);
 
 #endif

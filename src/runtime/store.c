@@ -20,6 +20,12 @@ static bool forget_error(fw_context *ctx) {
 /* A full disk may get room later, and a read-only store serves what it has. A read-only folder that is no store is a
  * mistake, which is better told now than at the first upload. */
 static bool prepare(fw_context *ctx, fw_store *store) {
+    struct stat folder;
+    if (fstat(store->directory, &folder) != 0)
+        return fw_store_fail(ctx, FW_STORE_READING);
+    bool is_shared = (folder.st_mode & S_ISGID) && (folder.st_mode & S_IWGRP);
+    store->mode = S_IRWXU | (is_shared ? S_IRWXG : 0);
+
     FW_SCOPED_LEDGER(ledger, store);
     if (fw_store_lay_out(ctx, store) && fw_ledger_lock(ctx, &ledger))
         return true;
@@ -38,7 +44,7 @@ fw_store *fw_store_open(fw_context *ctx, fw_arena *arena, const char *path, fw_s
     if (!store)
         return NULL;
     store->limits = limits;
-    store->directory = fw_make_directories(path) ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+    store->directory = fw_make_private_directories(path) ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
     if (store->directory < 0)
         fw_set_error(ctx, FW_ERROR_IO, "cannot open the store: %s", strerror(errno));
     else if (fw_arena_defer(ctx, arena, close_store, store) && prepare(ctx, store) &&
@@ -129,7 +135,9 @@ static bool admit(fw_context *ctx, fw_store *store, const fw_digest *id, size_t 
     FW_SCOPED_LEDGER(ledger, store);
     unsigned shard = id->bytes[0];
     fw_store_usage after;
-    bool has_room = find_room(ctx, &ledger, id, size, &after);
+    /* Uploads that were written side by side may each have seen the same free space. */
+    bool has_room =
+        find_room(ctx, &ledger, id, size, &after) && (store->limits.quota > 0 || fw_store_check_disk(ctx, store, 0));
     fw_store_usage before = ledger.shards[shard];
     if (!has_room || !fw_ledger_set(&ledger, shard, after)) {
         fw_draft_discard(draft);
@@ -145,15 +153,15 @@ static bool admit(fw_context *ctx, fw_store *store, const fw_digest *id, size_t 
 }
 
 /* Spares the writing of a file that would be refused. */
-static bool check_quota(fw_context *ctx, fw_store *store, const fw_digest *id, size_t size) {
+static bool check_room(fw_context *ctx, fw_store *store, const fw_digest *id, size_t size) {
     FW_SCOPED_LEDGER(ledger, store);
     fw_store_usage after;
-    return store->limits.quota == 0 || find_room(ctx, &ledger, id, size, &after);
+    return store->limits.quota == 0 ? fw_store_check_disk(ctx, store, size) : find_room(ctx, &ledger, id, size, &after);
 }
 
 static bool write_mesh(fw_context *ctx, fw_store *store, const fw_digest *id, fw_bytes bytes) {
     /* The disk may have been full at the start. */
-    if (!fw_store_lay_out(ctx, store) || !check_quota(ctx, store, id, bytes.size))
+    if (!fw_store_lay_out(ctx, store) || !check_room(ctx, store, id, bytes.size))
         return false;
     fw_draft draft;
     if (!fw_store_make_shard(store, id->bytes[0]) || !fw_store_write_draft(store, bytes, &draft))

@@ -6,11 +6,17 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "base/text.h"
 
 #define FORMAT_LINE "facewarp store 1"
+
+/* Without a quota, uploads leave a twentieth of the disk's bytes and inodes free, up to these amounts. */
+#define RESERVE_DIVISOR 20
+#define MOST_RESERVED_BYTES FW_GIB
+#define MOST_RESERVED_INODES 10000
 
 enum {
     DRAFT_NAME_LENGTH = 16,
@@ -50,8 +56,26 @@ bool fw_store_fail_for_mesh(fw_context *ctx, const fw_digest *id, fw_store_acces
     return fw_store_fail(ctx, access);
 }
 
+bool fw_store_check_disk(fw_context *ctx, const fw_store *store, size_t size) {
+    struct statvfs disk;
+    if (fstatvfs(store->directory, &disk) != 0)
+        return fw_store_fail(ctx, FW_STORE_READING);
+
+    /* A file system that does not count one of these gives a total of 0. */
+    size_t reserve = fw_min_size(disk.f_blocks * disk.f_frsize / RESERVE_DIVISOR, MOST_RESERVED_BYTES);
+    bool has_bytes = disk.f_blocks == 0 || disk.f_bavail * disk.f_frsize >= reserve + size;
+    bool has_inodes = disk.f_favail >= fw_min_size(disk.f_files / RESERVE_DIVISOR, MOST_RESERVED_INODES);
+    return (has_bytes && has_inodes) ||
+           fw_fail(
+               ctx, FW_ERROR_STORE_FULL,
+               "the store's disk is full but for the last %s, which are kept free; delete meshes that are no longer "
+               "needed, or set --store-quota",
+               has_bytes ? "inodes" : "bytes");
+}
+
 static bool make_directory(const fw_store *store, const char *parent, const char *path) {
-    return mkdirat(store->directory, path, 0777) == 0 ? fw_sync_directory(store->directory, parent) : errno == EEXIST;
+    return mkdirat(store->directory, path, store->mode) == 0 ? fw_sync_directory(store->directory, parent)
+                                                             : errno == EEXIST;
 }
 
 bool fw_store_make_shard(const fw_store *store, unsigned shard) {
@@ -59,7 +83,7 @@ bool fw_store_make_shard(const fw_store *store, unsigned shard) {
 }
 
 bool fw_store_write_draft(const fw_store *store, fw_bytes bytes, fw_draft *draft) {
-    if (!fw_draft_open(draft, store->directory, "drafts/"))
+    if (!fw_draft_open_with_mode(draft, store->directory, "drafts/", store->mode & DEFFILEMODE))
         return false;
     if (flock(draft->descriptor, LOCK_EX) == 0 && fw_write_all(draft->descriptor, bytes) &&
         fsync(draft->descriptor) == 0)

@@ -5,6 +5,9 @@
  *   drafts/           files still being written, named by 16 hex digits, each under its writer's flock
  *   usage             the ledger (store_ledger.h), which is rebuilt if it is absent or wrong
  *
+ * What is made here is for the server's user alone, and for the folder's group too if the folder is set up for
+ * sharing: setgid and writable by its group.
+ *
  * Anything else is someone else's, and is left alone. The last use is the ctime because no copy can carry that over:
  * by their mtimes, the meshes of an old backup would expire as soon as it was restored. */
 #ifndef FW_RUNTIME_STORE_LAYOUT_H
@@ -20,6 +23,7 @@
 
 struct fw_store {
     int directory;
+    mode_t mode; /* of new folders, and without its execute bits of new files */
     fw_store_limits limits;
     atomic_size_t meshes, bytes; /* as last seen */
 };
@@ -47,6 +51,9 @@ bool fw_store_fail_for_mesh(fw_context *ctx, const fw_digest *id, fw_store_acces
 static inline bool fw_store_took_no_write(const fw_context *ctx) {
     return ctx->error.code == FW_ERROR_STORE_FULL || ctx->error.code == FW_ERROR_STORE_READ_ONLY;
 }
+
+/* Fails if `size` more bytes would leave the disk too little for everything else on it. */
+bool fw_store_check_disk(fw_context *ctx, const fw_store *store, size_t size);
 
 /* Checks the format, and makes whatever is missing of it and the folders. */
 bool fw_store_lay_out(fw_context *ctx, const fw_store *store);

@@ -47,7 +47,8 @@ static bool await_lock(fw_context *ctx, int descriptor) {
 
 bool fw_ledger_lock(fw_context *ctx, fw_ledger *ledger) {
     /* A flock belongs to one opening of a file, so opening it each time keeps threads apart too. */
-    ledger->descriptor = openat(ledger->store->directory, "usage", O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
+    ledger->descriptor = openat(ledger->store->directory, "usage", O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC,
+                                ledger->store->mode & DEFFILEMODE);
     if (ledger->descriptor < 0)
         return fw_store_fail(ctx, FW_STORE_WRITING);
     record records[FW_SHARD_COUNT] = {0};

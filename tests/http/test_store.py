@@ -11,10 +11,11 @@ from concurrent.futures import ThreadPoolExecutor
 from hashlib import sha256
 from pathlib import Path
 
+import numpy as np
 import pytest
 from client import TIMEOUT
 from conftest import ROOT
-from meshes import TRIANGLE, assert_close, shift
+from meshes import TRIANGLE, assert_close, grid, shift
 
 
 def triangle(label):
@@ -121,6 +122,35 @@ def test_a_store_of_format_1_opens(start_server, tmp_path, has_ledger):
     assert_close(deform(server, mesh_id).vertices(), [[0, 0, 1], [2, 0, 1], [0, 3, 1]])
     send(server, TRIANGLE).problem(507, "holds 32 bytes")
     assert (tmp_path / "usage").read_bytes() == ledger and (tmp_path / "format").read_bytes() == b"facewarp store 1\n"
+
+
+def test_a_store_that_release_fe1871b_wrote_opens_whole(start_server, tmp_path):
+    """That release's server was sent the dome of meshes.py in each format, and left this folder."""
+    store = shutil.copytree(Path(__file__).parent / "store_fe1871b", tmp_path / "store")
+    files = {path.name: path.read_bytes() for path in store.glob("meshes/*/*")}
+    ledger = (store / "usage").read_bytes()
+    server = start_server("--store-quota", "1M", "--store-expiry", 3600, store=store)
+    assert len(files) == 6 and listed(server) == sorted(files)
+    lifted = grid(3, bulge=0.5)[0] + [0, 0, 1]
+    for mesh_id, file in files.items():
+        assert server.get(f"/v1/meshes/{mesh_id}").body == file and send(server, file).status == 200
+        found = server.post("/v1/deform", {"mesh": mesh_id, **shift(), "format": "f32"}).vertices()
+        assert_close(np.unique(found.round(4), axis=0), np.unique(lifted, axis=0), 1e-3)
+    assert (store / "usage").read_bytes() == ledger
+    assert server.upload(TRIANGLE) in listed(server)
+
+
+@pytest.mark.parametrize("folder_mode, group", [(None, 0), (0o755, 0), (0o777, 0), (0o2770, 0o070), (0o2777, 0o070)])
+def test_new_files_are_private_unless_the_folder_is_set_up_for_a_group(start_server, tmp_path, folder_mode, group):
+    store = tmp_path / "store"
+    if folder_mode:
+        store.mkdir()
+        store.chmod(folder_mode)
+    start_server(store=store).upload(TRIANGLE)
+    made = [*store.rglob("*"), *([] if folder_mode else [store])]
+    assert len(made) >= 6
+    for path in made:
+        assert path.stat().st_mode & 0o777 == (0o700 | group) & (0o777 if path.is_dir() else 0o666), path
 
 
 def test_replicas_start_at_once_and_see_each_others_changes(start_server, tmp_path):
@@ -271,7 +301,15 @@ def test_a_full_disk(disk, start_server):
     assert files_in(server.store) == sorted([mesh_id, "format", "usage"])
     assert send(server, file).status == 200 and deform(server, mesh_id).ok()
     server.request("DELETE", f"/v1/meshes/{mesh_id}").ok()
-    assert send(server, of_size(150_000, "second")).status == 201
+    assert send(server, of_size(130_000, "second")).status == 201
+
+
+def test_without_a_quota_a_twentieth_of_the_disk_stays_free(disk, start_server):
+    server = start_server(store=disk.path / "store")
+    free = shutil.disk_usage(disk.path).free
+    send(server, of_size(free - 8192)).problem(507, "kept free", code="store_full")
+    server.upload(of_size(free - 20480))
+    assert shutil.disk_usage(disk.path).free >= 256 * 1024 / 20
 
 
 def test_a_disk_that_is_full_at_the_first_start(disk, start_server):

@@ -5,8 +5,10 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -193,4 +195,15 @@ TEST(pages_list_each_file_once_in_order) {
         fw_digest id = fw_digest_of(fw_bytes_of(text + 10 - items[i].size));
         EXPECT(fw_digest_equal(&id, &items[i].id) && (i == 0 || memcmp(&items[i - 1].id, &id, sizeof id) < 0));
     }
+}
+
+/* The bytes cannot be read, so a store that tried to write them would fail in another way, and fill nothing. */
+TEST(refuses_an_upload_that_would_just_fit_the_disk) {
+    fw_store *store = open_store(ctx, arena, NO_LIMITS);
+    void *unreadable = mmap(NULL, FW_KIB, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    struct statvfs disk;
+    EXPECT(unreadable != MAP_FAILED && statvfs(".", &disk) == 0);
+    fw_bytes upload = {unreadable, disk.f_bavail * disk.f_frsize - FW_MIB};
+    EXPECT_ERROR(fw_store_put(ctx, store, &(fw_digest){0}, upload, &is_new), FW_ERROR_STORE_FULL, "kept free");
+    munmap(unreadable, FW_KIB);
 }
