@@ -73,10 +73,45 @@ size_t fw_line_number(fw_bytes text, const char *at) {
     return line;
 }
 
-bool fw_check_not_wide_text(fw_context *ctx, fw_bytes text) {
-    if (fw_starts_with(text, "\xff\xfe") || fw_starts_with(text, "\xfe\xff"))
-        return fw_fail(ctx, FW_ERROR_UNKNOWN_FORMAT, "the file is UTF-16 or UTF-32 text; save it as UTF-8");
-    return true;
+static bool is_utf16(fw_bytes text) {
+    return fw_starts_with(text, "\xff\xfe") || fw_starts_with(text, "\xfe\xff");
+}
+
+/* Converts the `count` units after the byte order mark. `units` has room for them, and `out` for three bytes each.
+ * The result has no data if they are not text. Unlike iconv, libunistring loads no module that an image may lack. */
+static fw_bytes convert_utf16(fw_bytes text, size_t count, uint16_t *units, char *out) {
+    const uint8_t *bytes = (const uint8_t *)text.data + 2;
+    size_t high = text.data[0] == '\xff';
+    for (size_t i = 0; i < count; i++)
+        units[i] = (uint16_t)(bytes[2 * i + high] << 8 | bytes[2 * i + 1 - high]);
+    size_t size = 3 * count;
+    const uint8_t *converted = u16_chr(units, count, 0) ? NULL : u16_to_u8(units, count, (uint8_t *)out, &size);
+    return (fw_bytes){(const char *)converted, size};
+}
+
+bool fw_decode_text(fw_context *ctx, fw_arena *arena, fw_bytes *text) {
+    if (!is_utf16(*text))
+        return true;
+    FW_SCOPED_ARENA(scratch);
+    size_t count = text->size / 2 - 1;
+    uint16_t *units = FW_NEW_UNSET(ctx, &scratch, uint16_t, count);
+    char *out = units ? FW_NEW_UNSET(ctx, &scratch, char, 3 * count) : NULL;
+    if (!out)
+        return false;
+    fw_bytes converted = convert_utf16(*text, count, units, out);
+    if (!converted.data || text->size % 2 != 0)
+        return fw_fail(ctx, FW_ERROR_UNKNOWN_FORMAT,
+                       "the file begins as UTF-16 text does, but is UTF-32, damaged or binary; save it as UTF-8");
+    *text = (fw_bytes){fw_arena_copy(ctx, arena, converted), converted.size};
+    return text->data;
+}
+
+fw_bytes fw_peek_at_text(fw_bytes text, fw_text_peek *room) {
+    if (!is_utf16(text))
+        return text;
+    uint16_t units[sizeof room->text / 3];
+    fw_bytes start = convert_utf16(text, fw_min_size(text.size / 2 - 1, FW_LENGTH(units)), units, room->text);
+    return start.data ? start : text;
 }
 
 char *fw_copy_name(fw_context *ctx, fw_arena *arena, fw_bytes name) {

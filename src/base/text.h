@@ -25,8 +25,15 @@ fw_bytes fw_next_line(fw_bytes *rest); /* LF, CRLF or CR */
 /* The number, from 1, of the line that holds `at`. */
 size_t fw_line_number(fw_bytes text, const char *at);
 
-/* Fails for UTF-16 and UTF-32, which would otherwise read as nonsense. */
-bool fw_check_not_wide_text(fw_context *ctx, fw_bytes text);
+/* Replaces UTF-16 with a byte order mark by UTF-8 without one, which the arena owns. Other bytes stay as they are. */
+bool fw_decode_text(fw_context *ctx, fw_arena *arena, fw_bytes *text);
+
+typedef struct fw_text_peek {
+    char text[3 * FW_KIB];
+} fw_text_peek;
+
+/* For telling a file's format: the bytes as they are or, of UTF-16, the first thousand characters in `room`. */
+fw_bytes fw_peek_at_text(fw_bytes text, fw_text_peek *room);
 
 /* A name from a file as valid UTF-8: U+FFFD stands for each stray byte and a space for each control character. */
 char *fw_copy_name(fw_context *ctx, fw_arena *arena, fw_bytes name);

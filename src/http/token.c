@@ -21,7 +21,8 @@ static void digest_of(fw_bytes text, uint8_t digest[SHA256_DIGEST_SIZE]) {
 
 /* Clients disagree on how other characters go into a header, so a token that had them would lock some out. */
 static bool set_token(fw_context *ctx, fw_bytes text, fw_token *token) {
-    if (!fw_check_not_wide_text(ctx, text))
+    FW_SCOPED_ARENA(scratch);
+    if (!fw_decode_text(ctx, &scratch, &text))
         return false;
     text = fw_trim(fw_skip_byte_order_mark(text));
     if (text.size == 0)

@@ -84,9 +84,8 @@ bool fw_allocate_locations(fw_call *call, size_t count, fw_location_list *list) 
 bool fw_decode_locations(fw_call *call, const fw_json *value, const fw_list_rules *rules, fw_location_list *list) {
     fw_context *ctx = call->ctx;
     fw_json array = *value;
-    bool may_be_wrap = false;
     *list = (fw_location_list){.path = fw_json_path_of(value)};
-    if (!fw_decode_location_file(call, &array, rules, list, &may_be_wrap))
+    if (!fw_decode_location_file(call, &array, rules, list))
         return false;
     if (list->count > 0)
         return fw_drop_unplaced(call, list);
@@ -100,8 +99,6 @@ bool fw_decode_locations(fw_call *call, const fw_json *value, const fw_list_rule
     FW_JSON_EACH (item, &array)
         if (!decode_location(ctx, &item, rules, &list->locations[item.index], &list->labels[item.index]))
             return false;
-    if (may_be_wrap && rules->mesh)
-        fw_warn_of_wrap_triples(ctx, list, rules->mesh);
     return true;
 }
 

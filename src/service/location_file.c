@@ -1,6 +1,8 @@
 #include "service/location_file.h"
 
 #include "base/text.h"
+#include "formats/lists/wrap_triples.h"
+#include "formats/mesh_file.h"
 #include "service/parts.h"
 
 typedef enum format {
@@ -99,21 +101,28 @@ static bool follow(fw_call *call, fw_json *value, int stated, const fw_part **te
 }
 
 static bool read_text(const fw_landmark_file *file, const fw_part *part, int stated) {
-    bool is_xml = stated == FORMAT_UNSTATED ? fw_starts_with(fw_trim(fw_skip_byte_order_mark(part->content)), "<")
-                                            : stated == FORMAT_MESHLAB;
+    fw_text_peek room;
+    fw_bytes start = fw_trim(fw_skip_byte_order_mark(fw_peek_at_text(part->content, &room)));
+    bool is_xml = stated == FORMAT_UNSTATED ? fw_starts_with(start, "<") : stated == FORMAT_MESHLAB;
     return (is_xml ? fw_read_picked_points : fw_read_landmark_table)(file, part->content) ||
            fw_fail_within(file->ctx, "part %s", part->name);
 }
 
-bool fw_decode_location_file(fw_call *call, fw_json *value, const fw_list_rules *rules, fw_location_list *list,
-                             bool *may_be_wrap) {
+static fw_triples_use use_of_triples(const fw_call *call, const fw_json *list, bool is_file) {
+    bool are_targets = list->key && strcmp(list->key, "targets") == 0;
+    return (fw_triples_use){.is_file = is_file,
+                            .may_leave_mesh = are_targets && !fw_json_member(&call->fields, "reference").node};
+}
+
+bool fw_decode_location_file(fw_call *call, fw_json *value, const fw_list_rules *rules, fw_location_list *list) {
     FW_SCOPED_BUFFER(landmarks, call->ctx);
     fw_landmark_file file = {call->ctx,
                              call->arena,
                              rules->limit ? rules->limit : call->ctx->limits.landmarks,
                              rules->limit ? NULL : "max-landmarks",
                              !rules->allows_goals,
-                             &landmarks};
+                             &landmarks,
+                             rules->mesh && rules->mesh->file && fw_is_marked_ras(rules->mesh->file->bytes)};
     const fw_part *text_part = NULL;
     int stated = FORMAT_UNSTATED;
     bool is_file = fw_is_part_reference(value) || is_file_object(value);
@@ -125,34 +134,19 @@ bool fw_decode_location_file(fw_call *call, fw_json *value, const fw_list_rules 
     if (!follow(call, value, stated, &text_part) ||
         (is_file_object(value) && (!unwrap(call->ctx, value, &stated) || !follow(call, value, stated, &text_part))))
         return false;
-    *may_be_wrap = is_file && stated == FORMAT_UNSTATED && !text_part;
+
+    bool are_wrap_triples = false;
+    if (stated == FORMAT_UNSTATED && !text_part && rules->mesh &&
+        !fw_tell_wrap_triples(call->ctx, value, rules->mesh, use_of_triples(call, value, is_file), &are_wrap_triples))
+        return false;
     bool is_read = false;
     if (text_part)
         is_read = read_text(&file, text_part, stated);
     else if (stated == FORMAT_SLICER || (stated == FORMAT_UNSTATED && fw_is_slicer_markups(value)))
         is_read = fw_read_slicer_markups(&file, value);
-    else if (stated == FORMAT_WRAP || (stated == FORMAT_UNSTATED && fw_is_wrap_points(value)))
+    else if (stated == FORMAT_WRAP || are_wrap_triples || (stated == FORMAT_UNSTATED && fw_is_wrap_points(value)))
         is_read = fw_read_wrap_points(&file, value);
     else
         return true;
     return is_read && make_list(call, &landmarks, rules, list);
-}
-
-void fw_warn_of_wrap_triples(fw_context *ctx, const fw_location_list *list, const fw_mesh *mesh) {
-    double triangles = (double)fw_mesh_triangle_count(mesh);
-    bool leaves_mesh = false;
-    bool has_fraction = false;
-    for (size_t i = 0; i < list->count; i++) {
-        fw_vec3 triple = list->locations[i].position;
-        if (list->locations[i].is_anchored || list->labels[i].name || !fw_could_be_wrap_triple(triple) ||
-            triple.x >= triangles)
-            return;
-        leaves_mesh |= triple.x > mesh->bounds.max.x;
-        has_fraction |= triple.y != floor(triple.y) || triple.z != floor(triple.z);
-    }
-    if (leaves_mesh || (has_fraction && list->count > 2))
-        fw_warn(ctx, "ambiguous_landmarks",
-                "%s was read as positions, but looks like Wrap's [triangle, u, v]; say which with "
-                "{\"file\": \"@part\", \"format\": \"wrap\"} or \"json\"",
-                list->path.text);
 }

@@ -5,12 +5,7 @@
 #include "service/location_field.h"
 
 /* Reads "@part", {"file": "@part", "format": …} or another tool's JSON into `list`, whose path is set. For a list in
- * the API's own JSON it leaves the count at 0, and *value is then that JSON. *may_be_wrap says that a file was given,
- * and its format was not. */
-bool fw_decode_location_file(fw_call *call, fw_json *value, const fw_list_rules *rules, fw_location_list *list,
-                             bool *may_be_wrap);
-
-/* Warns if positions look like Wrap's [triangle, u, v]. */
-void fw_warn_of_wrap_triples(fw_context *ctx, const fw_location_list *list, const fw_mesh *mesh);
+ * the API's own JSON it leaves the count at 0, and *value is then that JSON. */
+bool fw_decode_location_file(fw_call *call, fw_json *value, const fw_list_rules *rules, fw_location_list *list);
 
 #endif

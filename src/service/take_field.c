@@ -3,7 +3,9 @@
 #include <stdio.h>
 
 #include "base/text.h"
+#include "formats/lists/clock.h"
 #include "formats/lists/take.h"
+#include "mocap/occlusion.h"
 #include "service/marker_names.h"
 #include "service/parts.h"
 
@@ -117,6 +119,21 @@ static bool decode_rest(fw_call *call, const fw_location_list *landmarks, castin
     return !rest.node || decode_rest_points(call, &rest, landmarks, self);
 }
 
+static bool hide_occluded(fw_context *ctx, const fw_location_list *landmarks, const casting *self,
+                          uint32_t rest_frame) {
+    FW_SCOPED_ARENA(scratch);
+    fw_markers markers = {self->take.frame_count, self->take.marker_count, self->take.positions};
+    fw_vec3 *shape = FW_NEW_UNSET(ctx, &scratch, fw_vec3, markers.count);
+    if (!shape)
+        return false;
+    for (size_t m = 0; m < markers.count; m++)
+        shape[m] = fw_vec(NAN, NAN, NAN);
+    for (size_t i = 0; i < landmarks->count; i++)
+        if (fw_is_placed(landmarks, i))
+            shape[self->marker_of[i]] = self->rest ? self->rest[i] : landmarks->locations[i].position;
+    return fw_hide_zeroed_markers(ctx, &markers, shape, rest_frame);
+}
+
 static void list_landmark(char *list, size_t size, const casting *self, size_t i) {
     char item[64];
     if (self->names.names[i])
@@ -165,8 +182,9 @@ bool fw_decode_take(fw_call *call, fw_location_list *landmarks, fw_paired_take *
     *given = *fw_as_given(landmarks);
     *paired = (fw_paired_take){.settings.rest_frame = FW_NONE};
     if (!decode_frames(call, given->count, &self.take) ||
-        !fw_check_limit(call->ctx, take->frame_count, "frames", FW_MAX_FRAMES, NULL) ||
-        !pair_markers(call, given, &self) || !decode_rest(call, given, &self, &paired->settings.rest_frame))
+        !fw_check_limit(call->ctx, take->frame_count, "frames", FW_MAX_TAKE_FRAMES, NULL) ||
+        !pair_markers(call, given, &self) || !decode_rest(call, given, &self, &paired->settings.rest_frame) ||
+        !hide_occluded(call->ctx, given, &self, paired->settings.rest_frame))
         return false;
     uint32_t *kept = FW_NEW_UNSET(call->ctx, call->arena, uint32_t, given->count);
     if (!kept)

@@ -5,9 +5,6 @@
 #include "mocap/markers.h"
 #include "service/location_field.h"
 
-/* A float32, which is what the formats count frames and seconds in, tells this many apart with room to spare. */
-#define FW_MAX_FRAMES ((size_t)1000000)
-
 typedef struct fw_paired_take {
     fw_markers markers; /* one a landmark, in their order */
     fw_marker_settings settings;

@@ -20,7 +20,7 @@ static bool read_landmark_file(const fw_landmark_file *file, fw_bytes input) {
 
 static bool try_landmarks(fw_context *ctx, fw_arena *arena, fw_bytes input, bool is_goals_only) {
     FW_SCOPED_BUFFER(found, ctx);
-    fw_landmark_file file = {ctx, arena, ctx->limits.landmarks, NULL, is_goals_only, &found};
+    fw_landmark_file file = {ctx, arena, ctx->limits.landmarks, NULL, is_goals_only, &found, is_goals_only};
     if (!fuzz_outcome(ctx, read_landmark_file(&file, input)))
         return false;
     size_t count = found.size / sizeof(fw_landmark);

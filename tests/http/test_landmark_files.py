@@ -4,7 +4,8 @@ import json
 
 import numpy as np
 import pytest
-from meshes import FACES, VERTICES, assert_close, obj_text, warning_codes
+from client import to_bytes
+from meshes import FACES, VERTICES, assert_close, obj_text
 
 MESH = obj_text(VERTICES, FACES)
 POINTS = [[0.5, -0.25, 0.75], [-0.5, 0, 0.5], [0, 1, 0.25]]
@@ -38,6 +39,10 @@ NAMED_FILES = {
     "markups LPS": markups("LPS", [{"label": n, "position": p} for n, p in zip(NAMES, POINTS)]),
     "markups RAS": markups("RAS", [{"label": n, "position": p} for n, p in zip(NAMES, RAS)]),
     "fcsv LPS": FCSV.format("LPS") + rows("{i},{x},{y},{z},{n},,2,0\n"),
+    "table in RAS": "label,r,a,s\n" + rows("{n},{x},{y},{z}\n", RAS),
+    "table in LPS": "label,l,p,s,defined,selected\n" + rows("{n},{x},{y},{z},1,0\n"),
+    "colours beside positions": "name,x,y,z,r,g,b,a,s\n" + rows("{n},{x},{y},{z},1,1,1,1,1\n"),
+    "names of several words": "name x y z\n" + rows("{n} {x} {y} {z}\n"),
     "fcsv 0": FCSV.format(0) + rows("{i},{x},{y},{z},{n},\n", RAS),
 }
 UNNAMED_FILES = {
@@ -77,8 +82,40 @@ def test_unnamed_points(deform, text):
     assert_close(deform(landmarks=text, displacements=MOVES).vertices(), gaussian(POINTS, MOVES))
 
 
+@pytest.mark.parametrize("kind", ["markups LPS", "markups RAS", "fcsv LPS", "fcsv 0", "table in RAS", "table in LPS"])
+@pytest.mark.parametrize("mesh_format", ["obj", "ply"])
+def test_slicer_points_meet_a_mesh_that_is_marked_ras(server, kind, mesh_format):
+    mark = b"3D Slicer output. SPACE=RAS\n"
+    mesh = b"# " + mark + to_bytes(MESH)
+    if mesh_format == "ply":
+        mesh = server.get(f"/v1/meshes/{server.upload(MESH)}", query={"format": "ply"}).ok().body
+        mesh = mesh.replace(b"element", b"comment " + mark + b"element", 1)
+    parts = {"mesh": mesh, "landmarks": NAMED_FILES[kind], "displacements": MOVES, "kernel": "gaussian", "c": 1}
+    assert_close(server.multipart("/v1/deform", {**parts, "format": "f32"}).vertices(), gaussian(RAS, MOVES), 1e-5)
+
+
 @pytest.mark.parametrize(
-    "text", ["4\n40\n72\n", "Take 1\nVertex index\n4\n40\n72", "a,4\nb,40\nc,72", "index;vertex\n0;4\n1;40\n2;72"]
+    "text",
+    ["4 a\n40 2\n72 c", "4 NA\n40 2 b\n72 c", "4 - a\n40 - b\n72 - c", "vertex label\n4 a\n40 left eye 2\n72 c"],
+)
+def test_a_label_may_look_like_a_value(deform, text):
+    names = [line.split(None, 1)[1].strip("- ") for line in text.splitlines()[-3:]]
+    moves = [{"name": name, "position": move} for name, move in zip(names, MOVES)][::-1]
+    assert_close(deform(landmarks=text, displacements=moves).vertices(), gaussian(VERTICES[[4, 40, 72]], MOVES))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "4\n40\n72\n",
+        "Take 1\nVertex index\n4\n40\n72",
+        "3 points\n4\n40\n72",
+        "a,4\nb,40\nc,72",
+        "index;vertex\n0;4\n1;40\n2;72",
+        "4\n40 chin\n72",
+        "Face\n4 1\n40 2\n72 3",
+        "0,4\n1,40\n2,72",
+    ],
 )
 def test_vertex_indices(deform, text):
     assert_close(deform(landmarks=text, displacements=MOVES).vertices(), gaussian(VERTICES[[4, 40, 72]], MOVES))
@@ -105,12 +142,29 @@ def test_wrap_triangles(deform):
         deform({"landmarks": stated}, points=triples, displacements=MOVES),
         deform(landmarks=stated, points=triples, displacements=MOVES),
         deform(landmarks=dict(zip(NAMES, triples)), displacements=MOVES),
+        deform(landmarks=triples, displacements=MOVES),
+        deform({"landmarks": triples}, displacements=MOVES),
     ):
         assert_close(reply.vertices(), gaussian(points, MOVES))
-    assert "ambiguous_landmarks" in warning_codes(deform(landmarks=triples, displacements=MOVES))
-    as_positions = deform({"landmarks": {**stated, "format": "json"}}, points=triples, displacements=MOVES)
-    assert "ambiguous_landmarks" not in warning_codes(as_positions)
-    assert "ambiguous_landmarks" not in warning_codes(deform(landmarks=POINTS, displacements=MOVES))
+
+
+def test_triples_that_fit_both_ways_need_their_format(server):
+    triples = [[0, 0.5, 0], [1, 0.25, 0], [1, 0.75, 0]]
+    square = "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3\nf 1 3 4\n"
+
+    def run(**parts):
+        return server.multipart("/v1/deform", {"mesh": square, "displacements": MOVES, "kernel": "gaussian", **parts})
+
+    run(landmarks=triples).problem(400, "[x, y, z]", "[triangle, u, v]", "both fit")
+    as_positions = run(landmarks=[{"position": triple} for triple in triples]).ok().body
+    assert run(landmarks={"file": "@points", "format": "json"}, points=triples).body == as_positions
+    assert run(request={"landmarks": triples}).body == as_positions
+    assert_close(run(landmarks=[[0, 0, 0], [1, 0, 0], [1, 1, 0]]).vertices()[1], [1, 0.2, 0])
+
+
+def test_targets_off_the_mesh_are_not_taken_for_wraps(deform):
+    assert_close(deform(landmarks=[4], targets=[[9, 0, 1]]).vertices()[4], [9, 0, 1])
+    deform(landmarks=[4], targets=[[9, 0.5, 0.25]]).problem(400, "targets", "both fit")
 
 
 def warning(reply, code):
@@ -123,6 +177,9 @@ def warning(reply, code):
         NAMED_FILES["MeshLab"].replace('active="1"', 'active="0"', 1),
         NAMED_FILES["markups LPS"].replace('"label"', '"positionStatus": "undefined", "label"', 1),
         NAMED_FILES["fcsv LPS"].replace("0.5,-0.25,0.75", ",,"),
+        NAMED_FILES["fcsv LPS"].replace("0.5,-0.25,0.75,nose,,2", "0,0,0,nose,,0"),
+        NAMED_FILES["fcsv LPS"].replace(",,2", ",,3", 1),
+        NAMED_FILES["table in LPS"].replace("0.5,-0.25,0.75,1", "0,0,0,0"),
         NAMED_FILES["name x y z"].replace("0.5 -0.25 0.75", "NaN NaN NaN"),
     ],
 )
@@ -155,6 +212,8 @@ def test_messages_keep_the_users_numbering(deform):
         ("x,y\n1,2\n", ["line 1", "each of x, y and z"]),
         ("x,y,z,X\n1,2,3,4\n", ["line 1", "column 4"]),
         ("1 2 3\n1 2\n4 5 6\n", ["line 2", "2 numbers"]),
+        ("4 31\n40 9\n72 49\n", ["line 1", "vertex,label"]),
+        ([[1, 0.5, 0.25], [500, 0.5, 0.25], [9, 0.5, 0.25]], ["[x, y, z]", "[triangle, u, v]", "neither"]),
         ("0.5 2 3 1\n0.7 2 3 1\n", ["line 1", "add a header"]),
         ("vertex\n1.000\n", ["line 2", "thousands"]),
         ("4\n81\n", ["landmarks[1]", "line 2", "81 vertices"]),

@@ -87,7 +87,7 @@ def test_doubtful_lines_are_kept_with_a_warning(send, line, code):
         (TRIANGLE + b"f 0 1 2\n", 400, ["line 5", "counts from 1"]),
         (TRIANGLE + b"f 1 2 4294967297\n", 400, ["line 5"]),
         (TRIANGLE + b"f 1 2 \xff\n", 400, ["line 5"]),
-        (TRIANGLE.decode().encode("utf-16"), 415, ["UTF-16"]),
+        (TRIANGLE.decode().encode("utf-32"), 415, ["UTF-32"]),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", 415, ["format"]),
         (b"Dear reader\n", 415, ["format"]),
         ({"vertices": [[0, 0]]}, 400, ["vertices[0]"]),

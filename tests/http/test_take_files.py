@@ -48,3 +48,45 @@ def test_names_pair_however_an_accent_is_spelt(animate, in_take, in_landmarks):
     take = FILES["a row for each frame"].replace("b.", f"l{in_take}vre.")
     numbers = np.frombuffer(animate(take, f"a 0\nl{in_landmarks}vre 1\nc 2\n").ok().body, ">f4", offset=16)
     assert_close(numbers.reshape(2, 3, 3), FRAMES)
+
+
+SQUARE = np.array([[2, 1, 0], [3, 1, 0], [3, 2, 0], [2, 2, 0]])
+
+
+def play(server, frames, **fields):
+    """The times, and where the square's corners are at each."""
+    mesh = {"vertices": SQUARE, "faces": [[0, 1, 2, 3]]}
+    request = {"landmarks": [0, 1, 2, 3], "kernel": "gaussian", "format": "mdd", **fields}
+    body = server.multipart("/v1/animate", {"mesh": mesh, "frames": frames, "request": request}).ok().body
+    count = int.from_bytes(body[:4], "big")
+    numbers = np.frombuffer(body, ">f4", offset=8)
+    return numbers[:count], numbers[count:].reshape(count, 4, 3)
+
+
+def test_dropped_frames_keep_the_clock_and_are_bridged(server):
+    rising = SQUARE + np.arange(60)[:, None, None] * [0, 0, 0.01]
+    rows = [[f, round(f / 60, 3), *rising[f].ravel()] for f in range(60) if not 20 <= f < 26]
+    times, corners = play(server, "".join(",".join(map(str, row)) + "\n" for row in rows))
+    assert_close(times, np.arange(60) / 60, 1e-6)
+    assert_close(corners, rising, 1e-5)
+
+
+@pytest.mark.parametrize("lost", [(2, 1), (0, 3), (2, slice(None))], ids=["a marker", "at rest", "a frame"])
+@pytest.mark.parametrize("offset", [[100, 1600, 300], [-2.5, -1.5, 0.4]], ids=["in the room", "about the head"])
+def test_a_marker_written_as_zeros_is_a_gap(server, lost, offset):
+    rising = SQUARE + np.arange(5)[:, None, None] * [0, 0, 0.1]
+    take = rising + offset
+    take[lost] = 0
+    assert_close(play(server, take, rest=0)[1], rising, 1e-3)
+    assert_close(play(server, take, rest=SQUARE + offset)[1], rising, 1e-3)
+
+
+def test_a_marker_that_rests_at_the_origin_stays_there(server):
+    moves = np.zeros((3, 4, 3))
+    moves[1, 0, 2] = moves[2, 2, 2] = 0.5
+    assert_close(play(server, SQUARE - SQUARE[0] + moves, rest=0)[1], SQUARE + moves, 1e-5)
+
+
+def test_a_marker_may_pass_through_the_origin(server):
+    take = SQUARE - SQUARE[0] + np.arange(4)[:, None, None] * [0.5, 0, 0]
+    assert_close(play(server, take)[1], take, 1e-5)

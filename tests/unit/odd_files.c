@@ -46,7 +46,8 @@ TEST(reads_a_row_with_a_long_indent_and_many_hash_marks) {
     repeat(&text, " ", 2000000);
     fw_buffer_puts(&text, "1,2,3,");
     repeat(&text, "a # ", 400000);
-    EXPECT_OK(fw_read_landmark_table(&(fw_landmark_file){ctx, arena, 1, NULL, false, &found}, fw_buffer_bytes(&text)));
+    EXPECT_OK(
+        fw_read_landmark_table(&(fw_landmark_file){ctx, arena, 1, NULL, false, &found, false}, fw_buffer_bytes(&text)));
     EXPECT(found.size == sizeof(fw_landmark));
     EXPECT_NEAR_VEC(((const fw_landmark *)(void *)found.data)->point, fw_vec(1, 2, 3), 0);
 }

@@ -67,6 +67,8 @@ static const struct {
     {"frame,name,x,y,z\n1,a,1,2,3\n1,a,1,2,4\n", "line 3: \"a\" has a second position"},
     {"time,name,x,y,z\n0,a,1,2,3\n#DIV/0!,a,1,2,4\n", "line 3: column 1 holds \"#DIV/0!\""},
     {"x,y,z\n#REF!,2,3\n1,2,3\n", "line 2: column 1 holds \"#REF!\""},
+    {"frame,x,y,z\n5,1,2,3\n6,1,2,3\n0,1,2,3\n", "line 4: the frame number goes back"},
+    {"time,x,y,z\n1,1,2,3\n2,1,2,3\n0,1,2,3\n", "line 4: the time goes back"},
     {"name,x,y,z\na,1,2,3\n", "needs a frame"},
 };
 
@@ -88,6 +90,61 @@ TEST(finds_the_rate_although_some_times_are_missing) {
     fw_take take;
     EXPECT_OK(fw_read_take(ctx, arena, fw_bytes_of("time,x,y,z\n,0,0,0\n1,0,0,0\n,0,0,0\n1.5,0,0,0\n,0,0,0\n"), &take));
     EXPECT(take.frame_count == 5 && take.fps == 4);
+}
+
+/* x is the frame that a row belongs in. */
+static const struct {
+    const char *text;
+    size_t frame_count, rows_kept;
+    double fps;
+} CLOCKS[] = {
+    {"frame,x,y,z\n7,0,0,0\n8,1,0,0\n11,4,0,0\n", 5, 3, 0},
+    {"time,x,y,z\n0,0,0,0\n0.017,1,0,0\n0.033,2,0,0\n0.083,5,0,0\n0.1,6,0,0\n", 7, 5, 60},
+    {"time,x,y,z\n0,0,0,0\n0.01,1,0,0\n0.03,3,0,0\n0.04,4,0,0\n", 5, 4, 100},
+    {"frame,time,x,y,z\n0,0,0,0,0\n1,0.04,1,0,0\n2,0.12,3,0,0\n3,0.16,4,0,0\n", 5, 4, 25},
+    {"frame,x,y,z\n0,0,0,0\n1,9,0,0\n1,1,0,0\n2,2,0,0\n", 3, 3, 0},
+    {"time,x,y,z\n0,0,0,0\n0.04,1,0,0\n0.04,1,0,0\n0.08,2,0,0\n0.12,3,0,0\n", 4, 4, 25},
+    {"timestamp,x,y,z\n1700000000000,0,0,0\n1700000000040,1,0,0\n1700000000120,3,0,0\n", 4, 3, 25},
+    {"0.00,0,0,0\n0.04,1,0,0\n0.12,3,0,0\n", 4, 3, 25},
+    {"timecode,x,y,z\n23:59:59:23,0,0,0\n23:59:59:24,1,0,0\n00:00:00:01,3,0,0\n", 4, 3, 25},
+    {"timecode,x,y,z\n00:00:59;28,0,0,0\n00:00:59;29,1,0,0\n00:01:00;02,2,0,0\n", 3, 3, 30},
+    {"time,x,y,z\n2030-01-02T10:00:59.9Z,0,0,0\n2030-01-02T10:01:00Z,1,0,0\n2030-01-02T10:01:00.2Z,3,0,0\n", 4, 3, 10},
+    {"time,x,y,z\n0,0,0,0\n0,1,0,0\n0,2,0,0\n1,3,0,0\n1,4,0,0\n1,5,0,0\n", 6, 6, 3},
+    {"frame,name,x,y,z\n4,a,3,0,0\n1,a,0,0,0\n2,a,1,0,0\n", 4, 3, 0},
+    {"time,name,x,y,z\n0.3,a,3,0,0\n0,a,0,0,0\n0.1,a,1,0,0\n", 4, 3, 10},
+    {"fps,120\nframe,time,x,y,z\n1,0,0,0,0\n2,0.01,1,0,0\n3,0.02,2,0,0\n4,0.02,3,0,0\n7,0.05,6,0,0\n", 7, 5, 120},
+};
+
+TEST_EACH(keeps_the_clock, FW_LENGTH(CLOCKS)) {
+    fw_take take;
+    size_t kept = 0;
+    EXPECT_OK(fw_read_take(ctx, arena, fw_bytes_of(CLOCKS[row].text), &take));
+    EXPECT(take.frame_count == CLOCKS[row].frame_count);
+    EXPECT_NEAR(take.fps, CLOCKS[row].fps, 1e-9);
+    for (size_t f = 0; f < take.frame_count; f++) {
+        EXPECT(isnan(take.positions[f].x) || take.positions[f].x == (double)f);
+        kept += !isnan(take.positions[f].x);
+    }
+    EXPECT(kept == CLOCKS[row].rows_kept);
+}
+
+TEST(keeps_the_clock_of_a_long_take_with_jitter_and_many_gaps) {
+    FW_SCOPED_BUFFER(text, ctx);
+    fw_take take;
+    fw_buffer_puts(&text, "time,x,y,z\n");
+    for (int f = 0; f <= 3000; f++)
+        if (f % 7 != 3 && (f < 1000 || f > 1100))
+            fw_buffer_printf(&text, "%.3f,%d,0,0\n", (f + 0.2 * sin(f * f)) / 60, f);
+    EXPECT_OK(fw_read_take(ctx, arena, fw_buffer_bytes(&text), &take));
+    EXPECT(take.frame_count == 3001 && take.fps == 60);
+    for (size_t f = 0; f < take.frame_count; f++)
+        EXPECT(take.positions[f].x == (double)f || f % 7 == 3 || (f >= 1000 && f <= 1100));
+}
+
+TEST(refuses_a_leap_that_would_fill_memory) {
+    fw_take take;
+    EXPECT_ERROR(fw_read_take(ctx, arena, fw_bytes_of("frame,x,y,z\n0,1,2,3\n1e20,1,2,3\n"), &take),
+                 FW_ERROR_LIMIT_EXCEEDED, "skips");
 }
 
 TEST(a_row_that_starts_with_a_spreadsheets_gap_is_a_frame) {

@@ -77,7 +77,7 @@ static cJSON *parse(fw_context *ctx, fw_arena *arena, fw_bytes text, size_t exem
     size_t memory = 0;
     text = fw_skip_byte_order_mark(text);
     if (!fw_check_limit(ctx, text.size - exempt, "bytes of JSON", ctx->limits.json_bytes, "max-json") ||
-        !fw_check_not_wide_text(ctx, text) || !survey(ctx, text, &memory) || !fw_arena_account(ctx, arena, memory))
+        !survey(ctx, text, &memory) || !fw_arena_account(ctx, arena, memory))
         return NULL;
     const char *end = text.data;
     cJSON *tree = cJSON_ParseWithLengthOpts(text.data, text.size, &end, false);
@@ -93,7 +93,8 @@ static cJSON *parse(fw_context *ctx, fw_arena *arena, fw_bytes text, size_t exem
 }
 
 cJSON *fw_json_parse(fw_context *ctx, fw_arena *arena, fw_bytes text) {
-    return parse(ctx, arena, text, 0);
+    FW_SCOPED_ARENA(scratch);
+    return fw_decode_text(ctx, &scratch, &text) ? parse(ctx, arena, text, 0) : NULL;
 }
 
 /* Takes a string with its quotes, a number, or else one character off the front of text that is not empty. */
@@ -133,6 +134,9 @@ static bool keep_number_texts(fw_context *ctx, fw_arena *arena, cJSON *value, fw
 }
 
 cJSON *fw_json_parse_document(fw_context *ctx, fw_arena *arena, fw_bytes text) {
+    FW_SCOPED_ARENA(scratch);
+    if (!fw_decode_text(ctx, &scratch, &text))
+        return NULL;
     size_t exempt = 0;
     for (fw_bytes rest = text; text.size > ctx->limits.json_bytes && rest.size > 0;) {
         fw_bytes token = next_token(&rest);
@@ -168,7 +172,8 @@ fw_bytes fw_json_start(fw_bytes text) {
 }
 
 bool fw_json_is_container(fw_bytes text) {
-    text = fw_json_start(text);
+    fw_text_peek room;
+    text = fw_json_start(fw_peek_at_text(text, &room));
     return fw_starts_with(text, "{") || fw_starts_with(text, "[");
 }
 

@@ -5,17 +5,25 @@
 /* How far rounding may put a point outside its triangle. */
 #define BARYCENTRIC_SLACK 0.001
 
+/* Slicer's mark is in a mesh's first lines. */
+#define MESH_HEADER_SIZE FW_KIB
+
 static bool add_named(const fw_landmark_file *file, fw_landmark *landmark, const char *name) {
     if (name && name[0] && !(landmark->name = fw_copy_name(file->ctx, file->arena, fw_bytes_of(name))))
         return false;
     return fw_add_landmark(file, landmark);
 }
 
+bool fw_is_marked_ras(fw_bytes mesh_file) {
+    return mesh_file.size > 0 &&
+           fw_contains((fw_bytes){mesh_file.data, fw_min_size(mesh_file.size, MESH_HEADER_SIZE)}, "SPACE=RAS");
+}
+
 bool fw_is_slicer_markups(const fw_json *root) {
     return cJSON_IsObject(root->node) && fw_json_member(root, "markups").node;
 }
 
-static bool read_control_point(const fw_landmark_file *file, const fw_json *object, bool is_ras) {
+static bool read_control_point(const fw_landmark_file *file, const fw_json *object, fw_space space) {
     fw_context *ctx = file->ctx;
     fw_json position = fw_json_member(object, "position");
     fw_landmark landmark = {0};
@@ -29,7 +37,7 @@ static bool read_control_point(const fw_landmark_file *file, const fw_json *obje
         if (!fw_json_point(ctx, &position, &landmark.point))
             return false;
         landmark.kind = FW_LANDMARK_POSITION;
-        landmark.point = is_ras ? fw_ras_to_lps(landmark.point) : landmark.point;
+        landmark.point = fw_to_mesh_space(file, space, landmark.point);
     }
     return add_named(file, &landmark, name);
 }
@@ -44,7 +52,7 @@ bool fw_read_slicer_markups(const fw_landmark_file *file, const fw_json *root) {
         if (!fw_json_get_choice(file->ctx, &markup, "coordinateSystem", FW_WORDS("LPS", "RAS"), &system))
             return false;
         FW_JSON_EACH (point, &points)
-            if (!read_control_point(file, &point, system == 1))
+            if (!read_control_point(file, &point, system == 1 ? FW_SPACE_RAS : FW_SPACE_LPS))
                 return false;
     }
     return true;

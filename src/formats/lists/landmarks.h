@@ -36,6 +36,7 @@ typedef struct fw_landmark_file {
     const char *limit_option; /* what raises the limit; may be NULL */
     bool is_goals_only;       /* a list of targets or displacements, whose columns may be named so */
     fw_buffer *landmarks;     /* of fw_landmark */
+    bool is_mesh_in_ras;
 } fw_landmark_file;
 
 static inline bool fw_add_landmark(const fw_landmark_file *file, const fw_landmark *landmark) {
@@ -46,9 +47,19 @@ static inline bool fw_add_landmark(const fw_landmark_file *file, const fw_landma
     return fw_buffer_check(file->ctx, file->landmarks);
 }
 
-/* Slicer saves meshes in LPS, so that is where its points are brought. */
-static inline fw_vec3 fw_ras_to_lps(fw_vec3 point) {
-    return fw_vec(0 - point.x, 0 - point.y, point.z);
+/* The two ways in which Slicer's axes can point. They differ in the signs of x and y. */
+typedef enum fw_space {
+    FW_SPACE_UNSTATED,
+    FW_SPACE_LPS,
+    FW_SPACE_RAS
+} fw_space;
+
+/* True if the header of an OBJ, PLY or STL file says SPACE=RAS. Slicer takes any other mesh to be in LPS. */
+bool fw_is_marked_ras(fw_bytes mesh_file);
+
+static inline fw_vec3 fw_to_mesh_space(const fw_landmark_file *file, fw_space space, fw_vec3 point) {
+    bool is_turned = space == (file->is_mesh_in_ras ? FW_SPACE_LPS : FW_SPACE_RAS);
+    return is_turned ? fw_vec(0 - point.x, 0 - point.y, point.z) : point;
 }
 
 /* Plain columns, CSV and Slicer's .fcsv. */
@@ -61,7 +72,7 @@ bool fw_read_picked_points(const fw_landmark_file *file, fw_bytes text);
 bool fw_is_slicer_markups(const fw_json *root);
 bool fw_read_slicer_markups(const fw_landmark_file *file, const fw_json *root);
 
-/* Wrap's points. A list of [triangle, u, v] is not told by its content, because it looks like positions. */
+/* Wrap's points. A list of [triangle, u, v] looks like positions, so only wrap_triples.h can tell it. */
 bool fw_is_wrap_points(const fw_json *root);
 bool fw_read_wrap_points(const fw_landmark_file *file, const fw_json *root);
 bool fw_could_be_wrap_triple(fw_vec3 triple);

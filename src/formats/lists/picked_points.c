@@ -87,10 +87,12 @@ static void free_parser(void *parser) {
 bool fw_read_picked_points(const fw_landmark_file *file, fw_bytes text) {
     fw_context *ctx = file->ctx;
     FW_SCOPED_ARENA(scratch);
-    if (!fw_check_limit(ctx, text.size, "bytes of XML", MAX_XML_BYTES, NULL) ||
+    const char *as_sent = text.data;
+    if (!fw_check_limit(ctx, text.size, "bytes of XML", MAX_XML_BYTES, NULL) || !fw_decode_text(ctx, &scratch, &text) ||
         !fw_arena_account(ctx, &scratch, PARSER_BYTES_PER_BYTE * text.size))
         return false;
-    reader self = {.file = file, .parser = XML_ParserCreate(NULL)};
+    /* Converted text is UTF-8, whatever its declaration says. */
+    reader self = {.file = file, .parser = XML_ParserCreate(text.data == as_sent ? NULL : "UTF-8")};
     if (!self.parser) {
         fw_set_memory_error(ctx, text.size);
         return false;

@@ -131,6 +131,16 @@ fw_bytes fw_table_cell(const fw_table *table, size_t column) {
     return column < table->count ? ((const fw_bytes *)(const void *)table->cells.data)[column] : fw_bytes_of("");
 }
 
+void fw_table_join_name(fw_table *table, size_t column, size_t width) {
+    if (table->separator != FW_SEPARATOR_BLANKS || column >= width || table->count <= width)
+        return;
+    fw_bytes *cells = (fw_bytes *)(void *)table->cells.data;
+    size_t last = column + table->count - width;
+    cells[column] = fw_bytes_between(cells[column].data, cells[last].data + cells[last].size);
+    memmove(cells + column + 1, cells + last + 1, (width - column - 1) * sizeof *cells);
+    table->count = table->width = width;
+}
+
 fw_bytes fw_table_row_text(const fw_table *table) {
     fw_bytes last = fw_table_cell(table, table->count - 1);
     return fw_bytes_between(fw_table_cell(table, 0).data, last.data + last.size);
@@ -189,9 +199,10 @@ static bool take_stated_separator(fw_table *table) {
 }
 
 bool fw_table_open(fw_context *ctx, fw_bytes text, fw_table *table) {
-    *table = (fw_table){.ctx = ctx, .next = {fw_skip_byte_order_mark(text), 1}, .cells.budget = ctx->budget};
-    if (!fw_check_not_wide_text(ctx, text))
+    *table = (fw_table){.ctx = ctx, .cells.budget = ctx->budget};
+    if (!fw_decode_text(ctx, &table->decoded, &text))
         return false;
+    table->next = (fw_table_place){fw_skip_byte_order_mark(text), 1};
     if (text.size > 0 && memchr(text.data, '\0', text.size))
         return fw_fail(ctx, FW_ERROR_UNKNOWN_FORMAT, "the file is binary; save it as CSV text in UTF-8");
     if (!take_stated_separator(table))
@@ -201,6 +212,7 @@ bool fw_table_open(fw_context *ctx, fw_bytes text, fw_table *table) {
 
 void fw_table_release(fw_table *table) {
     fw_buffer_release(&table->cells);
+    fw_arena_release(&table->decoded);
 }
 
 bool fw_table_check_width(const fw_table *table, size_t width) {

@@ -25,6 +25,7 @@ typedef struct fw_table_place {
 
 typedef struct fw_table {
     fw_context *ctx;
+    fw_arena decoded; /* owns the text, if that came as UTF-16 */
     char separator;
     fw_table_place next;
     char decimal_mark; /* 0 until a number has shown it */
@@ -56,6 +57,9 @@ void fw_table_skip_units(fw_table *table, size_t name_column);
 /* Trimmed and without its quotes. Empty past the row's end, and so for FW_NONE. */
 fw_bytes fw_table_cell(const fw_table *table, size_t column);
 
+/* Where blanks separate cells, a name may be several. Joins them at `column`, so that the row has `width` cells. */
+void fw_table_join_name(fw_table *table, size_t column, size_t width);
+
 /* From the row's first cell to its last, for a message. */
 fw_bytes fw_table_row_text(const fw_table *table);
 
@@ -63,6 +67,8 @@ fw_bytes fw_table_row_text(const fw_table *table);
 size_t fw_table_count_values(const fw_table *table);
 
 bool fw_cell_is_number(fw_bytes cell);
+/* With either decimal mark, and no regard to the rest of a table. */
+bool fw_cell_number(fw_bytes cell, double *number);
 /* Empty, NaN, N/A and the like. */
 bool fw_cell_is_missing(fw_bytes cell);
 /* A header without a unit in brackets after it. */

@@ -51,10 +51,14 @@ static fw_bytes without_percent_sign(fw_bytes cell) {
     return cell.size > 0 && cell.data[cell.size - 1] == '%' ? fw_trim((fw_bytes){cell.data, cell.size - 1}) : cell;
 }
 
+bool fw_cell_number(fw_bytes cell, double *number) {
+    char mark = 0;
+    return parse_number(cell, number, &mark);
+}
+
 bool fw_cell_is_number(fw_bytes cell) {
     double number = 0;
-    char mark = 0;
-    return parse_number(without_percent_sign(cell), &number, &mark);
+    return fw_cell_number(without_percent_sign(cell), &number);
 }
 
 bool fw_cell_is_missing(fw_bytes cell) {

@@ -7,37 +7,18 @@
 
 #define MISSING fw_vec(NAN, NAN, NAN)
 
-/* Times are often written to the millisecond. */
-#define TIME_ROUNDING 0.00101
+enum {
+    ROWS_BETWEEN_CHECKS = 1024
+};
 
 static bool check_size(fw_context *ctx, size_t positions) {
     return fw_check_limit(ctx, positions, "marker positions (frames times markers)", FW_MAX_TAKE_POSITIONS, NULL);
-}
-
-/* A whole rate is preferred where rounding of the times explains the difference. */
-static double rate_from_times(size_t frame_count, double seconds) {
-    if (frame_count < 2 || !(seconds > 1e-9))
-        return 0;
-    double steps = (double)(frame_count - 1);
-    double whole = round(steps / seconds);
-    return whole > 0 && fabs(steps / whole - seconds) <= TIME_ROUNDING ? whole : steps / seconds;
 }
 
 static bool read_marker(fw_table *table, const fw_marker_columns *columns, fw_vec3 *position) {
     if (!fw_table_point(table, columns->axis, position))
         return false;
     *position = fw_is_in_range(*position) ? *position : MISSING;
-    return true;
-}
-
-/* NaN where there is no time, or it is a time code. */
-static bool read_seconds(fw_table *table, const fw_take_layout *layout, double *seconds) {
-    fw_bytes cell = fw_table_cell(table, layout->time);
-    *seconds = NAN;
-    if (!fw_cell_is_missing(cell) && !memchr(cell.data, ':', cell.size) &&
-        !fw_table_number(table, layout->time, seconds))
-        return false;
-    *seconds /= layout->ticks_per_second;
     return true;
 }
 
@@ -56,9 +37,9 @@ static bool check_row(const fw_table *table, const fw_take_layout *layout) {
 /* Without a header, only a rising first column shows that it is not a coordinate. */
 static bool check_first_column_rises(fw_table *table, const fw_take_layout *layout, double *previous) {
     double number = 0;
-    if (layout->has_header || layout->frame == FW_NONE)
+    if (layout->has_header || layout->clock.frame_column == FW_NONE)
         return true;
-    if (!fw_table_number(table, layout->frame, &number))
+    if (!fw_table_number(table, layout->clock.frame_column, &number))
         return false;
     if (number <= *previous)
         return fw_table_fail(table,
@@ -69,61 +50,93 @@ static bool check_first_column_rises(fw_table *table, const fw_take_layout *layo
     return true;
 }
 
-static bool read_row_per_frame(fw_table *table, fw_arena *arena, const fw_take_layout *layout, fw_take *take) {
+/* Finds the frame of each stamp, and gives the take all frames up to the last, with every marker missing. */
+static bool lay_out_frames(fw_context *ctx, fw_arena *arena, const fw_clock *clock, fw_buffer *stamps, fw_take *take) {
+    fw_timing timing;
+    if (!fw_buffer_check(ctx, stamps))
+        return false;
+    if (stamps->size == 0)
+        return fw_fail(ctx, FW_ERROR_INVALID_FILE, "there is a header, but no frame below it");
+    if (!fw_settle_stamps(ctx, clock, (fw_stamp *)(void *)stamps->data, stamps->size / sizeof(fw_stamp), &timing))
+        return false;
+    take->frame_count = timing.frame_count;
+    take->fps = timing.fps;
+    size_t size = take->frame_count * take->marker_count;
+    if (!check_size(ctx, size) || !(take->positions = FW_NEW_UNSET(ctx, arena, fw_vec3, size)))
+        return false;
+    for (size_t i = 0; i < size; i++)
+        take->positions[i] = MISSING;
+    return true;
+}
+
+/* Of two rows for one frame, the later counts where it has the marker. */
+static void place(fw_take *take, const fw_buffer *stamps, size_t row, size_t marker, fw_vec3 position) {
+    size_t frame = (size_t)((const fw_stamp *)(const void *)stamps->data)[row].frame;
+    if (!isnan(position.x))
+        take->positions[frame * take->marker_count + marker] = position;
+}
+
+static bool read_row_per_frame(fw_table *table, fw_arena *arena, fw_take_layout *layout, fw_take *take) {
     fw_context *ctx = table->ctx;
-    FW_SCOPED_BUFFER(positions, ctx);
-    double start = NAN;
-    size_t timed_frames = 0; /* from the first that has a time */
-    double frame = -INFINITY;
+    FW_SCOPED_BUFFER(stamps, ctx);
     take->marker_count = layout->marker_count;
     take->names = layout->names;
-    while (fw_table_next(table)) {
-        double now = NAN;
-        if (!check_size(ctx, ++take->frame_count * take->marker_count) || !check_row(table, layout) ||
-            !check_first_column_rises(table, layout, &frame) || !read_seconds(table, layout, &now))
+
+    /* The clock is read first, so that positions go straight to their frames and are held only once. */
+    fw_table_place start = table->next;
+    double first_column = -INFINITY;
+    for (size_t rows = 1; fw_table_next(table); rows++) {
+        fw_stamp stamp;
+        if (!check_size(ctx, rows * take->marker_count) || !check_row(table, layout) ||
+            !check_first_column_rises(table, layout, &first_column) || !fw_read_stamp(table, &layout->clock, &stamp) ||
+            (rows % ROWS_BETWEEN_CHECKS == 0 && !fw_check_running(ctx)))
             return false;
-        start = isnan(start) ? now : start;
-        timed_frames += isnan(start) ? 0 : 1;
-        take->fps = isnan(now) ? take->fps : rate_from_times(timed_frames, now - start);
-        fw_vec3 *row = fw_buffer_extend(&positions, take->marker_count * sizeof *row);
-        if (!row)
-            return fw_buffer_check(ctx, &positions);
-        for (size_t m = 0; m < take->marker_count; m++)
-            if (!read_marker(table, &layout->markers[m], &row[m]))
+        fw_buffer_append(&stamps, &stamp, sizeof stamp);
+    }
+    if (!fw_table_finish(table) || !lay_out_frames(ctx, arena, &layout->clock, &stamps, take))
+        return false;
+
+    table->next = start;
+    for (size_t row = 0; fw_table_next(table); row++) {
+        for (size_t m = 0; m < take->marker_count; m++) {
+            fw_vec3 position;
+            if (!read_marker(table, &layout->markers[m], &position))
                 return false;
-        if (take->frame_count % 1024 == 0 && !fw_check_running(ctx))
+            place(take, &stamps, row, m, position);
+        }
+        if (row % ROWS_BETWEEN_CHECKS == 0 && !fw_check_running(ctx))
             return false;
     }
-    return fw_table_finish(table) && (take->positions = fw_buffer_keep(ctx, &positions, arena));
+    return fw_table_finish(table);
 }
 
 /* One marker in one frame. */
 typedef struct sighting {
-    double frame, seconds;
+    fw_stamp stamp;
     fw_vec3 position;
-    size_t line;
     uint32_t marker;
 } sighting;
 
 static int compare_sightings(const void *left, const void *right) {
     const sighting *a = left;
     const sighting *b = right;
-    if (a->frame != b->frame)
-        return a->frame < b->frame ? -1 : 1;
-    return (a->line > b->line) - (a->line < b->line);
+    int order = fw_compare_stamps(&a->stamp, &b->stamp);
+    return order != 0 ? order : (a->stamp.line > b->stamp.line) - (a->stamp.line < b->stamp.line);
 }
 
 /* `names` receives each sighting's name, with a NUL after it. */
-static bool read_sightings(fw_table *table, const fw_take_layout *layout, fw_buffer *sightings, fw_buffer *names) {
+static bool read_sightings(fw_table *table, fw_take_layout *layout, fw_buffer *sightings, fw_buffer *names) {
     fw_context *ctx = table->ctx;
     for (size_t count = 1; fw_table_next(table); count++) {
-        sighting seen = {.line = table->line};
+        sighting seen = {0};
         fw_bytes name = fw_table_cell(table, layout->name);
         if (!check_size(ctx, count) || !fw_table_check_width(table, layout->width) ||
-            !fw_table_number(table, layout->frame != FW_NONE ? layout->frame : layout->time, &seen.frame) ||
-            !read_seconds(table, layout, &seen.seconds) || !read_marker(table, layout->markers, &seen.position) ||
-            (count % 65536 == 0 && !fw_check_running(ctx)))
+            !fw_read_stamp(table, &layout->clock, &seen.stamp) ||
+            !read_marker(table, layout->markers, &seen.position) ||
+            (count % ROWS_BETWEEN_CHECKS == 0 && !fw_check_running(ctx)))
             return false;
+        if (isnan(layout->clock.frame_column != FW_NONE ? seen.stamp.frame : seen.stamp.seconds))
+            return fw_table_fail(table, "the row does not say which frame it belongs to");
         if (name.size == 0)
             return fw_table_fail(table, "the marker has no name");
         fw_buffer_append(sightings, &seen, sizeof seen);
@@ -152,36 +165,45 @@ static bool number_markers(fw_context *ctx, fw_arena *arena, const char *packed_
     return take->names != NULL;
 }
 
-static bool read_row_per_marker(fw_table *table, fw_arena *arena, const fw_take_layout *layout, fw_take *take) {
+static bool starts_frame(const sighting *sightings, size_t i) {
+    return i == 0 || fw_compare_stamps(&sightings[i].stamp, &sightings[i - 1].stamp) != 0;
+}
+
+static bool read_row_per_marker(fw_table *table, fw_arena *arena, fw_take_layout *layout, fw_take *take) {
     fw_context *ctx = table->ctx;
+    FW_SCOPED_ARENA(scratch);
     FW_SCOPED_BUFFER(rows, ctx);
     FW_SCOPED_BUFFER(names, ctx);
+    FW_SCOPED_BUFFER(stamps, ctx);
     if (!read_sightings(table, layout, &rows, &names))
         return false;
     sighting *sightings = (sighting *)(void *)rows.data;
     size_t count = rows.size / sizeof *sightings;
-    if (count == 0)
-        return true;
     if (!number_markers(ctx, arena, names.data, sightings, count, take))
         return false;
-    qsort(sightings, count, sizeof *sightings, compare_sightings);
+
+    /* Rows may come in any order. Once sorted, each run with one stamp is a frame. */
+    if (count > 0)
+        qsort(sightings, count, sizeof *sightings, compare_sightings);
     for (size_t i = 0; i < count; i++)
-        take->frame_count += i == 0 || sightings[i].frame != sightings[i - 1].frame;
-    size_t size = take->frame_count * take->marker_count;
-    if (!check_size(ctx, size) || !(take->positions = FW_NEW_UNSET(ctx, arena, fw_vec3, size)))
+        if (starts_frame(sightings, i))
+            fw_buffer_append(&stamps, &sightings[i].stamp, sizeof(fw_stamp));
+    const sighting **latest = FW_NEW(ctx, &scratch, const sighting *, take->marker_count);
+    if (!latest || !lay_out_frames(ctx, arena, &layout->clock, &stamps, take))
         return false;
-    for (size_t i = 0; i < size; i++)
-        take->positions[i] = MISSING;
-    fw_vec3 *row = take->positions;
-    for (size_t i = 0; i < count; i++) {
+
+    for (size_t i = 0, run = 0; i < count; i++) {
         const sighting *seen = &sightings[i];
-        row += i > 0 && seen->frame != seen[-1].frame ? take->marker_count : 0;
-        if (!isnan(row[seen->marker].x) && !fw_equal(row[seen->marker], seen->position))
-            return fw_fail(ctx, FW_ERROR_INVALID_FILE, "line %zu: \"%.60s\" has a second position in frame %g",
-                           seen->line, take->names[seen->marker], seen->frame);
-        row[seen->marker] = seen->position;
+        const sighting *before = latest[seen->marker];
+        run += i > 0 && starts_frame(sightings, i);
+        if (before && fw_compare_stamps(&before->stamp, &seen->stamp) == 0 && !isnan(before->position.x) &&
+            !fw_equal(before->position, seen->position))
+            return fw_fail(ctx, FW_ERROR_INVALID_FILE,
+                           "line %zu: \"%.60s\" has a second position in the frame of line %zu", seen->stamp.line,
+                           take->names[seen->marker], before->stamp.line);
+        latest[seen->marker] = seen;
+        place(take, &stamps, run, seen->marker, seen->position);
     }
-    take->fps = rate_from_times(take->frame_count, sightings[count - 1].seconds - sightings[0].seconds);
     return true;
 }
 
@@ -189,9 +211,6 @@ bool fw_read_take(fw_context *ctx, fw_arena *arena, fw_bytes text, fw_take *take
     FW_SCOPED_TABLE(table);
     fw_take_layout layout;
     *take = (fw_take){0};
-    if (!fw_table_open(ctx, text, &table) || !fw_read_take_layout(&table, arena, &layout) ||
-        !(layout.name == FW_NONE ? read_row_per_frame : read_row_per_marker)(&table, arena, &layout, take))
-        return false;
-    take->fps = layout.fps > 0 ? layout.fps : take->fps;
-    return take->frame_count > 0 || fw_fail(ctx, FW_ERROR_INVALID_FILE, "there is a header, but no frame below it");
+    return fw_table_open(ctx, text, &table) && fw_read_take_layout(&table, arena, &layout) &&
+           (layout.name == FW_NONE ? read_row_per_frame : read_row_per_marker)(&table, arena, &layout, take);
 }

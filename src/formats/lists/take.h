@@ -16,7 +16,8 @@ typedef struct fw_take {
 } fw_take;
 
 /* Reads TRC, a table with a row for each frame, or one with a row for each marker in each frame. A take has at least
- * one frame and one marker. Errors name the line; the caller adds the part. */
+ * one frame and one marker, and frames that the file skips are there with every marker missing.
+ * Errors name the line; the caller adds the part. */
 bool fw_read_take(fw_context *ctx, fw_arena *arena, fw_bytes text, fw_take *take);
 
 #endif

@@ -5,10 +5,7 @@
 #include "base/classes.h"
 #include "formats/json/reader.h"
 
-#define FRAME_WORDS FW_WORDS("frame", "frames", "framenumber", "frameno", "frameindex", "frameid", "index", "sample")
-#define TIME_WORDS FW_WORDS("time", "t", "times", "timesec", "timeseconds", "seconds", "timems")
 #define NAME_WORDS FW_WORDS("name", "label", "marker", "markername", "markerid", "landmark", "point", "id")
-#define RATE_WORDS FW_WORDS("datarate", "exportframerate", "framerate", "frequency", "fps")
 
 /* The rows above the data, to be read again. */
 typedef struct heading {
@@ -38,7 +35,7 @@ static bool is_joint(char c) {
 
 static axis_label parse_axis_label(fw_bytes cell) {
     fw_bytes text = fw_cell_without_unit(cell);
-    if (text.size == 0 || fw_cell_is_one_of(cell, FRAME_WORDS))
+    if (text.size == 0 || fw_cell_is_one_of(cell, FW_FRAME_WORDS))
         return (axis_label){.axis = -1};
     if (text.size + 3 <= cell.size && strchr("([", cell.data[cell.size - 3]) && axis_of(cell.data[cell.size - 2]) >= 0)
         return (axis_label){axis_of(cell.data[cell.size - 2]), text, true};
@@ -118,21 +115,11 @@ static bool group_columns(fw_table *table, fw_arena *arena, const bool *is_skipp
     return layout->marker_count > 0 || fw_table_fail(table, "no marker has a column for each of x, y and z");
 }
 
-static void find_clock_columns(const fw_table *table, fw_take_layout *layout) {
-    if (layout->frame == FW_NONE)
-        layout->frame = fw_table_find_column(table, FRAME_WORDS);
-    if (layout->time != FW_NONE)
-        return;
-    layout->time = fw_table_find_column(table, TIME_WORDS);
-    fw_bytes header = fw_table_cell(table, layout->time);
-    layout->ticks_per_second = fw_contains(header, "ms") ? 1000 : 1;
-}
-
 /* Takes the current row as names if it has one for each marker: over the marker's columns, or else in a run. */
 static bool take_names(fw_table *table, fw_arena *arena, fw_take_layout *layout) {
     size_t lead = 0;
-    while (fw_cell_is_one_of(fw_table_cell(table, lead), FRAME_WORDS) ||
-           fw_cell_is_one_of(fw_table_cell(table, lead), TIME_WORDS))
+    while (fw_cell_is_one_of(fw_table_cell(table, lead), FW_FRAME_WORDS) ||
+           fw_cell_is_one_of(fw_table_cell(table, lead), FW_TIME_WORDS))
         lead++;
     size_t filled = 0;
     size_t aligned = 0;
@@ -160,7 +147,7 @@ static bool take_names(fw_table *table, fw_arena *arena, fw_take_layout *layout)
             layout->markers[m].axis[k] += shift;
     }
     if (lead > 0)
-        find_clock_columns(table, layout);
+        fw_find_clock_columns(table, &layout->clock);
     return true;
 }
 
@@ -178,7 +165,7 @@ static bool find_names(fw_table *table, fw_arena *arena, const heading *above, f
 static bool find_rate(fw_table *table, const heading *above, double *fps) {
     for (size_t row = 0; row < above->count && *fps == 0; row++) {
         revisit(table, above->rows[row]);
-        size_t column = fw_table_find_column(table, RATE_WORDS);
+        size_t column = fw_table_find_column(table, FW_RATE_WORDS);
         if (column == FW_NONE && fw_cell_is_one_of(fw_table_cell(table, 0), FW_WORDS("trajectories")))
             column = 0;
         if (column == FW_NONE)
@@ -212,9 +199,9 @@ static bool read_header(fw_table *table, fw_arena *arena, const heading *above, 
     }
     if (!group_columns(table, arena, is_rotation, layout))
         return false;
-    find_clock_columns(table, layout);
+    fw_find_clock_columns(table, &layout->clock);
     layout->name = layout->marker_count == 1 ? fw_table_find_column(table, NAME_WORDS) : FW_NONE;
-    if (layout->name != FW_NONE && layout->frame == FW_NONE && layout->time == FW_NONE)
+    if (layout->name != FW_NONE && layout->clock.frame_column == FW_NONE && layout->clock.time_column == FW_NONE)
         return fw_table_fail(table, "a table with a row for each marker needs a frame or a time column");
     return true;
 }
@@ -226,11 +213,12 @@ static bool infer_columns(fw_table *table, fw_arena *arena, fw_take_layout *layo
     layout->width = has_spare_separator ? table->count : table->width;
     layout->marker_count = layout->width / 3;
     uint32_t lead = (uint32_t)(layout->width % 3);
-    layout->frame = lead > 0 ? 0 : FW_NONE;
+    layout->clock.frame_column = lead > 0 ? 0 : FW_NONE;
+    layout->clock.may_be_time = true;
     if (layout->width == 5 && !fw_cell_is_number(second) && !fw_cell_is_missing(second))
         layout->name = 1;
     else if (lead == 2)
-        layout->time = 1;
+        layout->clock.time_column = 1;
     layout->markers = FW_NEW(table->ctx, arena, fw_marker_columns, layout->marker_count);
     for (uint32_t m = 0; layout->markers && m < layout->marker_count; m++)
         layout->markers[m] = (fw_marker_columns){{lead + 3 * m, lead + 3 * m + 1, lead + 3 * m + 2}};
@@ -238,7 +226,7 @@ static bool infer_columns(fw_table *table, fw_arena *arena, fw_take_layout *layo
 }
 
 bool fw_read_take_layout(fw_table *table, fw_arena *arena, fw_take_layout *layout) {
-    *layout = (fw_take_layout){.frame = FW_NONE, .time = FW_NONE, .name = FW_NONE, .ticks_per_second = 1};
+    *layout = (fw_take_layout){.clock = FW_NO_CLOCK, .name = FW_NONE};
     heading above = {0};
     size_t header = SIZE_MAX;
     size_t first_data = SIZE_MAX;
@@ -268,7 +256,8 @@ bool fw_read_take_layout(fw_table *table, fw_arena *arena, fw_take_layout *layou
         data = table->next;
     }
     bool lacks_names = !layout->names && layout->name == FW_NONE;
-    if ((lacks_names && !find_names(table, arena, &above, layout)) || !find_rate(table, &above, &layout->fps))
+    if ((lacks_names && !find_names(table, arena, &above, layout)) ||
+        !find_rate(table, &above, &layout->clock.stated_fps))
         return false;
     table->next = data;
     return true;

@@ -2,22 +2,20 @@
 #ifndef FW_FORMATS_LISTS_TAKE_LAYOUT_H
 #define FW_FORMATS_LISTS_TAKE_LAYOUT_H
 
-#include "formats/lists/table.h"
+#include "formats/lists/clock.h"
 
 typedef struct fw_marker_columns {
     uint32_t axis[3];
 } fw_marker_columns;
 
 typedef struct fw_take_layout {
-    uint32_t frame, time; /* columns, or FW_NONE */
-    uint32_t name;        /* the same; only a table with a row for each marker in each frame has it */
+    fw_clock clock;
+    uint32_t name; /* a column, or FW_NONE; only a table with a row for each marker in each frame has it */
     size_t width;
     bool has_header;
     size_t marker_count;
     fw_marker_columns *markers;
     const char **names; /* may be NULL */
-    double ticks_per_second;
-    double fps; /* 0 if not stated */
 } fw_take_layout;
 
 /* Leaves the table before its first row of data. */

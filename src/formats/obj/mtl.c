@@ -196,7 +196,7 @@ static bool read_library(reader *self, fw_bytes name, bool *is_found) {
     self->library = name;
     if (!fw_check_limit(self->ctx, ++self->library_count, "material libraries", MAX_LIBRARIES, NULL))
         return false;
-    if (!fw_check_not_wide_text(self->ctx, text))
+    if (!fw_decode_text(self->ctx, self->arena, &text))
         return fw_fail_within(self->ctx, "its MTL");
     for (text = fw_skip_byte_order_mark(text); text.size > 0;) {
         fw_bytes line = fw_next_line(&text);

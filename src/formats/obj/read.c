@@ -431,8 +431,6 @@ static bool has_lost_line_ends(fw_bytes text) {
 }
 
 static bool check_is_text(fw_context *ctx, fw_bytes bytes) {
-    if (!fw_check_not_wide_text(ctx, bytes))
-        return false;
     if (memchr(bytes.data, '\0', fw_min_size(fw_trim(bytes).size, 256)))
         return fw_fail(ctx, FW_ERROR_UNKNOWN_FORMAT, "the file is binary, and in no known mesh format");
     if (has_lost_line_ends(fw_trim(fw_skip_byte_order_mark(bytes))))
@@ -443,6 +441,8 @@ static bool check_is_text(fw_context *ctx, fw_bytes bytes) {
 
 fw_mesh *fw_obj_read(fw_context *ctx, fw_arena *arena, fw_bytes bytes) {
     FW_SCOPED_ARENA(scratch);
+    if (!fw_decode_text(ctx, arena, &bytes))
+        return NULL;
     reader self = {.text = fw_skip_byte_order_mark(bytes)};
     if (!check_is_text(ctx, bytes) || !cut_into_chunks(ctx, arena, &self))
         return NULL;
