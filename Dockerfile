@@ -18,6 +18,7 @@ COPY --from=build /image /
 COPY --from=build --chown=10001:10001 /store /var/lib/facewarp
 # A number, so that Kubernetes can verify runAsNonRoot.
 USER 10001:10001
+# Listening on all addresses, the server starts only with FACEWARP_TOKEN, FACEWARP_TOKEN_FILE or FACEWARP_OPEN=1.
 ENV PATH=/usr/local/bin:/usr/bin FACEWARP_HOST=0.0.0.0 FACEWARP_PORT=8080 FACEWARP_STORE=/var/lib/facewarp
 VOLUME /var/lib/facewarp
 EXPOSE 8080

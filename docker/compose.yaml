@@ -1,4 +1,5 @@
 # Three replicas that share one store, behind HAProxy on 127.0.0.1:8080.
+# export FACEWARP_TOKEN=$(openssl rand -hex 32)
 # docker compose -f docker/compose.yaml up --build
 name: facewarp
 
@@ -13,8 +14,7 @@ x-replica: &replica
   <<: *hardened
   build: ..
   environment:
-    # Passed on if it is set.
-    FACEWARP_TOKEN:
+    FACEWARP_TOKEN: ${FACEWARP_TOKEN:?export a token that clients must send}
     FACEWARP_SHUTDOWN_DELAY: "5"
     FACEWARP_SHUTDOWN_GRACE: "25"
   # Longer than the delay and the grace together.

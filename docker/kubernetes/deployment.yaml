@@ -48,13 +48,12 @@ spec:
               value: "10"
             - name: FACEWARP_SHUTDOWN_GRACE
               value: "25"
-            # kubectl create secret generic facewarp --from-literal=token=...
+            # No pod starts before this: kubectl create secret generic facewarp --from-literal=token=...
             - name: FACEWARP_TOKEN
               valueFrom:
                 secretKeyRef:
                   name: facewarp
                   key: token
-                  optional: true
           ports:
             - name: http
               containerPort: 8080

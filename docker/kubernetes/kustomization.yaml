@@ -1,3 +1,4 @@
+# kubectl create secret generic facewarp --from-literal=token="$(openssl rand -hex 32)"
 # kubectl apply -k docker/kubernetes
 # animate-job.yaml is not listed, since it is started once for each shot.
 apiVersion: kustomize.config.k8s.io/v1beta1

@@ -17,6 +17,7 @@ enum {
 
 typedef enum option_kind {
     TEXT,
+    SWITCH, /* a flag that needs no value */
     COUNT,
     SIZE,
     VECTOR_PATH,
@@ -44,12 +45,14 @@ static const fw_option OPTIONS[] = {
     {"store", "DIR", TEXT, true, AT(service.store), 0, 0, NULL,
      "Folder for uploaded meshes (default: $XDG_DATA_HOME/facewarp or ~/.local/share/facewarp)"},
     {"store-quota", "SIZE", SIZE, true, AT(service.store_quota), 0, 1024 * TIB, "0",
-     "Size past which the store refuses uploads; 0 for the size of its disk"},
+     "Size past which the store refuses uploads; 0 to stop a little before its disk is full"},
     {"store-expiry", "SECONDS", COUNT, true, AT(service.store_expiry), 0, 520 * A_WEEK, "0",
      "Time after its last use at which a stored mesh is removed; 0 for never"},
     {"token", "TEXT", TEXT, true, AT(server.token), 0, 0, NULL,
      "Bearer token that clients must send. A flag shows in ps, so prefer the variable or a file (default: none)"},
     {"token-file", "FILE", TEXT, true, AT(server.token_file), 0, 0, NULL, "File that holds the token"},
+    {"open", "", SWITCH, true, AT(server.is_open), 0, 0, NULL,
+     "Listen beyond loopback without a token, for anyone who reaches the port. The variable is 1 or 0"},
     {"tls-cert", "FILE", TEXT, true, AT(server.tls_certificate), 0, 0, NULL,
      "Serve HTTPS with this PEM certificate, which its chain may follow (default: plain HTTP)"},
     {"tls-key", "FILE", TEXT, true, AT(server.tls_key), 0, 0, NULL, "The certificate's PEM key, without a passphrase"},
@@ -72,7 +75,7 @@ static const fw_option OPTIONS[] = {
      "Time for running work to finish after that delay; a second signal ends both"},
     {"max-connections", "N", COUNT, true, AT(server.max_connections), 1, 1000000, "1000", "Open connections"},
     {"max-body", "SIZE", SIZE, false, AT(service.max_body), 1, TIB, "512M", "Largest request body or input file"},
-    {"max-json", "SIZE", SIZE, false, AT(service.limits.json_bytes), 2, 2 * FW_GIB, "32M", "Largest JSON text"},
+    {"max-json", "SIZE", SIZE, false, AT(service.limits.json_bytes), 2, 2 * FW_GIB, "512M", "Largest JSON text"},
     {"max-json-depth", "N", COUNT, false, AT(service.limits.json_depth), 1, 500, "32", "Deepest nesting of JSON"},
     {"max-vertices", "N", COUNT, false, AT(service.limits.vertices), 1, 150000000, "20000000", "Vertices in a mesh"},
     {"max-landmarks", "N", COUNT, false, AT(service.limits.landmarks), 1, 40000, "10000", "Landmarks in a list"},
@@ -117,6 +120,11 @@ static bool set_value(fw_context *ctx, fw_options *options, const fw_option *opt
     if (option->kind == TEXT) {
         *(const char **)place = text;
         return text[0] || fw_fail(ctx, FW_ERROR_INVALID_FIELD, "it is empty");
+    }
+    if (option->kind == SWITCH) {
+        int word = fw_find_word((const char *const[]){"0", "1", "false", "true", "no", "yes", NULL}, fw_bytes_of(text));
+        *(bool *)place = word % 2 == 1;
+        return word >= 0 || fw_fail(ctx, FW_ERROR_INVALID_FIELD, "\"%s\" is not 1 or 0", text);
     }
     if (option->kind == ORIGINS)
         return fw_origins_add(ctx, place, text);
@@ -190,8 +198,8 @@ void fw_print_options(FILE *out, bool for_server) {
     for (const fw_option *option = OPTIONS; option < OPTIONS + FW_LENGTH(OPTIONS); option++) {
         if (!for_server && option->is_for_server)
             continue;
-        fprintf(out, "  --%s %s, %s\n      %s", option->name, option->placeholder, variable_of(option).text,
-                option->help);
+        fprintf(out, "  --%s%s%s, %s\n      %s", option->name, option->kind == SWITCH ? "" : " ", option->placeholder,
+                variable_of(option).text, option->help);
         if (option->initial)
             fprintf(out, " (default: %s)", option->initial);
         fputc('\n', out);
@@ -212,10 +220,41 @@ bool fw_next_flag(fw_context *ctx, char ***arguments, fw_bytes *name, const char
     return true;
 }
 
+/* An empty variable is otherwise as good as none. These are empty when a secret failed to arrive, and the server must
+ * not then start with less protection than was meant. */
+static bool check_guard_arrived(fw_context *ctx, const char *variable, bool is_guarded_anyway) {
+    const char *text = getenv(variable);
+    return !text || text[0] || is_guarded_anyway ||
+           fw_fail(ctx, FW_ERROR_INVALID_FIELD, "%s is empty; give it a value, or unset it", variable);
+}
+
+static bool check_guards_arrived(fw_context *ctx, const fw_server_settings *server) {
+    bool has_token = server->token || server->token_file;
+    return check_guard_arrived(ctx, "FACEWARP_TOKEN", has_token) &&
+           check_guard_arrived(ctx, "FACEWARP_TOKEN_FILE", has_token) &&
+           check_guard_arrived(ctx, "FACEWARP_TLS_CERT", server->tls_certificate) &&
+           check_guard_arrived(ctx, "FACEWARP_TLS_KEY", server->tls_key);
+}
+
+/* Takes a switch without a value off the front of the list, if one is there. */
+static const fw_option *next_switch(char ***arguments) {
+    fw_bytes flag = fw_bytes_of(**arguments);
+    const fw_option *option = fw_starts_with(flag, "--") ? fw_find_option(fw_bytes_from(flag, 2), true) : NULL;
+    if (!option || option->kind != SWITCH)
+        return NULL;
+    ++*arguments;
+    return option;
+}
+
 bool fw_read_server_options(fw_context *ctx, char **arguments, fw_options *options) {
     if (!fw_options_load(ctx, options, true))
         return false;
     while (*arguments) {
+        const fw_option *turned_on = next_switch(&arguments);
+        if (turned_on) {
+            *(bool *)((char *)options + turned_on->offset) = true;
+            continue;
+        }
         fw_bytes name = {0};
         const char *value = NULL;
         bool has_value = fw_next_flag(ctx, &arguments, &name, &value);
@@ -228,5 +267,5 @@ bool fw_read_server_options(fw_context *ctx, char **arguments, fw_options *optio
         if (!has_value || !fw_set_option(ctx, options, option, value))
             return false;
     }
-    return true;
+    return check_guards_arrived(ctx, &options->server);
 }

@@ -2,6 +2,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 
 #include "cli/commands.h"
 #include "cli/options.h"
@@ -30,6 +31,9 @@ static void prepare_process(sigset_t *stop_signals) {
     pthread_sigmask(SIG_BLOCK, stop_signals, NULL);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+
+    /* The store chooses who may read its files, and a stricter mask would lock out replicas that share it. */
+    umask(S_IRWXO);
 
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) == 0) {

@@ -39,17 +39,16 @@ static bool is_local_name_or_address(fw_bytes name) {
             fw_equals_ignoring_case(fw_bytes_from(name, name.size - strlen(SUFFIX)), SUFFIX));
 }
 
-/* A site can point its own name at 127.0.0.1 (DNS rebinding), and the browser then takes this server for part of that
+/* A site can point its own name at any address (DNS rebinding), and the browser then takes this server for part of that
  * site. Only Host gives it away. Such a page would not have the token. */
 static bool check_host(fw_exchange *exchange) {
     const fw_desk *desk = exchange->desk;
     fw_bytes name = fw_host_name(header_text(exchange, MHD_HTTP_HEADER_HOST));
-    return !desk->is_on_loopback || desk->token.is_set || is_local_name_or_address(name) ||
-           fw_equals_ignoring_case(name, desk->settings.host) ||
+    return desk->token.is_set || is_local_name_or_address(name) || fw_equals_ignoring_case(name, desk->settings.host) ||
            fw_origins_have_host(&desk->settings.cors_origins, name) ||
            fw_fail(&exchange->ctx, FW_ERROR_FORBIDDEN,
-                   "this server answers to localhost and IP addresses, not to \"%.*s\"; behind a proxy, list the "
-                   "public origin in --cors-origin, or set a token with --token-file",
+                   "this server answers to localhost and IP addresses, not to \"%.*s\"; list that name's "
+                   "origin in --cors-origin, or set a token with --token-file",
                    FW_EXCERPT(name));
 }
 

@@ -26,7 +26,6 @@ typedef struct fw_desk {
     fw_linger *linger;
     fw_server_settings settings;
     fw_token token;
-    bool is_on_loopback;
     atomic_size_t declared_bytes; /* of the bodies that are in memory or on their way */
     fw_reservation reservation;
     pthread_mutex_t lock;

@@ -19,6 +19,7 @@ struct fw_server {
     fw_desk desk;
     struct MHD_Daemon *daemon;
     char url[NI_MAXHOST + 32];
+    bool is_exposed;
 };
 
 static int listen_at(const struct addrinfo *address) {
@@ -34,13 +35,26 @@ static int listen_at(const struct addrinfo *address) {
     return -1;
 }
 
-static int open_listener(fw_context *ctx, const fw_server_settings *settings) {
+static bool is_loopback(const struct addrinfo *address) {
+    char host[NI_MAXHOST] = "";
+    getnameinfo(address->ai_addr, address->ai_addrlen, host, sizeof host, NULL, 0, NI_NUMERICHOST);
+    return strcmp(host, "::1") == 0 || fw_starts_with(fw_bytes_of(host), "127.") ||
+           fw_starts_with(fw_bytes_of(host), "::ffff:127.");
+}
+
+static int open_listener(fw_context *ctx, const fw_server_settings *settings, bool has_token, bool *is_exposed) {
     char port[16];
     snprintf(port, sizeof port, "%zu", settings->port);
     struct addrinfo *addresses = NULL;
     int failure = getaddrinfo(settings->host, port, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &addresses);
-    int listener = failure ? -1 : listen_at(addresses);
-    if (listener < 0)
+    int listener = -1;
+    *is_exposed = !failure && !has_token && !is_loopback(addresses);
+    if (*is_exposed && !settings->is_open)
+        fw_set_error(ctx, FW_ERROR_MISSING_FIELD,
+                     "other machines can reach %s, so the server needs a token: set FACEWARP_TOKEN or --token-file. To "
+                     "let in anyone who reaches the port, set FACEWARP_OPEN=1 or --open",
+                     settings->host);
+    else if (failure || (listener = listen_at(addresses)) < 0)
         fw_set_error(ctx, FW_ERROR_IO, "cannot listen on %s port %s: %s", settings->host, port,
                      failure ? gai_strerror(failure) : strerror(errno));
     if (!failure)
@@ -58,8 +72,6 @@ static void describe_listener(fw_server *server, int listener) {
                     NI_NUMERICHOST | NI_NUMERICSERV);
     snprintf(server->url, sizeof server->url, address.ss_family == AF_INET6 ? "%s://[%s]:%s" : "%s://%s:%s",
              server->desk.settings.tls_certificate ? "https" : "http", host, port);
-    server->desk.is_on_loopback = strcmp(host, "::1") == 0 || fw_starts_with(fw_bytes_of(host), "127.") ||
-                                  fw_starts_with(fw_bytes_of(host), "::ffff:127.");
 }
 
 /* False if one of the signals came. */
@@ -125,7 +137,7 @@ fw_server *fw_server_start(fw_context *ctx, fw_arena *arena, const fw_server_set
         return NULL;
     fw_server *server = FW_NEW(ctx, arena, fw_server, 1);
     fw_linger *linger = server ? fw_linger_create(ctx, arena) : NULL;
-    int listener = linger ? open_listener(ctx, settings) : -1;
+    int listener = linger ? open_listener(ctx, settings, token.is_set, &server->is_exposed) : -1;
     if (listener < 0)
         return NULL;
     server->desk = (fw_desk){.service = service, .pool = pool, .linger = linger, .lock = PTHREAD_MUTEX_INITIALIZER};
@@ -162,5 +174,5 @@ const char *fw_server_url(const fw_server *server) {
 }
 
 bool fw_server_is_exposed(const fw_server *server) {
-    return !server->desk.is_on_loopback && !server->desk.token.is_set;
+    return server->is_exposed;
 }

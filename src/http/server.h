@@ -19,6 +19,7 @@ typedef struct fw_server_settings {
     size_t shutdown_delay;                 /* seconds */
     size_t shutdown_grace;                 /* seconds */
     const char *token, *token_file;        /* at most one */
+    bool is_open;                          /* may listen beyond loopback without a token */
     const char *tls_certificate, *tls_key; /* paths; NULL for plain HTTP */
     fw_origins cors_origins;
 } fw_server_settings;

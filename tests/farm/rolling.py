@@ -34,6 +34,8 @@ from meshes import assert_close, grid, obj_text  # noqa: E402
 
 BINARY = os.environ.get("FACEWARP_TEST_BINARY", str(ROOT / "build" / "facewarp"))
 HAPROXY = shutil.which("haproxy") or shutil.which("haproxy", path="/usr/sbin")
+TOKEN = uuid.uuid4().hex
+BEARER = {"Authorization": f"Bearer {TOKEN}"}
 NAMES = ["replica1", "replica2", "replica3"]
 AFFINITY = "Facewarp-Affinity"
 JSON = {"Content-Type": "application/json"}
@@ -51,6 +53,14 @@ def wait_for(condition, what):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
         time.sleep(0.02)
     return value
+
+
+class Connection(http.client.HTTPConnection):
+    """Sends the token with every request."""
+
+    def putrequest(self, *arguments, **options):
+        super().putrequest(*arguments, **options)
+        self.putheader("Authorization", BEARER["Authorization"])
 
 
 class Process(Client):
@@ -74,6 +84,9 @@ class Process(Client):
         wait_for(lambda: self.process.poll() is not None or self.status_of("/readyz") == 200, self.log_path.name)
         assert self.process.poll() is None, self.log()
 
+    def request(self, method, path, body=None, headers=None, query=None):
+        return super().request(method, path, body, BEARER | (headers or {}), query)
+
     def log(self):
         return self.log_path.read_text(errors="replace")
 
@@ -89,7 +102,7 @@ class Replica(Process):
         super().__init__(stack, folder / name)
         service = yaml.safe_load((ROOT / "docker" / "compose.yaml").read_text())["services"][name]
         self.name = name
-        self.variables = {key: value for key, value in service["environment"].items() if value is not None} | variables
+        self.variables = service["environment"] | {"FACEWARP_TOKEN": TOKEN} | variables
         self.command = [BINARY, "serve", "--port", str(self.port), "--store", folder / "store", "--memory", "512M"]
         self.start()
 
@@ -115,7 +128,7 @@ class Balancer(Process):
         return re.search(r" by_affinity/(\w+) ", line)[1]
 
     def open(self):
-        return http.client.HTTPConnection(self.host, self.port, timeout=TIMEOUT)
+        return Connection(self.host, self.port, timeout=TIMEOUT)
 
 
 def ask(connection, method, path, body=None, headers=None):

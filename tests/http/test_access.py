@@ -82,8 +82,9 @@ def test_a_connection_does_not_remember_the_token(locked):
 
 
 @pytest.mark.parametrize("saved", ["{}", "{}\n", "\ufeff{}\r\n\r\n"])
-def test_a_token_file_as_editors_save_it(start_server, tmp_path, saved):
-    (tmp_path / "token").write_bytes(saved.format(TOKEN).encode())
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_token_file_as_editors_save_it(start_server, tmp_path, saved, encoding):
+    (tmp_path / "token").write_bytes(saved.format(TOKEN).encode(encoding))
     server = start_server("--token-file", tmp_path / "token")
     assert [server.get("/v1/info", headers).status for headers in (BEARER, {})] == [200, 401]
 
@@ -95,7 +96,7 @@ def test_a_token_file_as_editors_save_it(start_server, tmp_path, saved):
         (b"", {}, "empty"),
         (b"\xef\xbb\xbf\r\n", {}, "empty"),
         (f"{TOKEN}\nsecond\n".encode(), {}, "one line"),
-        (TOKEN.encode("utf-16"), {}, "UTF-16"),
+        (TOKEN.encode("utf-32"), {}, "UTF-32"),
         (b"a" * 4097, {}, "4096"),
         (b"a" * 100000, {}, "too large"),
         (TOKEN.encode(), {"FACEWARP_TOKEN": TOKEN}, "both"),
@@ -111,10 +112,38 @@ def test_an_unusable_token_stops_the_start(run_facewarp, tmp_path, content, env,
 
 
 @pytest.mark.parametrize(
-    "flags, warns", [([], False), (["--host", "0.0.0.0"], True), (["--host", "0.0.0.0", "--token", TOKEN], False)]
+    "flags, env, cause",
+    [
+        (["--host", "0.0.0.0"], {}, "needs a token"),
+        ([], {"FACEWARP_HOST": "0.0.0.0", "FACEWARP_OPEN": "0"}, "FACEWARP_OPEN=1"),
+        (["--host", "0.0.0.0", "--open=no"], {"FACEWARP_OPEN": "1"}, "needs a token"),
+        ([], {"FACEWARP_OPEN": "maybe"}, "not 1 or 0"),
+        ([], {"FACEWARP_TOKEN": ""}, "FACEWARP_TOKEN is empty"),
+        ([], {"FACEWARP_TOKEN": " "}, "empty"),
+        (["--open"], {"FACEWARP_TOKEN_FILE": ""}, "FACEWARP_TOKEN_FILE is empty"),
+        ([], {"FACEWARP_TLS_CERT": "", "FACEWARP_TLS_KEY": ""}, "FACEWARP_TLS_CERT is empty"),
+    ],
+    ids=str,
 )
-def test_an_open_port_without_a_token_gets_a_warning(start_server, flags, warns):
-    assert ("there is no token" in start_server(*flags).log()) == warns
+def test_no_server_starts_unguarded_by_accident(run_facewarp, tmp_path, flags, env, cause):
+    result = run_facewarp("serve", *flags, "--port", 0, "--store", tmp_path, env=env)
+    assert result.returncode in (1, 2) and cause in result.stderr and "listening" not in result.stderr
+
+
+@pytest.mark.parametrize(
+    "flags, env, status",
+    [
+        (["--open"], {}, 200),
+        ([], {"FACEWARP_OPEN": "1"}, 200),
+        (["--open", "--token", TOKEN], {}, 401),
+        (["--token", TOKEN], {"FACEWARP_TOKEN": "", "FACEWARP_TOKEN_FILE": ""}, 401),
+    ],
+    ids=str,
+)
+def test_a_server_is_open_only_when_asked_and_then_warns(start_server, flags, env, status):
+    server = start_server(*flags, "--host", "0.0.0.0", env=env)
+    assert server.get("/v1/info").status == status
+    assert ("there is no token" in server.log()) == (status == 200)
 
 
 @pytest.mark.parametrize(
@@ -196,7 +225,11 @@ def test_loopback_answers_only_to_local_names_and_addresses(server):
 
 @pytest.mark.parametrize(
     "flags, for_others",
-    [(["--cors-origin", "https://faces.example:8443"], 403), (["--token", TOKEN], 200), (["--host", "0.0.0.0"], 200)],
+    [
+        (["--cors-origin", "https://faces.example:8443"], 403),
+        (["--token", TOKEN], 200),
+        (["--host", "0.0.0.0", "--open", "--cors-origin", "http://faces.example"], 403),
+    ],
 )
 def test_the_ways_to_be_reached_by_a_public_name(start_server, flags, for_others):
     server = start_server(*flags)

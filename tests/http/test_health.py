@@ -19,7 +19,7 @@ def test_it_finds_the_server_by_flags_or_variables(start_server, run_facewarp, h
             socket.create_server((host, 0), family=socket.AF_INET6).close()
         except OSError:
             pytest.skip("this machine has no IPv6")
-    port = start_server("--host", host).port
+    port = start_server("--host", host, "--token", "secret").port
     by_flags = run_facewarp("health", "--host", host, "--port", port)
     by_variables = run_facewarp("health", env={"FACEWARP_HOST": host, "FACEWARP_PORT": str(port)})
     for result in by_flags, by_variables:

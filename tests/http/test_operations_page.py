@@ -18,7 +18,7 @@ def rows_of(heading, start):
 @pytest.fixture(scope="module")
 def defaults(run_facewarp):
     """Each flag of the server, with its default if the help gives a plain value."""
-    entries = re.findall(r"^  (--[\w-]+) .*\n +(.*)$", run_facewarp("serve", "--help").stdout, re.M)
+    entries = re.findall(r"^  (--[\w-]+)[ ,].*\n +(.*)$", run_facewarp("serve", "--help").stdout, re.M)
     return {flag: (re.findall(r"\(default: (?!none)(\S+)\)$", text) or [None])[0] for flag, text in entries}
 
 

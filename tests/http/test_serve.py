@@ -60,7 +60,7 @@ def test_failures_to_start_name_the_cause(run_facewarp, server, tmp_path):
 
 
 def test_defaults(server):
-    limits = {"max_body": 512 << 20, "max_json": 32 << 20, "max_json_depth": 32, "max_vertices": 20000000}
+    limits = {"max_body": 512 << 20, "max_json": 512 << 20, "max_json_depth": 32, "max_vertices": 20000000}
     assert {**limits, "max_landmarks": 10000}.items() <= server.get("/v1/info").json()["limits"].items()
     assert server.host == "127.0.0.1"
 
