@@ -46,10 +46,10 @@ def _add_lids(head: Head, grid: Grid, name: str, side: int) -> None:
 
     turn = tilt(y) - tilt(0.85 * bottom + 0.15 * top)
     margin = on_ball(x, y, LID_THICKNESS)
-    outline = (centre + margin).T[:2]
-    excess = stack(0, 0, on_face(head.design, *outline)[:, 2] - centre[2] - margin[:, 2])
+    outline_x, outline_y, _ = (centre + margin).T
+    excess = stack(0, 0, on_face(head.design, outline_x, outline_y)[:, 2] - centre[2] - margin[:, 2])
     loops = [
-        (_between(head, rim, *outline, share) + stack(0, 0, lift) - sink * excess, follow)
+        (_between(head, rim, outline_x, outline_y, share) + stack(0, 0, lift) - sink * excess, follow)
         for share, lift, sink, follow in (
             (0.72, 0, 0, 0.02),
             (0.46, -0.02, 0.2, 0.15),
@@ -181,7 +181,7 @@ def _add_teeth(head: Head, group: str, edge_y: float, height: float, front: floa
 def _mark_surface(head: Head) -> None:
     """Names the vertices that no edge loop singles out."""
     design = head.design
-    spots = {"forehead": (0, 5.5), "nose_bridge": (0, 0.6), "nose_tip": (0, -2.6), "chin": (0, -8.7)}
+    spots = {"forehead": (0.0, 5.5), "nose_bridge": (0.0, 0.6), "nose_tip": (0.0, -2.6), "chin": (0.0, -8.7)}
     for name, side in SIDES.items():
         spots[f"nose_wing_{name}"] = (side * 1.2 * design.nose_size, -2.85)
         spots[f"cheek_{name}"] = (side * 4.0, -2.8)

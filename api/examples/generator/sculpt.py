@@ -59,16 +59,17 @@ def smoothstep(start: float, end: float, value: Floats) -> Floats:
 
 
 def bump(points: Floats, centre: ArrayLike, radii: ArrayLike) -> Floats:
-    return np.exp(-(((points - centre) / radii) ** 2).sum(axis=-1))
+    return np.exp(-(((points - np.asarray(centre)) / np.asarray(radii)) ** 2).sum(axis=-1))
 
 
-def _ellipsoid(points: Floats, centre: ArrayLike, radii: ArrayLike) -> Floats:
-    scaled = (points - centre) / radii + 1e-12
+def ellipsoid(points: Floats, centre: ArrayLike, radii: ArrayLike) -> Floats:
+    scaled = (points - np.asarray(centre)) / np.asarray(radii) + 1e-12
     level = np.linalg.norm(scaled, axis=-1)
-    return level * (level - 1) / np.linalg.norm(scaled / radii, axis=-1)
+    return level * (level - 1) / np.linalg.norm(scaled / np.asarray(radii), axis=-1)
 
 
-def _melt(a: Floats, b: Floats, width: float) -> Floats:
+def melt(a: Floats, b: Floats, width: float) -> Floats:
+    """The union of two distance fields, rounded where they are within `width` of each other."""
     overlap = np.maximum(1 - np.abs(a - b) / width, 0)
     return np.minimum(a, b) - overlap**3 * width / 6
 
@@ -76,7 +77,7 @@ def _melt(a: Floats, b: Floats, width: float) -> Floats:
 def distance(design: Design, points: Floats) -> Floats:
     """Roughly the distance to the skin, negative inside."""
     p = stack(np.abs(points[..., 0]), points[..., 1], points[..., 2])
-    field = _ellipsoid(p, (0, 2.4, -0.5), (design.skull_width, 8.2, 9.0))
+    field = ellipsoid(p, (0, 2.4, -0.5), (design.skull_width, 8.2, 9.0))
     for centre, radii, width in (
         ((0, -3.5, 2.4), (design.jaw_width, 6.0, 5.9), 2.5),  # face
         ((0, -7.7, 5.7), (design.chin_width, 1.8, 2.1), 3.0),  # chin
@@ -84,23 +85,23 @@ def distance(design: Design, points: Floats) -> Floats:
         ((0, -5.2, 6.4), (2.7, 2.0, 2.2), 1.4),  # muzzle
         ((2.0, 2.6, 5.7), (2.6, 1.6, 1.9), 2.0),  # brow ridge
     ):
-        field = _melt(field, _ellipsoid(p, centre, radii), width)
+        field = melt(field, ellipsoid(p, centre, radii), width)
 
     flare = 0.7 * smoothstep(-9.5, -16.0, p[..., 1])
     neck = np.hypot(p[..., 0], p[..., 2] - NECK_Z) - design.neck_radius - flare
-    field = _melt(field, np.maximum(neck, p[..., 1]), 2.0)
+    field = melt(field, np.maximum(neck, p[..., 1]), 2.0)
 
     eye = design.eye_centre(1)
     field = field + 0.3 * bump(p, (eye[0] - 0.6, EYE_Y + 0.4, 8.0), (1.8, 1.4, 3.0))
     lids = np.linalg.norm(p - eye, axis=-1) - design.eye_radius - LID_THICKNESS
-    field = _melt(field, lids, 1.1)
+    field = melt(field, lids, 1.1)
 
     size = design.nose_size
     leaning = p + stack(0, 0, 0.42 * size * (p[..., 1] + 1.3))
-    bridge = _ellipsoid(leaning, (0, -1.3, 7.45 + 0.4 * size), (0.8 * size, 2.1, 1.0))
-    tip = _ellipsoid(p, (0, -2.6, 8.1 + 0.9 * size), np.multiply((0.9, 0.8, 0.95), size))
-    wing = _ellipsoid(p, (0.8 * size, -2.85, 8.4), np.multiply((0.65, 0.55, 0.7), size))
-    return _melt(_melt(field, _melt(bridge, tip, 0.8), 1.1), wing, 0.7)
+    bridge = ellipsoid(leaning, (0, -1.3, 7.45 + 0.4 * size), (0.8 * size, 2.1, 1.0))
+    tip = ellipsoid(p, (0, -2.6, 8.1 + 0.9 * size), np.multiply((0.9, 0.8, 0.95), size))
+    wing = ellipsoid(p, (0.8 * size, -2.85, 8.4), np.multiply((0.65, 0.55, 0.7), size))
+    return melt(melt(field, melt(bridge, tip, 0.8), 1.1), wing, 0.7)
 
 
 def cast(design: Design, origins: Floats, directions: Floats) -> Floats:

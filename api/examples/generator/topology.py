@@ -76,7 +76,7 @@ class Head:
 
 def _grid_lines(steps: tuple[tuple[float, float], ...], spacing: float) -> Floats:
     angles = np.linspace(steps[0][0], steps[-1][0], 1000)
-    count = np.cumsum((angles[1] - angles[0]) / (spacing * np.interp(angles, *zip(*steps))))
+    count = np.cumsum((angles[1] - angles[0]) / (spacing * np.interp(angles, *np.array(steps).T)))
     return np.interp(np.linspace(count[0], count[-1], round(count[-1]) + 1), count, angles)
 
 
@@ -108,8 +108,8 @@ class Grid:
 
         The block may reach one row past the second elevation, never past the first.
         """
-        left, right = sorted(np.abs(self.azimuths[:, None] - azimuths).argmin(axis=0))
-        first, last = np.abs(self.elevations[:, None] - elevations).argmin(axis=0)
+        left, right = sorted(np.abs(self.azimuths[:, None] - np.asarray(azimuths)).argmin(axis=0))
+        first, last = np.abs(self.elevations[:, None] - np.asarray(elevations)).argmin(axis=0)
         # An even height puts a vertex in each corner of an opening.
         bottom, top = sorted((first, last + np.sign(last - first) * ((last - first) % 2)))
         self.kept[bottom:top, left:right] = False
