@@ -12,7 +12,7 @@ static uint32_t *widen_indices(fw_context *ctx, fw_arena *arena, const uint16_t 
 static fw_vec3 *to_metres(fw_context *ctx, fw_arena *arena, const fw_template_steps *steps, size_t count) {
     fw_vec3 *vectors = FW_NEW_UNSET(ctx, arena, fw_vec3, count);
     for (size_t i = 0; vectors && i < count; i++)
-        vectors[i] = fw_scale((fw_vec3){steps[i].x, steps[i].y, steps[i].z}, FW_TEMPLATE_DATA.metres_per_step);
+        vectors[i] = fw_scale(fw_vec(steps[i].x, steps[i].y, steps[i].z), FW_TEMPLATE_DATA.metres_per_step);
     return vectors;
 }
 

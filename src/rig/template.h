@@ -3,7 +3,8 @@
  * It is in metres, with y up, the face towards +z and its own left at +x, and is exactly symmetric about x = 0.
  * Its groups are:
  *
- *   skin, mouth_lining          one surface, open only at the neck; they share the loop where the lips meet
+ *   skin                        open at the neck, at the lids, and where the lips meet
+ *   eye_sockets, mouth_lining   bags that share the vertices of those openings, and close them
  *   eye_left, eye_right         closed balls, which turn in the eyeLook shapes
  *   teeth_upper, gums_upper     never move; each tooth is a piece of its own, open inside the gum
  *   teeth_lower, gums_lower     move as one solid with the jaw

@@ -63,7 +63,7 @@ def _rotation(yaw: float, pitch: float) -> Floats:
     return np.array([[1, 0, 0], [0, cp, -sp], [0, sp, cp]]) @ about_y
 
 
-def _rasterise(corners: Floats, size: int) -> tuple[Indices, Floats]:
+def rasterise(corners: Floats, size: int) -> tuple[Indices, Floats]:
     """Returns each pixel's nearest triangle (-1 for none) and its barycentric weights."""
     x, y, z = corners.transpose(2, 0, 1)
     # Each weight is a linear function of the pixel: slope_x * column + slope_y * row + offset.
@@ -144,7 +144,7 @@ def render(
     np.add.at(normals, faces, face_normals[:, None])
 
     side = size * SUPERSAMPLING
-    nearest, weights = _rasterise(((points * (1, -1, 1) + 0.5) * side - 0.5)[faces], side)
+    nearest, weights = rasterise(((points * (1, -1, 1) + 0.5) * side - 0.5)[faces], side)
     covered = nearest >= 0
     seen, weights = nearest[covered], weights[covered]
 

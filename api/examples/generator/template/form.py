@@ -72,8 +72,8 @@ def without_nose(points: Floats) -> Floats:
     head = np.linalg.norm(points - CENTRE, axis=-1) - _spline_basis(points) @ _SPLINE
     x, y, z = np.moveaxis(points, -1, 0)
     low = smoothstep(-5.0, -19.0, y)
-    neck = np.hypot(x * (1 + 0.025 * z), z - 0.1 + 3.0 * low) - 5.7 - 0.9 * low
-    return melt(head, np.maximum(neck, y - 2), 1.8)
+    neck = np.hypot(x * (1 + 0.025 * z), z - 0.1 + 3.0 * low) - 5.6 - 0.9 * low
+    return melt(head, np.maximum(neck, y - 2), 2.6)
 
 
 def with_nose(points: Floats) -> Floats:

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..sculpt import Floats, smoothstep, stack
 from .form import spot
+from .organs import TONGUE_TIP
 from .skin import MOUTH_HALF_WIDTH, MOUTH_Y
 from .tissue import Tissue, scaled
 
@@ -14,14 +15,14 @@ JAW_TURN = np.radians(17)
 JAW_GLIDE = np.array([0.0, -0.35, 0.3])  # The condyles slide forward and down as the jaw opens.
 JAW_SWING = np.radians(5.2)
 SEALED_LIPS_SHARE = 0.2  # of the jaw's motion, for lips that stay shut while it opens
-TONGUE_GAP = 0.22  # of jawOpen, to let the tongue between the teeth
+TONGUE_GAP = 0.26  # of jawOpen, to let the tongue between the teeth
 CORNER = (MOUTH_HALF_WIDTH + 0.3, MOUTH_Y)
 
 
 def _on_jaw(t: Tissue, below_mouth: Floats) -> Floats:
     """How far each vertex follows the jaw. The skin lets go towards the cheekbones, the ears and the throat."""
     share = below_mouth * smoothstep(2.5, -2.5, t.y) * smoothstep(0.5, 7.5, t.z)
-    share *= smoothstep(-12.0, -7.0, t.y - 0.35 * np.maximum(7 - t.z, 0))
+    share *= smoothstep(-13.0, -7.0, t.y - 0.35 * np.maximum(7 - t.z, 0))
     lining = t.mesh.within("mouth_lining") * smoothstep(9.0, 7.0, t.z)
     share += lining * (below_mouth - share)
     return t.soft * share + t.mesh.within("teeth_lower", "gums_lower", "tongue")
@@ -32,8 +33,11 @@ def _below_mouth(t: Tissue) -> Floats:
     return np.interp(t.side, np.linspace(-1, 1, 9), (1, 0.83, 0.67, 0.52, 0.39, 0.27, 0.17, 0.08, 0))
 
 
-def _open(t: Tissue, share: Floats) -> Floats:
-    return scaled(share, t.turn(JAW_HINGE, down=JAW_TURN) + JAW_GLIDE)
+def _open(t: Tissue, share: Floats, amount: float = 1.0) -> Floats:
+    motion = scaled(share, t.turn(JAW_HINGE, down=amount * JAW_TURN) + amount * JAW_GLIDE)
+    # The throat cannot give way backward, so the flesh under the chin bulges down instead.
+    throat = smoothstep(-5.5, -8.5, t.y) * smoothstep(10.5, 4.0, t.z)
+    return motion * stack(1, 1 + 0.3 * throat, 1 - 0.8 * throat)
 
 
 def jaw_shapes(t: Tissue) -> dict[str, Floats]:
@@ -56,7 +60,7 @@ def jaw_shapes(t: Tissue) -> dict[str, Floats]:
         "jawLeft": scaled(dragged, t.turn(JAW_HINGE, left=JAW_SWING)),
         "jawOpen": jaw_open,
         "mouthClose": closed - jaw_open,
-        "tongueOut": TONGUE_GAP * jaw_open + _tongue_out(t),
+        "tongueOut": _open(t, share, TONGUE_GAP) + TONGUE_GAP * hollow + _tongue_out(t),
     }
 
 
@@ -64,7 +68,7 @@ def _tongue_out(t: Tissue) -> Floats:
     """The tongue lengthens, narrows and flattens to pass the teeth, and its tip droops over the lip."""
     reach, tip = smoothstep(2.5, 9.0, t.z), smoothstep(8.0, 10.0, t.z)
     body = smoothstep(4.5, 7.0, t.z)
-    rise = body * (0.78 - 0.45 * (t.y + 3.95)) - 0.4 * tip
+    rise = body * (0.68 - 0.45 * (t.y - TONGUE_TIP[1])) - 0.15 * tip
     return scaled(t.mesh.within("tongue").astype(np.float64), stack(-0.12 * t.x * body, rise, 3.7 * reach))
 
 
@@ -77,7 +81,7 @@ def _purse(t: Tissue, narrowing: float, forward: float) -> Floats:
     """The ring muscle of the mouth draws the corners together, and the lips forward off the teeth."""
     ring = t.patch((0, MOUTH_Y), (4.6, 2.2)) * smoothstep(0.8, -2.2, t.y - 0.5 * np.abs(t.x))
     gathered = scaled(ring, stack(-narrowing * t.x, 0.05, forward * (1 + 0.09 * t.x**2)))
-    return gathered + scaled(_lips(t, 1.25), stack(0, 0.7 * t.height, 0.3))
+    return gathered + scaled(_lips(t, 1.25), stack(0, 0.55 * t.height, 0.3))
 
 
 def _roll(t: Tissue, lip: Floats, sign: int) -> Floats:
@@ -105,7 +109,7 @@ def lip_shapes(t: Tissue) -> dict[str, Floats]:
     pout = t.pull((0, -3.9), (2.3, 1.3), stack(0, 0.32, 0.12 + 0.4 * t.lower))
     return {
         "mouthFunnel": _purse(t, 0.22, 0.45) + scaled(parted, stack(0, 0.4 + 0.2 * t.lower, 0)),
-        "mouthPucker": _purse(t, 0.34, 0.62),
+        "mouthPucker": _purse(t, 0.41, 0.62),
         "mouthLeft": to_left,
         "mouthRollLower": _roll(t, t.lower, -1) + t.pull((0, -5.6), (2.4, 1.3), (0, 0.2, 0.08)),
         "mouthRollUpper": _roll(t, t.upper, 1) + t.pull((0, -1.6), (2.2, 0.9), (0, -0.15, 0)),
@@ -126,7 +130,7 @@ def _draw_corner(t: Tissue, height: float, motion: tuple[float, float, float], w
 
 def corner_shapes(t: Tissue) -> dict[str, Floats]:
     """Each of these muscles pulls the knot at the mouth's corner its own way, and the flesh bunches up ahead of it."""
-    smile = _draw_corner(t, 2.4, (0.74, 1.05, -0.85)) + t.pull((0.9, MOUTH_Y), (1.7, 1.7), (0, 0.08, -0.1))
+    smile = _draw_corner(t, 2.4, (0.74, 1.0, -0.85)) + t.pull((0.9, MOUTH_Y), (1.7, 1.7), (0, 0.13, -0.1))
     smile += t.pull((4.0, -0.7), (2.3, 2.4), scaled(t.cheek, (0.18, 0.36, 0.46)))
     frown = _draw_corner(t, 1.8, (0.14, -0.55, -0.1), 1.3) + t.pull((2.8, -6.0), (2.0, 1.3), (0.08, 0.03, 0.16))
     dimple = _draw_corner(t, 1.6, (0.38, 0.3, -0.58), 1.3) + t.pull((4.4, -1.6), (1.6, 1.8), (0.08, 0.06, 0.16))

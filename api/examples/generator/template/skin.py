@@ -31,7 +31,7 @@ AXIS_Z = 2.0
 LIP_PROFILE = ((1.0, 0.42), (0.8, 0.53), (0.55, 0.55), (0.3, 0.45), (0.1, 0.25), (0.0, -0.02))
 # The loops of the lining: (half width, half height, z in the middle, z at the side).
 LINING = (
-    (2.42, 0.1, 10.95, 9.85), (2.55, 0.4, 10.78, 9.6), (2.8, 1.0, 10.74, 9.2), (3.1, 1.75, 10.55, 8.6),
+    (2.4, 0.1, 10.95, 9.85), (2.55, 0.4, 10.78, 9.6), (2.8, 1.0, 10.74, 9.2), (3.1, 1.75, 10.55, 8.6),
     (3.5, 2.1, 9.2, 7.4), (3.6, 2.1, 6.6, 5.6), (2.6, 1.6, 3.9, 3.7),
 )  # fmt: skip
 
@@ -117,7 +117,8 @@ def _add_lids(half: Half, grid: Grid) -> Indices:
     wet = np.maximum(over_ball(x, y, 0 * thickness), margin - 0.28)
     loops += [stack(x, y, margin), stack(x, y, wet), stack(x + 0.05 * across, y + 0.12 * up, wet - 0.3)]
     rows = [half.add(loop) for loop in loops]
-    half.loft("skin", [rim, *rows, half.add(EYE)], closed=True)
+    half.loft("skin", [rim, *rows[:-1]], closed=True)
+    half.loft("eye_sockets", [*rows[-2:], half.add(EYE)], closed=True)
     return rows[-3]
 
 
@@ -133,7 +134,7 @@ def _add_lips(half: Half, grid: Grid) -> tuple[Indices, Indices]:
     x = MOUTH_HALF_WIDTH * across
     seam = lip_line(x) + LIP_GAP / 2 * np.sign(up) * np.abs(up) ** 0.5
     cupids_bow = 0.95 - 0.1 * np.exp(-((x / 0.35) ** 2))
-    border_x = x + 0.14 * across**3
+    border_x = x + 0.2 * across**3
     border_y = seam + np.where(up > 0, cupids_bow, 1.0) * up * (0.4 + 0.6 * np.abs(up))
     fullness = up**2 * np.where(up > 0, 1.0, 1.08)
 
@@ -141,10 +142,10 @@ def _add_lips(half: Half, grid: Grid) -> tuple[Indices, Indices]:
     for share, rise in ((0.72, 0.03), (0.45, 0.1), (0.2, 0.25)):
         px, py, _ = (stack(border_x, border_y, 0) * (1 - share) + share * half.points[rim]).T
         philtrum = 0.08 * (up > 0) * spot(px[:, None] / 0.3)
-        loops.append(stack(px, py, depth(px, py) + rise * fullness * (1 + 0.25 * up) - philtrum))
+        loops.append(stack(px, py, depth(px, py) + rise * fullness * (1 + 0.25 * up) - philtrum - 0.35 * rise * across**4))
     for share, rise in LIP_PROFILE:
         px, py = x + share * (border_x - x), seam + share * (border_y - seam)
-        tuck = 0.16 * (1 - share) * across**4
+        tuck = (0.2 - 0.1 * share) * across**4
         loops.append(stack(px, py, depth(px, py) + rise * fullness * (1 + 0.15 * share * up) - tuck))
     rows = [half.add(loop) for loop in loops]
     half.loft("skin", [rim, *rows])

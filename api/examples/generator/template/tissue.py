@@ -23,7 +23,7 @@ class Tissue:
     def __init__(self, mesh: Mesh) -> None:
         self.mesh = mesh
         self.x, self.y, self.z = x, y, z = mesh.points.T
-        self.soft = mesh.within("skin", "mouth_lining").astype(np.float64)
+        self.soft = mesh.within("skin", "eye_sockets", "mouth_lining").astype(np.float64)
 
         # Muscles of expression reach neither the ears nor the scalp nor the throat.
         self.face = self.soft * smoothstep(2.5, 7.0, z) * smoothstep(-10.5, -7.5, y) * smoothstep(12.0, 9.0, y)
@@ -33,6 +33,7 @@ class Tissue:
         self.height = y - lip_line(x)
         flat = (x + 1j * np.abs(self.height)) / MOUTH_HALF_WIDTH
         side = np.sign(self.height) * np.sin(np.arccos(flat).real)
+        side *= np.tanh(np.hypot(np.abs(x) - MOUTH_HALF_WIDTH, self.height) / 0.2) ** 0.5  # It is too steep at a focus.
         deep = mesh.within("mouth_lining") * smoothstep(7.5, 4.5, z)
         self.side = side + deep * (np.clip(self.height / 2, -1, 1) - side)
         self.upper = smoothstep(-1.0, 1.0, self.side)
