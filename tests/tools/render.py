@@ -112,7 +112,7 @@ def _openness(depth: Floats, covered: NDArray[np.bool_], reach: float) -> Floats
         layer = np.zeros(covered.shape, np.float32)
         layer[covered] = values
         small = Image.fromarray(layer).resize((cells, cells), Image.BILINEAR)
-        return np.asarray(small.resize(covered.shape, Image.BILINEAR))[covered]
+        return np.asarray(small.resize((len(covered), len(covered)), Image.BILINEAR))[covered]
 
     coverage = blurred(1.0)
     sunk = ((blurred(depth) / coverage - depth) / reach).clip(0)

@@ -10,9 +10,9 @@ static const char *const UNPAIRED[] = {
     "mouthPucker", "mouthRollLower", "mouthRollUpper", "mouthShrugLower", "mouthShrugUpper", "tongueOut",
 };
 static const char *const PAIRED[] = {
-    "browDown",   "browOuterUp",    "cheekSquint", "eyeBlink",   "eyeLookDown",  "eyeLookIn",    "eyeLookOut",
-    "eyeLookUp",  "eyeSquint",      "eyeWide",     "jaw",        "mouth",        "mouthDimple",  "mouthFrown",
-    "mouthPress", "mouthLowerDown", "mouthSmile",  "noseSneer",  "mouthStretch", "mouthUpperUp",
+    "browDown",   "browOuterUp",    "cheekSquint", "eyeBlink",  "eyeLookDown",  "eyeLookIn",    "eyeLookOut",
+    "eyeLookUp",  "eyeSquint",      "eyeWide",     "jaw",       "mouth",        "mouthDimple",  "mouthFrown",
+    "mouthPress", "mouthLowerDown", "mouthSmile",  "noseSneer", "mouthStretch", "mouthUpperUp",
 };
 
 static fw_template load(fw_context *ctx, fw_arena *arena) {
@@ -52,8 +52,8 @@ TEST(is_a_valid_mesh) {
 }
 
 TEST(its_groups_hold_every_vertex) {
-    static const char *const GROUPS[] = {"skin",        "mouth_lining", "eye_sockets", "eye_left",   "eye_right", "teeth_upper",
-                                         "teeth_lower", "gums_upper",   "gums_lower", "tongue"};
+    static const char *const GROUPS[] = {"skin",        "mouth_lining", "eye_sockets", "eye_left",   "eye_right",
+                                         "teeth_upper", "teeth_lower",  "gums_upper",  "gums_lower", "tongue"};
     const fw_mesh *mesh = load(ctx, arena).mesh;
     bool *is_member = FW_NEW(ctx, arena, bool, mesh->vertex_count);
     for (size_t i = 0; i < FW_LENGTH(GROUPS); i++)

@@ -25,7 +25,7 @@ def _on_jaw(t: Tissue, below_mouth: Floats) -> Floats:
     share *= smoothstep(-13.0, -7.0, t.y - 0.35 * np.maximum(7 - t.z, 0))
     lining = t.mesh.within("mouth_lining") * smoothstep(9.0, 7.0, t.z)
     share += lining * (below_mouth - share)
-    return t.soft * share + t.mesh.within("teeth_lower", "gums_lower", "tongue")
+    return np.where(t.mesh.within("teeth_lower", "gums_lower", "tongue"), 1.0, t.soft * share)
 
 
 def _below_mouth(t: Tissue) -> Floats:
@@ -51,12 +51,15 @@ def jaw_shapes(t: Tissue) -> dict[str, Floats]:
     # With the lips shut, the skin from the nose to the chin shares the stretch. It must stay before the upper teeth.
     sealed = np.interp(t.height, (-3.4, -0.6, 0.6, 2.4), (1, SEALED_LIPS_SHARE + 0.04, SEALED_LIPS_SHARE - 0.04, 0))
     near = smoothstep(6.0, 2.6, np.abs(t.x)) * smoothstep(4.0, 8.0, t.z)
-    closed = _open(t, _on_jaw(t, below + near * (sealed - below))) + hollow + t.pull((0, -3.6), (2.8, 1.7), (0, 0, 0.25))
+    closed = (
+        _open(t, _on_jaw(t, below + near * (sealed - below))) + hollow + t.pull((0, -3.6), (2.8, 1.7), (0, 0, 0.25))
+    )
 
     # Sideways and forward the lips stay in touch, so the upper one is dragged along a little.
     dragged = share + 0.25 * (1 - share) * t.patch((0, MOUTH_Y), (3.0, 1.5))
     return {
-        "jawForward": scaled(share, (0, -0.12, 0.92)) + t.pull((0, MOUTH_Y), (3.0, 1.2), scaled(t.upper, (0, -0.12, 0.1))),
+        "jawForward": scaled(share, (0, -0.12, 0.92))
+        + t.pull((0, MOUTH_Y), (3.0, 1.2), scaled(t.upper, (0, -0.12, 0.1))),
         "jawLeft": scaled(dragged, t.turn(JAW_HINGE, left=JAW_SWING)),
         "jawOpen": jaw_open,
         "mouthClose": closed - jaw_open,
@@ -138,7 +141,9 @@ def corner_shapes(t: Tissue) -> dict[str, Floats]:
 
     # Pressed lips thin against each other, and the chin comes up behind the lower one.
     thinning = scaled(-0.4 * t.height * _lips(t, 1.1) * t.left_share(1.6), (0, 1, 0))
-    press = thinning + t.pull((2.0, -4.8), (2.0, 2.1), (0.03, 0.22, 0.1)) + t.pull(CORNER, (1.4, 1.4), (0.14, 0.1, -0.04))
+    press = (
+        thinning + t.pull((2.0, -4.8), (2.0, 2.1), (0.03, 0.22, 0.1)) + t.pull(CORNER, (1.4, 1.4), (0.14, 0.1, -0.04))
+    )
     return {
         "mouthSmileLeft": smile,
         "mouthFrownLeft": frown,

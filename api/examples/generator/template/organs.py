@@ -78,7 +78,12 @@ def _add_teeth(half: Half, arch: Arch) -> None:
     for width, thickness, height, edge, cusp in arch.teeth:
         middle, start = start + width / 2, start + width
         rows = []
-        for level, wide, thick in ((1.15, 0.75, 0.9), (0.55, 0.99, 0.7 + 0.3 * edge), (0.1, 0.99, edge + 0.12), (0, 0.82, edge * 0.8)):
+        for level, wide, thick in (
+            (1.15, 0.75, 0.9),
+            (0.55, 0.99, 0.7 + 0.3 * edge),
+            (0.1, 0.99, edge + 0.12),
+            (0, 0.82, edge * 0.8),
+        ):
             rise = level * height + (level < 0.5) * cusp * (np.abs(along) - 0.6)
             rows.append(half.add(arch.place(middle + wide * width / 2 * along, thick * thickness / 2 * outward, rise)))
         fissure = half.add(arch.place(np.array(middle), np.array(0.0), np.array(0.08 if edge > 0.5 else -0.7 * cusp)))

@@ -100,7 +100,7 @@ def _add_lids(half: Half, grid: Grid) -> Indices:
     bottom, top = lid_margins(x)
     y = np.where(up > 0, top, bottom)
 
-    def over_ball(x: Floats, y: Floats, lift: Floats) -> Floats:
+    def over_ball(x: Floats, y: Floats, lift: Floats | float) -> Floats:
         return EYE[2] + np.sqrt(np.maximum((EYE_RADIUS + lift) ** 2 - (x - EYE[0]) ** 2 - (y - EYE[1]) ** 2, 0))
 
     # The lids lie on the ball, but for the inner corner, which the canthal ligament holds forward.
@@ -114,7 +114,7 @@ def _add_lids(half: Half, grid: Grid) -> Indices:
         loops.append(stack(px, py, np.maximum(face, lid) + 0.04 * np.maximum(1 - np.abs(face - lid) / 0.2, 0) ** 2))
 
     # Behind the margin the skin turns in to the ball, and lines the socket.
-    wet = np.maximum(over_ball(x, y, 0 * thickness), margin - 0.28)
+    wet = np.maximum(over_ball(x, y, 0.0), margin - 0.28)
     loops += [stack(x, y, margin), stack(x, y, wet), stack(x + 0.05 * across, y + 0.12 * up, wet - 0.3)]
     rows = [half.add(loop) for loop in loops]
     half.loft("skin", [rim, *rows[:-1]], closed=True)
@@ -142,7 +142,9 @@ def _add_lips(half: Half, grid: Grid) -> tuple[Indices, Indices]:
     for share, rise in ((0.72, 0.03), (0.45, 0.1), (0.2, 0.25)):
         px, py, _ = (stack(border_x, border_y, 0) * (1 - share) + share * half.points[rim]).T
         philtrum = 0.08 * (up > 0) * spot(px[:, None] / 0.3)
-        loops.append(stack(px, py, depth(px, py) + rise * fullness * (1 + 0.25 * up) - philtrum - 0.35 * rise * across**4))
+        loops.append(
+            stack(px, py, depth(px, py) + rise * fullness * (1 + 0.25 * up) - philtrum - 0.35 * rise * across**4)
+        )
     for share, rise in LIP_PROFILE:
         px, py = x + share * (border_x - x), seam + share * (border_y - seam)
         tuck = (0.2 - 0.1 * share) * across**4
@@ -187,15 +189,17 @@ def add_skin(half: Half, fineness: float) -> dict[int, int]:
     half.points[near_nose] = raise_nose(half.points[near_nose])
 
     midline = skin[np.abs(half.points[skin, 0]) < 1e-6]
-    upper_seam, lower_seam = (seam[side * (half.points[seam, 1] - lip_line(half.points[seam, 0])) > 0] for side in (1, -1))
+    upper_seam, lower_seam = (
+        seam[side * (half.points[seam, 1] - lip_line(half.points[seam, 0])) > 0] for side in (1, -1)
+    )
     # fmt: off
-    places = (
+    places: tuple[tuple[Indices, dict[int, tuple[float, float, float]]], ...] = (
         (midline, {8: (0, -7.6, 10.4), 27: (0, 3.7, 10.7), 28: (0, 2.6, 11.5), 29: (0, 1.6, 12.3), 30: (0, 0.4, 13),
                    33: (0, -1.2, 11.6)}),
-        (skin, {9: (1.5, -7.3, 10.2), 10: (3, -6.9, 8.8), 11: (4.3, -6.1, 7.3), 12: (5.7, -4.5, 6), 13: (6.5, -2.4, 5.2),
-                14: (6.9, -0.5, 4.5), 15: (7.2, 1.5, 4), 16: (7.3, 3.6, 3.7),
-                22: (1.2, 5.8, 10.7), 23: (2.4, 6.1, 10.4), 24: (3.8, 6.1, 9.8), 25: (4.9, 5.9, 9), 26: (5.8, 5.2, 7.9),
-                34: (0.6, -1.15, 11.3), 35: (1.25, -1.1, 10.9)}),
+        (skin, {9: (1.5, -7.3, 10.2), 10: (3, -6.9, 8.8), 11: (4.3, -6.1, 7.3), 12: (5.7, -4.5, 6),
+                13: (6.5, -2.4, 5.2), 14: (6.9, -0.5, 4.5), 15: (7.2, 1.5, 4), 16: (7.3, 3.6, 3.7),
+                22: (1.2, 5.8, 10.7), 23: (2.4, 6.1, 10.4), 24: (3.8, 6.1, 9.8), 25: (4.9, 5.9, 9),
+                26: (5.8, 5.2, 7.9), 34: (0.6, -1.15, 11.3), 35: (1.25, -1.1, 10.9)}),
         (margin, {42: (1.7, 3.27, 9.2), 43: (2.7, 3.9, 9.5), 44: (3.75, 3.9, 9.4), 45: (4.6, 3.45, 8.6),
                   46: (3.75, 3.05, 9.3), 47: (2.7, 3.05, 9.4)}),
         (border, {51: (0, -2.5, 11.8), 52: (0.7, -2.4, 11.7), 53: (1.7, -2.8, 11.1), 54: (2.7, -3.47, 10.1),

@@ -14,8 +14,8 @@ from .shapes import build_shapes
 from .skin import EYE, MOUTH_Y
 
 # Each feature is moved and resized on its own: (centre, reach, deviation of the shift, and of the size as a share).
-FEATURES = (
-    (EYE, 2.6, 0.15, 0.07),
+FEATURES: tuple[tuple[tuple[float, ...], float, float, float], ...] = (
+    (tuple(EYE), 2.6, 0.15, 0.07),
     ((3.0, 5.8, 10.0), 2.6, 0.2, 0.04),  # brow
     ((0, 0.4, 12.0), 2.4, 0.2, 0.1),  # nose
     ((4.8, 0.4, 8.6), 3.2, 0.25, 0.04),  # cheek

@@ -59,7 +59,7 @@ class Tissue:
         self.cheek = smoothstep(-0.9, 1.3, np.abs(x) - fold)
 
     def patch(self, centre: Pair, radii: Pair) -> Floats:
-        """A patch of the face as it is seen from the front. It falls to a third at the radii, and to 0 at twice them."""
+        """A patch of the face as it is seen from the front. It falls to a third at the radii, and 0 at twice them."""
         return self.face * self.free * spot((self.mesh.points[:, :2] - centre) / radii)
 
     def pull(self, centre: Pair, radii: Pair, motion: ArrayLike) -> Floats:

@@ -58,7 +58,9 @@ def cheek_shapes(t: Tissue) -> dict[str, Floats]:
     squint = t.pull((4.6, 0.9), (2.4, 2.7), (-0.05, 0.6, 0.24)) + t.pull((4.0, -2.6), (2.0, 2.2), (0.12, 0.22, 0.0))
 
     # The levator of the nose's wing bunches the cheek beside the nose, and the procerus lowers the brow's inner end.
-    sneer = t.pull((1.7, -0.5), (1.7, 2.4), (0.03, 0.8, 0.0)) + t.pull((3.2, 0.0), (2.1, 2.6), scaled(t.cheek, (-0.08, 0.3, 0.24)))
+    sneer = t.pull((1.7, -0.5), (1.7, 2.4), (0.03, 0.8, 0.0)) + t.pull(
+        (3.2, 0.0), (2.1, 2.6), scaled(t.cheek, (-0.08, 0.3, 0.24))
+    )
     sneer = scaled(t.upper, sneer) + t.pull((1.6, 5.3), (1.7, 1.4), (-0.12, -0.3, 0.05))
 
     # Air fills the cheeks and the space behind the lips, which hold it in.
