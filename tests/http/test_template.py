@@ -1,6 +1,5 @@
 """The built-in template as its generator models it, in centimetres. These tests need no server."""
 
-import re
 import sys
 from collections import Counter
 from pathlib import Path
@@ -10,25 +9,17 @@ import pytest
 from scipy.spatial import cKDTree
 from scipy.spatial.distance import pdist
 
-ROOT = Path(__file__).resolve().parents[2]
-sys.path += [str(ROOT / "api" / "examples"), str(ROOT / "tests" / "tools")]
+sys.path.append(str(Path(__file__).resolve().parents[1] / "tools"))
 
-from generator.template.head import build_head  # noqa: E402
-from generator.template.shapes import build_shapes  # noqa: E402
+from poses import MARKS, MESH, SHAPES, VISEMES, posed  # noqa: E402
 from render import rasterise  # noqa: E402
 
-MESH, MARKS = build_head()
-REST, SHAPES = MESH.points, build_shapes(MESH)
+REST = MESH.points
 SKIN, ALL = MESH.triangles("skin"), MESH.triangles()
 JAWS = ("teeth_upper", "gums_upper", "teeth_lower", "gums_lower")
 UPPER_LIP, LOWER_LIP, UPPER_LID, LOWER_LID = MARKS[[61, 62, 63]], MARKS[[67, 66, 65]], MARKS[[43, 44]], MARKS[[47, 46]]
 LEFT, UP, FORWARD = np.eye(3)
 
-TABLE = (ROOT / "src" / "rig" / "template_visemes.c").read_text()
-VISEMES = {
-    name: " ".join(f"{weight}*{shape}" for shape, weight in re.findall(r'"(\w+)", ([\d.]+)', parts))
-    for name, parts in re.findall(r'\{"viseme_(\w+)", (.*?)\}\},', TABLE, re.DOTALL)
-}
 # Apple defines mouthClose only together with jawOpen. The right shapes are tested as mirror images.
 POSES = [
     *(name for name in SHAPES if name != "mouthClose" and not name.endswith("Right")),
@@ -49,16 +40,6 @@ POSES = [
     "jawLeft mouthLeft",
     "jawOpen tongueOut",
 ]
-
-
-def posed(mix):
-    """A viseme, or terms such as 0.5*jawOpen. A name without its side stands for both."""
-    points = REST.copy()
-    for term in VISEMES.get(mix, mix).split():
-        weight, _, name = term.rpartition("*")
-        for each in [name] if name in SHAPES else [name + "Left", name + "Right"]:
-            points += float(weight or 1) * SHAPES[each]
-    return points
 
 
 def lengths(vectors):
