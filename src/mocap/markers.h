@@ -4,7 +4,7 @@
 
 #include "mocap/head_motion.h"
 
-/* With neither kind of rest pose, markers are positions in the mesh's space. */
+/* With neither kind of rest pose, markers are positions in the mesh's space. If they cannot be, frame 0 is the rest. */
 typedef struct fw_marker_settings {
     const fw_vec3 *rest; /* one a marker; may be NULL */
     uint32_t rest_frame; /* FW_NONE for none */

@@ -90,3 +90,15 @@ def test_a_marker_that_rests_at_the_origin_stays_there(server):
 def test_a_marker_may_pass_through_the_origin(server):
     take = SQUARE - SQUARE[0] + np.arange(4)[:, None, None] * [0.5, 0, 0]
     assert_close(play(server, take)[1], take, 1e-5)
+
+
+@pytest.mark.parametrize(
+    "scale, align", [(1, "none"), (1000, "none"), (0.01, "none"), (1000, "rigid"), (0.01, "rigid")]
+)
+def test_a_take_in_its_own_space_starts_from_its_first_frame(server, scale, align):
+    smile = np.array([SQUARE] * 3, float)
+    smile[:, 0, 2] = 0, 0.1, 0.2
+    take = (smile + [0, 160, 30]) * scale
+    corners = play(server, take, align=align)[1]
+    assert_close(corners, smile if align == "none" else play(server, take, align=align, rest=0)[1], 1e-4)
+    assert_close(corners[0], SQUARE, 1e-4)
