@@ -1,9 +1,11 @@
 /* Landmark files, takes, weight tables and JSON meshes. Every reader that could get the input does. */
 #include "base/text.h"
 #include "formats/lists/landmarks.h"
+#include "formats/lists/shape_take.h"
 #include "formats/lists/take.h"
 #include "formats/lists/weight_table.h"
 #include "fuzz.h"
+#include "mesh/shape_names.h"
 
 enum {
     WEIGHT_COUNT = 4
@@ -46,6 +48,21 @@ static bool try_take(fw_context *ctx, fw_arena *arena, fw_bytes input) {
     return true;
 }
 
+static bool try_shape_take(fw_context *ctx, fw_arena *arena, fw_bytes input) {
+    fw_shape_take take;
+    if (!fuzz_outcome(ctx, fw_read_shape_take(ctx, arena, input, 30, &take)))
+        return false;
+    REQUIRE(take.row_count > 0 && take.column_count > 0 && take.fps > 0 && isfinite(take.fps) && take.times[0] == 0);
+    for (size_t row = 1; row < take.row_count; row++)
+        REQUIRE(take.times[row] > take.times[row - 1] && isfinite(take.times[row]));
+    for (size_t i = 0; i < take.row_count * take.column_count; i++)
+        REQUIRE(isfinite(take.weights[i]));
+    for (size_t k = 0; k < take.column_count; k++)
+        REQUIRE(fuzz_is_utf8(take.names[k]));
+    return fuzz_outcome(ctx, fw_match_shape_names(ctx, arena, take.names, take.column_count, FW_STANDARD_SHAPE_NAMES,
+                                                  FW_STANDARD_SHAPE_COUNT));
+}
+
 static bool try_weights(fw_context *ctx, fw_bytes input) {
     double weights[WEIGHT_COUNT] = {NAN, NAN, NAN, NAN};
     if (!fuzz_outcome(ctx, fw_read_weight_table(ctx, input, WEIGHT_COUNT, weights)))
@@ -59,6 +76,7 @@ bool fuzz_lists(fw_context *ctx, fw_arena *arena, fw_bytes input) {
     if (fw_detect_format(input) == FW_FORMAT_JSON && fuzz_mesh(ctx, arena, input))
         return true;
     bool is_accepted = try_landmarks(ctx, arena, input, false);
+    is_accepted |= try_shape_take(ctx, arena, input);
     if (fw_json_is_container(input))
         return is_accepted;
     is_accepted |= try_landmarks(ctx, arena, input, true);

@@ -22,6 +22,12 @@
 /* As a share of the median step. Just over a half, since 60 a second in hundredths has steps of 0.02 and 0.01. */
 #define USUAL_STEP_RANGE 0.51
 
+/* As a share of a frame: how far a time may be from its frame, and still count as on it. */
+#define MOST_OFFSET 0.15
+
+/* A lower rate is no rate. */
+#define LEAST_FPS 1e-6
+
 /* A stated rate within this share of the measured one is the exact form of it. */
 #define RATE_TOLERANCE 0.05
 
@@ -263,8 +269,16 @@ bool fw_settle_stamps(fw_context *ctx, const fw_clock *clock, fw_stamp *stamps, 
                        "with those that it skips, the take has %.3g frames, which is more than the limit of %zu",
                        last->frame + 1, FW_MAX_TAKE_FRAMES);
 
-    *timing = (fw_timing){(size_t)last->frame + 1, has_times ? rate_of(clock, last, is_uneven) : clock->stated_fps};
-    for (size_t i = 0; !is_uneven && i < count; i++)
-        stamps[i].seconds = timing->fps > 0 ? stamps[i].frame / timing->fps : NAN;
+    double fps = has_times ? rate_of(clock, last, is_uneven) : clock->stated_fps;
+    *timing = (fw_timing){(size_t)last->frame + 1, fps >= LEAST_FPS ? fps : 0, false};
+
+    /* Even times lose their rounding here. A timecode has none. */
+    bool keeps_times = timing->fps > 0 && has_times && (is_uneven || clock->has_timecodes);
+    for (size_t i = 0; i < count; i++) {
+        if (keeps_times)
+            timing->is_off_frames |= fabs(stamps[i].seconds * fps - stamps[i].frame) > MOST_OFFSET;
+        else
+            stamps[i].seconds = timing->fps > 0 ? stamps[i].frame / fps : NAN;
+    }
     return true;
 }

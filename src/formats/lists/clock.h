@@ -52,7 +52,8 @@ int fw_compare_stamps(const fw_stamp *a, const fw_stamp *b);
 
 typedef struct fw_timing {
     size_t frame_count;
-    double fps; /* 0 if nothing tells it */
+    double fps;         /* 0 if nothing tells it */
+    bool is_off_frames; /* some row's time lies well between two frames */
 } fw_timing;
 
 /* Gives each of one or more stamps a whole frame at an even rate, and its seconds, or NaN if there is no rate. Both
