@@ -12,7 +12,7 @@ const fw_viseme FW_VISEMES[FW_VISEME_COUNT] = {
     /* f, v: the lower lip tucks under the upper teeth. */
     {"viseme_FF", {{"jawOpen", 0.05}, {"mouthRollLower", 0.75}, BOTH("mouthUpperUp", 0.35), BOTH("mouthDimple", 0.1)}},
     /* th: the tongue's tip shows between the teeth. */
-    {"viseme_TH", {{"jawOpen", 0.08}, {"tongueOut", 0.45}, BOTH("mouthUpperUp", 0.2), BOTH("mouthLowerDown", 0.35)}},
+    {"viseme_TH", {{"jawOpen", 0.08}, {"tongueOut", 0.4}, BOTH("mouthUpperUp", 0.2), BOTH("mouthLowerDown", 0.45)}},
     /* t, d */
     {"viseme_DD", {{"jawOpen", 0.14}, BOTH("mouthUpperUp", 0.25), BOTH("mouthLowerDown", 0.35),
                    BOTH("mouthStretch", 0.1)}},

@@ -71,7 +71,7 @@ def _tongue_out(t: Tissue) -> Floats:
     """The tongue lengthens, narrows and flattens to pass the teeth, and its tip droops over the lip."""
     reach, tip = smoothstep(2.5, 9.0, t.z), smoothstep(8.0, 10.0, t.z)
     body = smoothstep(4.5, 7.0, t.z)
-    rise = body * (0.68 - 0.45 * (t.y - TONGUE_TIP[1])) - 0.15 * tip
+    rise = body * (0.63 - 0.4 * (t.y - TONGUE_TIP[1])) - 0.3 * tip
     return scaled(t.mesh.within("tongue").astype(np.float64), stack(-0.12 * t.x * body, rise, 3.7 * reach))
 
 

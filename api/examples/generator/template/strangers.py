@@ -31,15 +31,17 @@ ASYMMETRY = 0.15  # the share by which the right side's changes differ from the 
 class Stranger:
     points: Floats
     triangles: Indices
-    landmarks: Indices
-    shapes: dict[str, Floats]
+    landmarks: Floats  # where the template's are, which is mostly between vertices
+    shapes: dict[str, Floats]  # grown and bent with the features
+    plain_shapes: dict[str, Floats]  # the template's motions, only turned and put in metres
     face: Indices  # the vertices of the skin before the ears
 
 
 def build_stranger(seed: int) -> Stranger:
     """The template in other proportions and on another grid, renumbered, turned at random and put in metres."""
     random = np.random.default_rng(seed)
-    mesh, landmarks = build_head(fineness=random.uniform(0.65, 0.9))
+    template, landmarks = build_head()
+    mesh, _ = build_head(fineness=random.uniform(0.65, 0.9))
     proportions = random.normal(1, HEAD_DEVIATION, 3)
     changes = []
     for centre, reach, shift, size in FEATURES:
@@ -56,9 +58,14 @@ def build_stranger(seed: int) -> Stranger:
         warped = points.copy()
         for centre, reach, moved, grown in changes:
             warped += bump(points, centre, reach)[:, None] * (moved + grown * (points - centre))
-        return (warped * proportions @ turn)[order]
+        return warped * proportions @ turn
 
-    rest, numbers = place(mesh.points), np.argsort(order)
-    shapes = {name: place(mesh.points + motion) - rest for name, motion in build_shapes(mesh).items()}
-    face = numbers[mesh.within("skin") & (mesh.points[:, 2] > 3)]
-    return Stranger(rest, numbers[mesh.triangles()], numbers[landmarks], shapes, face)
+    rest, numbers, motions = place(mesh.points), np.argsort(order), build_shapes(mesh)
+    return Stranger(
+        points=rest[order],
+        triangles=numbers[mesh.triangles()],
+        landmarks=place(template.points[landmarks]),
+        shapes={name: (place(mesh.points + motion) - rest)[order] for name, motion in motions.items()},
+        plain_shapes={name: motion[order] @ turn for name, motion in motions.items()},
+        face=numbers[mesh.within("skin") & (mesh.points[:, 2] > 3)],
+    )

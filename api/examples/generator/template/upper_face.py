@@ -64,7 +64,8 @@ def cheek_shapes(t: Tissue) -> dict[str, Floats]:
     sneer = scaled(t.upper, sneer) + t.pull((1.6, 5.3), (1.7, 1.4), (-0.12, -0.3, 0.05))
 
     # Air fills the cheeks and the space behind the lips, which hold it in.
-    puff = t.both(t.pull((4.0, -3.0), (2.2, 2.6), (0.8, 0.08, 0.9)) + t.pull((2.3, -3.4), (1.4, 1.4), (-0.6, 0, 0.1)))
+    puff = t.both(t.pull((4.2, -2.9), (2.6, 3.0), (0.8, 0.08, 0.75)))
+    puff += t.both(t.pull((2.3, -3.4), (1.7, 1.9), (-0.68, 0, 0.15)))
     puff += t.pull((0, -3.3), (3.0, 2.3), (0, 0.08, 0.65)) - t.pull((0, -3.4), (2.2, 0.9), (0, 0, 0.15))
     return {
         "cheekPuff": puff,
