@@ -32,6 +32,7 @@ NAMED_FILES = {
     "x y z name": rows("{x}\t{y}\t{z}\t{n}\r"),
     "header in another order": "Z (mm),Label,X (mm),Y (mm),note\r\n" + rows('{z},"{n}",{x},{y},"a,\nb"\r\n'),
     "European": "\ufeffTake 1;;;\n;;;\nName;X;Y;Z\n" + rows("{n};{x};{y};{z}\n").replace(".", ",") + ";;;\n",
+    "sums below": "name,x,y,z\n" + rows("{n},{x},{y},{z}\n") + "Total,0,0.75,1.5\n",
     "units row": "name,x,y,z\n,mm,mm,mm\n" + rows("{n},{x},{y},{z}\n"),
     "stated separator": "sep=|\nname|x|y|z\n" + rows("{n}|{x}|{y}|{z}\n"),
     "index beside coordinates": "index,name,x,y,z\n" + rows("{i},{n},{x},{y},{z}\n"),
@@ -179,7 +180,7 @@ def warning(reply, code):
         NAMED_FILES["fcsv LPS"].replace("0.5,-0.25,0.75", ",,"),
         NAMED_FILES["fcsv LPS"].replace("0.5,-0.25,0.75,nose,,2", "0,0,0,nose,,0"),
         NAMED_FILES["fcsv LPS"].replace(",,2", ",,3", 1),
-        NAMED_FILES["table in LPS"].replace("0.5,-0.25,0.75,1", "0,0,0,0"),
+        NAMED_FILES["table in LPS"].replace("0.5,-0.25,0.75,1", "0,0,0,0.0"),
         NAMED_FILES["name x y z"].replace("0.5 -0.25 0.75", "NaN NaN NaN"),
     ],
 )

@@ -69,6 +69,7 @@ static const struct {
     {"x,y,z\n#REF!,2,3\n1,2,3\n", "line 2: column 1 holds \"#REF!\""},
     {"frame,x,y,z\n5,1,2,3\n6,1,2,3\n0,1,2,3\n", "line 4: the frame number goes back"},
     {"time,x,y,z\n1,1,2,3\n2,1,2,3\n0,1,2,3\n", "line 4: the time goes back"},
+    {"frame,x,y,z\n0,1,2,3\nTotal,1,2,3\n", "line 3: column 1 holds \"Total\""},
     {"name,x,y,z\na,1,2,3\n", "needs a frame"},
 };
 
@@ -102,6 +103,7 @@ static const struct {
     {"time,x,y,z\n0,0,0,0\n0.017,1,0,0\n0.033,2,0,0\n0.083,5,0,0\n0.1,6,0,0\n", 7, 5, 60},
     {"time,x,y,z\n0,0,0,0\n0.01,1,0,0\n0.03,3,0,0\n0.04,4,0,0\n", 5, 4, 100},
     {"frame,time,x,y,z\n0,0,0,0,0\n1,0.04,1,0,0\n2,0.12,3,0,0\n3,0.16,4,0,0\n", 5, 4, 25},
+    {"frame,time,x,y,z\n1,,0,0,0\n2,0.04,1,0,0\n4,0.12,3,0,0\n5,0.16,4,0,0\n", 5, 4, 25},
     {"frame,x,y,z\n0,0,0,0\n1,9,0,0\n1,1,0,0\n2,2,0,0\n", 3, 3, 0},
     {"time,x,y,z\n0,0,0,0\n0.04,1,0,0\n0.04,1,0,0\n0.08,2,0,0\n0.12,3,0,0\n", 4, 4, 25},
     {"timestamp,x,y,z\n1700000000000,0,0,0\n1700000000040,1,0,0\n1700000000120,3,0,0\n", 4, 3, 25},

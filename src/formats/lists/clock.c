@@ -132,34 +132,35 @@ static bool forget_false_times(fw_context *ctx, fw_stamp *stamps, size_t count) 
     return true;
 }
 
-/* Spaces the rows without a time evenly between those with one, and at the mean pace beyond them. False if no time
- * passes. */
-static bool fill_in_times(fw_stamp *stamps, size_t count) {
-    size_t first = 0;
-    size_t last = count - 1;
-    while (first < last && isnan(stamps[first].seconds))
-        first++;
-    while (last > first && isnan(stamps[last].seconds))
-        last--;
-    double pace = (stamps[last].seconds - stamps[first].seconds) / (double)fw_max_size(last - first, 1);
-    if (!(pace > 1e-9))
-        return false;
+/* The first and the last row with a time. False if no time passes between them. */
+static bool find_timed_rows(const fw_stamp *stamps, size_t count, size_t *first, size_t *last) {
+    *first = 0;
+    *last = count - 1;
+    while (*first < *last && isnan(stamps[*first].seconds))
+        ++*first;
+    while (*last > *first && isnan(stamps[*last].seconds))
+        --*last;
+    return stamps[*last].seconds - stamps[*first].seconds > 1e-9;
+}
 
+/* Gives a row its time by its frame, at the pace between two other rows. */
+static void time_row(fw_stamp *row, const fw_stamp *a, const fw_stamp *b) {
+    row->seconds = a->seconds + (row->frame - a->frame) * (b->seconds - a->seconds) / fw_max(b->frame - a->frame, 1);
+}
+
+static void fill_in_times(fw_stamp *stamps, size_t count, size_t first, size_t last) {
     for (size_t before = first, after = first + 1; after <= last; after++) {
         if (isnan(stamps[after].seconds))
             continue;
-        double step = (stamps[after].seconds - stamps[before].seconds) / (double)(after - before);
         for (size_t i = before + 1; i < after; i++)
-            stamps[i].seconds = stamps[before].seconds + step * (double)(i - before);
+            time_row(&stamps[i], &stamps[before], &stamps[after]);
         before = after;
     }
-    for (size_t i = last + 1; i < count; i++)
-        stamps[i].seconds = stamps[i - 1].seconds + pace;
-    for (size_t i = first; i-- > 0;)
-        stamps[i].seconds = stamps[i + 1].seconds - pace;
+    for (size_t i = 0; i < count; i++)
+        if (i < first || i > last)
+            time_row(&stamps[i], &stamps[first], &stamps[last]);
     for (size_t i = count; i-- > 0;)
         stamps[i].seconds -= stamps[0].seconds;
-    return true;
 }
 
 /* A first column without a header that never rises by 1 is a time. */
@@ -248,16 +249,20 @@ bool fw_settle_stamps(fw_context *ctx, const fw_clock *clock, fw_stamp *stamps, 
     if (!steps)
         return false;
 
-    /* Make each of the two clocks whole by itself. */
+    /* Give every row a frame number, and a time if any has one. */
     if (clock->may_be_time)
         take_frames_as_times(stamps, count);
     convert_to_seconds(clock, stamps, count, steps);
     if (!forget_false_times(ctx, stamps, count))
         return false;
-    bool has_times = fill_in_times(stamps, count);
+    size_t first_timed = 0;
+    size_t last_timed = 0;
+    bool has_times = find_timed_rows(stamps, count, &first_timed, &last_timed);
     bool is_numbered = false;
     if (!count_frames(ctx, stamps, count, has_times, &is_numbered))
         return false;
+    if (has_times)
+        fill_in_times(stamps, count, first_timed, last_timed);
 
     /* Frame numbers are exact, so they stand unless the times contradict them. */
     const fw_stamp *last = &stamps[count - 1];

@@ -23,7 +23,8 @@ typedef struct fw_clock {
     bool may_be_time;                   /* the frame column has no header to say that it counts frames */
     double ticks_per_second;            /* 0 if the times have no stated unit */
     double stated_fps;                  /* 0 for none */
-    bool has_time_of_day;               /* so the times start again at midnight */
+    bool has_frame_numbers;
+    bool has_time_of_day; /* so the times start again at midnight */
     bool has_timecodes, is_drop_frame;
 } fw_clock;
 

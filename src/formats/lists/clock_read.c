@@ -75,8 +75,10 @@ bool fw_read_stamp(fw_table *table, fw_clock *clock, fw_stamp *stamp) {
     fw_bytes time = fw_table_cell(table, clock->time_column);
     *stamp = (fw_stamp){.frame = NAN, .seconds = NAN, .line = table->line};
 
-    /* A column such as "sample" may hold labels, which are no clock. */
-    if (fw_cell_is_number(frame) && !fw_table_number(table, clock->frame_column, &stamp->frame))
+    /* A column such as "sample" may hold labels, which are no clock. After numbers, text is a mistake. */
+    clock->has_frame_numbers |= fw_cell_is_number(frame);
+    if (clock->has_frame_numbers && !fw_cell_is_missing(frame) &&
+        !fw_table_number(table, clock->frame_column, &stamp->frame))
         return false;
     return fw_cell_is_missing(time) || fw_parse_time_of_day(time, clock, stamp) ||
            fw_table_number(table, clock->time_column, &stamp->seconds);

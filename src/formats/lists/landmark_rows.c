@@ -24,6 +24,9 @@ bool fw_read_row_vertex(fw_table *table, size_t column, fw_landmark *landmark) {
 }
 
 bool fw_add_row(const fw_landmark_file *file, const fw_table *table, fw_landmark *landmark, fw_bytes name) {
+    /* A spreadsheet's sums are no point. */
+    if (fw_cell_is_one_of(name, FW_WORDS("total", "totals", "grandtotal", "sum")))
+        return true;
     landmark->line = table->line;
     if (name.size > 0 && !(landmark->name = fw_cell_copy_name(file->ctx, file->arena, name)))
         return false;

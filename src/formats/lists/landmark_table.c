@@ -32,6 +32,9 @@ static const char *const *const ROLE_WORDS[ROLE_COUNT] = {
     [ID] = FW_WORDS("id"),       [DEFINED] = FW_WORDS("defined"),
 };
 
+/* The other statuses in an .fcsv are undefined, being placed and skipped. */
+#define SLICER_PLACED 2
+
 typedef struct layout {
     uint32_t column[ROLE_COUNT];
     size_t width;
@@ -149,11 +152,13 @@ static bool find_header(fw_table *table, layout *self) {
     return fw_table_finish(table);
 }
 
-/* Slicer writes such a point at the origin, or where it last was. Its statuses are undefined, being placed, placed (2)
- * and skipped. */
+/* Slicer writes such a point at the origin, or where it last was. */
 static bool is_marked_unplaced(const fw_table *table, const layout *self) {
-    return fw_find_word(FW_WORDS("0", "1", "3"), fw_table_cell(table, self->status)) >= 0 ||
-           fw_find_word(FW_WORDS("0", "false", "no"), fw_table_cell(table, self->column[DEFINED])) >= 0;
+    fw_bytes defined = fw_table_cell(table, self->column[DEFINED]);
+    double number = 0;
+    if (fw_cell_number(fw_table_cell(table, self->status), &number) && number != SLICER_PLACED)
+        return true;
+    return fw_cell_number(defined, &number) ? number == 0 : fw_find_word(FW_WORDS("false", "no"), defined) >= 0;
 }
 
 static bool read_rows_under_header(const fw_landmark_file *file, fw_table *table, const layout *self) {
