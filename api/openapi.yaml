@@ -390,6 +390,7 @@ components:
         model/gltf-binary: &glb {schema: {description: 'Format `glb` or `vrm`.'}}
         model/gltf+json: &gltf {schema: {description: 'Format `gltf`, with one embedded buffer.', type: object}}
         model/ply: {schema: {description: 'Format `ply`: encoded as the input PLY was, or else binary little-endian.'}}
+        model/x-fbx: {schema: {description: 'Format `fbx`: in the version and syntax of the input FBX, or else binary FBX 7.4.'}}
         model/stl: {schema: {description: 'Format `stl`: encoded as the input STL was, or else binary.'}}
         application/json: {schema: {$ref: '#/components/schemas/JsonMesh'}}
         application/octet-stream:
@@ -667,7 +668,7 @@ components:
     # Output fields
     Format:
       type: string
-      enum: [obj, json, glb, gltf, ply, stl, f32, vrm]
+      enum: [obj, json, glb, gltf, ply, stl, f32, vrm, fbx]
       description: >-
         The reply's format. If absent, `Accept` chooses; if that is absent or has `*/*`, the format of the mesh. `vrm` needs a
         mesh that is a VRM.

@@ -21,7 +21,7 @@ typedef struct job {
     fw_reply reply;
 } job;
 
-/* An extension that is no format is refused like any other: out.fbx must not hold an OBJ. */
+/* An extension that is no format is refused like any other: out.usd must not hold an OBJ. */
 static bool take_format_from_extension(job *self) {
     const fw_field *format = fw_find_field(self->operation->fields, "format");
     const char *name = basename(self->arguments.output);

@@ -14,6 +14,7 @@ typedef enum fw_format {
     FW_FORMAT_STL,
     FW_FORMAT_F32,
     FW_FORMAT_VRM,
+    FW_FORMAT_FBX,
     FW_FORMAT_COUNT
 } fw_format;
 
@@ -26,9 +27,12 @@ typedef enum fw_normals {
 typedef struct fw_mesh_file {
     fw_format format;
     fw_bytes bytes;
-    const void *layout;                   /* the format's own notes on where things are */
-    const char *extras;                   /* what only this format can hold, such as "lines and points"; may be NULL */
-    double metres_per_unit;               /* 0 if the file states no unit */
+    const void *layout;            /* the format's own notes on where things are */
+    const char *extras;            /* what only this format can hold, such as "lines and points"; may be NULL */
+    const char *extras_beyond_rig; /* the same without materials and skins, perhaps empty; NULL if that is the same */
+    double metres_per_unit;        /* 0 if the file states no unit */
+    const fw_mat3
+        *to_y_up; /* from its axes to x right, y up and z to the viewer; NULL if they are those, or unstated */
     const struct fw_materials *materials; /* may be NULL */
 
     /* Only an OBJ has these. */
@@ -46,13 +50,27 @@ typedef struct fw_companions {
 /* For `find`. Unless it is exact, folders and letter case do not count. `own` may be NULL. */
 bool fw_is_companion_named(const char *own, fw_bytes name, bool is_exact);
 
-/* Weights over time for the shapes that a write adds. */
+/* Weights of shapes over time. */
 typedef struct fw_shape_animation {
     const char *name;
     size_t frame_count;
     double start, fps;     /* the first frame's time in seconds, and the rate */
-    const double *weights; /* for each frame, one an added shape */
+    const double *weights; /* for each frame, one a shape */
+    const double *times;   /* for each frame, rising, in place of `start` and `fps`; may be NULL */
+    /* The shapes, which the mesh has or the write adds. NULL stands for all that it adds. */
+    const char *const *shape_names;
+    size_t shape_count;
 } fw_shape_animation;
+
+static inline double fw_animation_time(const fw_shape_animation *animation, size_t frame) {
+    return animation->times ? animation->times[frame] : animation->start + (double)frame / animation->fps;
+}
+
+/* One of a mesh's shapes that stays in its file, perhaps under another name. */
+typedef struct fw_kept_shape {
+    uint32_t index;
+    const char *name;
+} fw_kept_shape;
 
 /* The options of a write, with every default worked out. */
 typedef struct fw_mesh_output {
@@ -64,9 +82,10 @@ typedef struct fw_mesh_output {
     const fw_shape *own_shapes; /* one for each shape of the mesh, as it is to be written */
     const fw_shape *added_shapes;
     size_t added_shape_count;
-    const fw_shape_animation *animation; /* may be NULL */
+    const fw_shape_animation *animation; /* may be NULL; it names its shapes */
     size_t still_shape_count;            /* the first added shapes, which the animation leaves out */
     double metres_per_unit;              /* for a new file of a format that has a unit */
+    fw_mat3 to_y_up;                     /* for a new file of a format that has axes */
     fw_number_style position_style;
     fw_number_style unit_style; /* for normals, UVs and colours */
 } fw_mesh_output;
@@ -76,5 +95,31 @@ fw_mesh_file *fw_attach_file(fw_context *ctx, fw_arena *arena, fw_mesh *mesh, fw
 
 /* True if the output adds a shape with this name, which then replaces the mesh's own. */
 bool fw_output_replaces_shape(const fw_mesh_output *output, const char *name);
+
+/* True if the output gives one of the mesh's own shapes other deltas in a run of vertices. */
+bool fw_output_changes_shape(const fw_mesh_output *output, size_t shape, size_t first, size_t count);
+
+/* True if the mesh's shape `index` now moves vertices of an object that has no target for it. */
+typedef bool fw_outgrowth_test(const void *argument, const fw_shape *shape, size_t index);
+
+/* Has the output add such shapes anew, ahead of the others. */
+bool fw_add_outgrown_shapes(fw_context *ctx, fw_arena *arena, fw_mesh_output *output, fw_outgrowth_test *outgrows,
+                            const void *argument);
+
+/* "name_number" */
+const char *fw_numbered_name(fw_context *ctx, fw_arena *arena, const char *name, size_t number);
+
+/* A name that comes again gets its position as a number, and gets it again if that name is taken too. */
+bool fw_make_names_unique(fw_context *ctx, fw_arena *arena, const char **names, size_t count);
+
+/* Something that a file may have besides its mesh. */
+typedef struct fw_extra {
+    const char *name;
+    bool is_present;
+    bool is_of_rig; /* materials and skins, which some other formats take over */
+} fw_extra;
+
+/* Sets the file's lists of extras. */
+bool fw_list_extras(fw_context *ctx, fw_arena *arena, const fw_extra *extras, size_t count, fw_mesh_file *file);
 
 #endif

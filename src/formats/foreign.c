@@ -2,14 +2,12 @@
 
 #include "base/text.h"
 
-#define EXPORT "export it as GLB, OBJ, PLY or STL"
+#define EXPORT "export it as GLB, FBX, OBJ, PLY or STL"
 #define UNPACK "unpack it first"
 
 static const struct {
     const char *start, *kind, *remedy;
 } FOREIGN[] = {
-    {"Kaydara FBX", "FBX", EXPORT},
-    {"; FBX", "FBX", EXPORT},
     {"PXR-USDC", "USD", EXPORT},
     {"#usda", "USD", EXPORT},
     {"Ogawa", "Alembic", EXPORT},

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "formats/f32.h"
+#include "formats/fbx/fbx.h"
 #include "formats/foreign.h"
 #include "formats/gltf/gltf.h"
 #include "formats/json/mesh.h"
@@ -22,12 +23,15 @@ typedef struct codec {
     /* Patches the file that the mesh came from. NULL if `write` loses nothing. */
     bool (*rewrite)(fw_context *ctx, const fw_mesh_output *output, fw_buffer *out);
     bool (*write)(fw_context *ctx, const fw_mesh_output *output, fw_buffer *out);
-    bool writes_materials; /* those of another format's file */
+    /* Drops, reorders and renames the shapes of the file that the mesh came from. For those that rewrite shapes. */
+    bool (*arrange)(fw_context *ctx, const fw_mesh *mesh, fw_format format, const fw_kept_shape *kept, size_t count,
+                    fw_buffer *out);
+    bool writes_rig; /* the materials and skin of another format's file */
 } codec;
 
 /* A binary STL's header is free text, so its size decides unless the file has another format's signature. */
 static bool is_stl(fw_bytes bytes) {
-    return !fw_is_glb(bytes) && !fw_is_ply(bytes) && fw_is_stl(bytes);
+    return !fw_is_glb(bytes) && !fw_is_ply(bytes) && !fw_is_fbx(bytes) && fw_is_stl(bytes);
 }
 
 static bool is_json(fw_bytes bytes) {
@@ -58,10 +62,10 @@ static const codec CODECS[FW_FORMAT_COUNT] = {
         is_json_mesh, .read = fw_json_mesh_read, .write = fw_json_mesh_write},
     [FW_FORMAT_GLB] = {{"glb", "model/gltf-binary", SUFFIXES("glb"), READABLE, SHAPES, ANIMATION},
         fw_is_glb, .read_with = fw_gltf_read, .rewrite = fw_gltf_rewrite, .write = fw_gltf_write,
-        .writes_materials = true},
+        .arrange = fw_gltf_arrange, .writes_rig = true},
     [FW_FORMAT_GLTF] = {{"gltf", "model/gltf+json", SUFFIXES("gltf"), READABLE, SHAPES, ANIMATION},
         is_gltf, .read_with = fw_gltf_read, .rewrite = fw_gltf_rewrite, .write = fw_gltf_write,
-        .writes_materials = true},
+        .arrange = fw_gltf_arrange, .writes_rig = true},
     [FW_FORMAT_PLY] = {{"ply", "model/ply", SUFFIXES("ply"), READABLE},
         fw_is_ply, .read = fw_ply_read, .rewrite = fw_ply_rewrite, .write = fw_ply_write},
     [FW_FORMAT_STL] = {{"stl", "model/stl", SUFFIXES("stl"), READABLE},
@@ -69,7 +73,10 @@ static const codec CODECS[FW_FORMAT_COUNT] = {
     [FW_FORMAT_F32] = {{"f32", "application/octet-stream", SUFFIXES("f32")},
         .write = fw_f32_write},
     [FW_FORMAT_VRM] = {{"vrm", "model/gltf-binary", SUFFIXES("vrm"), READABLE, SHAPES, ANIMATION},
-        .rewrite = fw_gltf_rewrite},
+        .rewrite = fw_gltf_rewrite, .arrange = fw_gltf_arrange},
+    [FW_FORMAT_FBX] = {{"fbx", "model/x-fbx", SUFFIXES("fbx"), READABLE, SHAPES, ANIMATION},
+        fw_is_fbx, .read = fw_fbx_read, .rewrite = fw_fbx_rewrite, .write = fw_fbx_write,
+        .arrange = fw_fbx_arrange, .writes_rig = true},
 };
 /* clang-format on */
 
@@ -81,6 +88,8 @@ const fw_format_info *fw_format_info_of(fw_format format) {
 }
 
 fw_format fw_detect_format(fw_bytes bytes) {
+    fw_text_peek room;
+    bytes = is_stl(bytes) ? bytes : fw_peek_at_text(bytes, &room);
     for (fw_format format = 0; format < FW_FORMAT_COUNT; format++)
         if (CODECS[format].recognises && CODECS[format].recognises(bytes))
             return format;
@@ -112,21 +121,27 @@ static fw_mesh_file *copy_file(fw_context *ctx, fw_arena *arena, fw_mesh *mesh) 
     return file;
 }
 
-static bool read_materials(fw_context *ctx, fw_arena *arena, fw_mesh *mesh, const fw_companions *companions) {
-    fw_mesh_file *file = copy_file(ctx, arena, mesh);
-    if (file)
-        file->materials = fw_mtl_read(ctx, arena, file->libraries, file->library_count, companions);
-    return file && file->materials;
-}
-
 const fw_mesh *fw_with_materials(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh,
                                  const fw_companions *companions) {
-    if (!mesh->file || mesh->file->library_count == 0)
+    /* An OBJ names its libraries, and an FBX its images. */
+    const fw_materials *materials = NULL;
+    if (mesh->file && mesh->file->library_count > 0)
+        materials = fw_mtl_read(ctx, arena, mesh->file->libraries, mesh->file->library_count, companions);
+    else if (mesh->file && mesh->file->materials && companions)
+        materials = fw_with_images(ctx, arena, mesh->file->materials, companions);
+    else
         return mesh;
+    if (!materials || materials == mesh->file->materials)
+        return materials ? mesh : NULL;
+
     fw_mesh *copy = FW_NEW(ctx, arena, fw_mesh, 1);
-    if (copy)
-        *copy = *mesh;
-    return copy && read_materials(ctx, arena, copy, companions) ? copy : NULL;
+    if (!copy)
+        return NULL;
+    *copy = *mesh;
+    fw_mesh_file *file = copy_file(ctx, arena, copy);
+    if (file)
+        file->materials = materials;
+    return file ? copy : NULL;
 }
 
 fw_mesh *fw_read_mesh(fw_context *ctx, fw_arena *arena, fw_bytes bytes) {
@@ -134,6 +149,9 @@ fw_mesh *fw_read_mesh(fw_context *ctx, fw_arena *arena, fw_bytes bytes) {
 }
 
 fw_mesh *fw_read_mesh_with(fw_context *ctx, fw_arena *arena, fw_bytes bytes, const fw_companions *companions) {
+    /* A binary STL's header may begin with anything, a byte order mark too. */
+    if (!fw_is_stl(bytes) && !fw_decode_text(ctx, arena, &bytes))
+        return NULL;
     if (bytes.size == 0) {
         fw_set_error(ctx, FW_ERROR_INVALID_FILE, "the file is empty");
         return NULL;
@@ -151,7 +169,7 @@ fw_mesh *fw_read_mesh_with(fw_context *ctx, fw_arena *arena, fw_bytes bytes, con
             return NULL;
         file->format = FW_FORMAT_VRM;
     }
-    return mesh->file->library_count == 0 || read_materials(ctx, arena, mesh, companions) ? mesh : NULL;
+    return (fw_mesh *)fw_with_materials(ctx, arena, mesh, companions);
 }
 
 static double resolved_extent(const fw_mesh *mesh, const fw_vec3 *positions) {
@@ -162,12 +180,34 @@ static double resolved_extent(const fw_mesh *mesh, const fw_vec3 *positions) {
 
 static void warn_of_losses(fw_context *ctx, const fw_mesh *mesh, fw_format target) {
     const fw_format_info *format = fw_format_info_of(target);
-    if (mesh->file && mesh->file->materials && mesh->file->materials->count > 0 && !CODECS[target].writes_materials)
+    const fw_mesh_file *file = mesh->file ? mesh->file : &(fw_mesh_file){0};
+    const char *extras = CODECS[target].writes_rig && file->extras_beyond_rig ? file->extras_beyond_rig : file->extras;
+    if (file->library_count > 0 && file->materials && file->materials->count > 0 && !CODECS[target].writes_rig)
         fw_warn(ctx, "dropped_data", "the MTL's colours and textures are not carried over to %s", format->name);
-    if (mesh->file && mesh->file->extras)
-        fw_warn(ctx, "dropped_data", "%s are not carried over to %s", mesh->file->extras, format->name);
+    if (extras && extras[0])
+        fw_warn(ctx, "dropped_data", "%s are not carried over to %s", extras, format->name);
     if (mesh->shape_count > 0 && !format->holds_shapes)
         fw_warn(ctx, "dropped_data", "%s cannot hold the mesh's %zu shapes", format->name, mesh->shape_count);
+}
+
+static bool is_rewritten(const fw_mesh *mesh, const codec *format) {
+    return mesh->file && format->rewrite && CODECS[mesh->file->format].rewrite == format->rewrite;
+}
+
+/* The animation with the names of its shapes. */
+static const fw_shape_animation *name_columns(fw_context *ctx, fw_arena *arena, const fw_write_options *options) {
+    if (options->animation->shape_names)
+        return options->animation;
+    fw_shape_animation *animation = FW_NEW(ctx, arena, fw_shape_animation, 1);
+    const char **names = animation ? FW_NEW(ctx, arena, const char *, options->shape_count) : NULL;
+    if (!names)
+        return NULL;
+    for (size_t s = 0; s < options->shape_count; s++)
+        names[s] = options->shapes[s].name;
+    *animation = *options->animation;
+    animation->shape_names = names;
+    animation->shape_count = options->shape_count;
+    return animation;
 }
 
 bool fw_write_mesh(fw_context *ctx, const fw_mesh *mesh, const fw_write_options *options, fw_buffer *out) {
@@ -186,10 +226,13 @@ bool fw_write_mesh(fw_context *ctx, const fw_mesh *mesh, const fw_write_options 
         .own_shapes = options->own_shapes ? options->own_shapes : mesh->shapes,
         .added_shapes = options->shapes,
         .added_shape_count = options->shape_count,
-        .animation = options->animation,
+        .animation = options->animation ? name_columns(ctx, &scratch, options) : NULL,
         .metres_per_unit = fw_mesh_metres_per_unit(mesh, options->unit),
+        .to_y_up = mesh->file && mesh->file->to_y_up ? *mesh->file->to_y_up : fw_mat3_identity(),
         .unit_style = fw_number_style_for(1, options->precision),
     };
+    if (options->animation && !output.animation)
+        return false;
     if (options->format == FW_FORMAT_F32)
         return format->write(ctx, &output, out);
 
@@ -204,11 +247,21 @@ bool fw_write_mesh(fw_context *ctx, const fw_mesh *mesh, const fw_write_options 
         if (!output.own_shapes)
             return false;
     }
-    if (mesh->file && format->rewrite && CODECS[mesh->file->format].rewrite == format->rewrite)
+    if (is_rewritten(mesh, format))
         return format->rewrite(ctx, &output, out) && fw_buffer_check(ctx, out);
     warn_of_losses(ctx, mesh, options->format);
     fw_mesh followed = *mesh;
     followed.shapes = (fw_shape *)output.own_shapes;
     output.mesh = &followed;
     return format->write(ctx, &output, out) && fw_buffer_check(ctx, out);
+}
+
+bool fw_keeps_its_file(const fw_mesh *mesh, fw_format format) {
+    return is_rewritten(mesh, &CODECS[format]);
+}
+
+bool fw_arrange_shapes(fw_context *ctx, const fw_mesh *mesh, fw_format format, const fw_kept_shape *kept, size_t count,
+                       fw_buffer *out) {
+    return check_format_fits(ctx, mesh, format) && CODECS[format].arrange(ctx, mesh, format, kept, count, out) &&
+           fw_buffer_check(ctx, out);
 }

@@ -13,7 +13,7 @@ fw_mesh *fw_read_mesh(fw_context *ctx, fw_arena *arena, fw_bytes bytes);
 /* The mesh borrows its companions too. They may be NULL. */
 fw_mesh *fw_read_mesh_with(fw_context *ctx, fw_arena *arena, fw_bytes bytes, const fw_companions *companions);
 
-/* The mesh, or for an OBJ that names material libraries a shallow copy with what the companions have of them. */
+/* The mesh, or a shallow copy with what the companions have of the material libraries and images that it names. */
 const fw_mesh *fw_with_materials(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh,
                                  const fw_companions *companions);
 
@@ -40,6 +40,13 @@ typedef struct fw_write_options {
 } fw_write_options;
 
 bool fw_write_mesh(fw_context *ctx, const fw_mesh *mesh, const fw_write_options *options, fw_buffer *out);
+
+/* True if writing the mesh in this format edits the file that it came from. */
+bool fw_keeps_its_file(const fw_mesh *mesh, fw_format format);
+
+/* Rewrites such a file, if it holds shapes, with only these of them. See also formats/shape_list.h. */
+bool fw_arrange_shapes(fw_context *ctx, const fw_mesh *mesh, fw_format format, const fw_kept_shape *kept, size_t count,
+                       fw_buffer *out);
 
 typedef struct fw_format_info {
     const char *name;

@@ -107,7 +107,7 @@ bool fw_reply_with_animated_mesh(fw_call *call, fw_animation *animation, fw_writ
     snprintf(name, sizeof name, "take%u", (unsigned)next_take_number(mesh));
     options.shapes = make_shapes(call, animation, &modes, name);
     options.shape_count = modes.count;
-    options.animation =
-        &(fw_shape_animation){name, range.count, (double)range.first / animation->fps, animation->fps, modes.weights};
+    options.animation = &(fw_shape_animation){name, range.count, (double)range.first / animation->fps, animation->fps,
+                                              .weights = modes.weights};
     return options.shapes && fw_reply_with_mesh(call, mesh, &options);
 }

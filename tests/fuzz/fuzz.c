@@ -7,7 +7,8 @@
 
 const fuzz_target FUZZ_TARGETS[] = {{"obj", fuzz_obj},     {"gltf", fuzz_gltf},       {"ply_stl", fuzz_ply_stl},
                                     {"lists", fuzz_lists}, {"number", fuzz_number},   {"options", fuzz_options},
-                                    {"http", fuzz_http},   {"request", fuzz_request}, {"wire", fuzz_wire}};
+                                    {"http", fuzz_http},   {"request", fuzz_request}, {"wire", fuzz_wire},
+                                    {"fbx", fuzz_fbx}};
 
 fuzz_body *fuzz_find_target(const char *name) {
     for (size_t i = 0; i < FUZZ_TARGET_COUNT; i++)

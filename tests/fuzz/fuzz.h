@@ -6,14 +6,15 @@
 
 /* Returns whether the input was accepted, and aborts if the code under test breaks a promise. */
 typedef bool fuzz_body(fw_context *ctx, fw_arena *arena, fw_bytes input);
-fuzz_body fuzz_obj, fuzz_gltf, fuzz_ply_stl, fuzz_lists, fuzz_number, fuzz_options, fuzz_http, fuzz_request, fuzz_wire;
+fuzz_body fuzz_obj, fuzz_gltf, fuzz_fbx, fuzz_ply_stl, fuzz_lists, fuzz_number, fuzz_options, fuzz_http, fuzz_request,
+    fuzz_wire;
 
 typedef struct fuzz_target {
     const char *name; /* also of its folder in corpus/ and its dictionary */
     fuzz_body *body;
 } fuzz_target;
 
-#define FUZZ_TARGET_COUNT 9
+#define FUZZ_TARGET_COUNT 10
 extern const fuzz_target FUZZ_TARGETS[FUZZ_TARGET_COUNT];
 
 /* NULL if there is no such target. */

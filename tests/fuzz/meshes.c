@@ -1,4 +1,5 @@
 /* Mesh files. An input is a file as it is; its size picks the options for writing it. */
+#include "formats/shape_list.h"
 #include "fuzz.h"
 
 static void check_faces(fw_context *ctx, const fw_mesh *mesh) {
@@ -72,8 +73,10 @@ static void write_and_read(fw_context *ctx, const fw_mesh *mesh, const fw_write_
         REQUIRE(written->vertex_count >= mesh->vertex_count); /* seams add copies */
     else
         REQUIRE(written->vertex_count == mesh->vertex_count);
-    /* A glTF's transforms can magnify the rounding without bound, and its primitives renumber the vertices. */
-    if (!(fw_is_gltf_format(to) && (fw_is_gltf_format(from) || mesh->group_count > 0)) &&
+    /* A scene's transforms can magnify the rounding without bound, and glTF's primitives renumber the vertices. */
+    bool is_transformed =
+        from == FW_FORMAT_FBX ? to == from || fw_is_gltf_format(to) : to == FW_FORMAT_FBX && mesh->joint_count > 0;
+    if (!is_transformed && !(fw_is_gltf_format(to) && (fw_is_gltf_format(from) || mesh->group_count > 0)) &&
         (to != FW_FORMAT_STL || from == to))
         check_positions(ctx, written, mesh, options->positions ? options->positions : mesh->positions);
     if (options->shape_count > 0)
@@ -100,6 +103,26 @@ static bool is_text_with_binary_bytes(const fw_mesh_file *file) {
     return false;
 }
 
+/* Adds a shape, and then puts that ahead of the mesh's last, under a new name, and drops the others. */
+static void change_shapes(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh, const fw_vec3 *deltas,
+                          bool is_animated) {
+    FW_SCOPED_BUFFER(out, ctx);
+    fw_format format = mesh->file->format == FW_FORMAT_FBX ? FW_FORMAT_FBX : FW_FORMAT_GLB;
+    fw_shape shape;
+    if (!fuzz_outcome(ctx, fw_shape_from_deltas(ctx, arena, "smile", deltas, mesh->vertex_count, &shape)))
+        return;
+    fw_shape_animation animation = {"take1", 2, 0, 30, .weights = (const double[]){0, 1}};
+    write_and_read(
+        ctx, mesh,
+        &(fw_write_options){
+            .format = format, .shapes = &shape, .shape_count = 1, .animation = is_animated ? &animation : NULL});
+
+    const fw_listed_shape list[] = {{"new", FW_NONE, &shape}, {"last", (uint32_t)mesh->shape_count - 1, NULL}};
+    if (mesh->shape_count > 0 &&
+        fuzz_outcome(ctx, fw_write_shape_list(ctx, mesh, &(fw_write_options){.format = format}, list, 2, &out)))
+        REQUIRE(fuzz_read_back(ctx, arena, fw_buffer_bytes(&out), format)->shape_count == 2);
+}
+
 bool fuzz_mesh(fw_context *ctx, fw_arena *arena, fw_bytes input) {
     const fw_mesh *mesh = fw_read_mesh(ctx, arena, input);
     if (!fuzz_outcome(ctx, mesh))
@@ -117,17 +140,17 @@ bool fuzz_mesh(fw_context *ctx, fw_arena *arena, fw_bytes input) {
         write_and_read(ctx, mesh, &options);
     options.format = (fw_format)((options.format + 1 + input.size % (FW_FORMAT_F32 - 1)) % FW_FORMAT_F32);
     write_and_read(ctx, mesh, &options);
-    if (fw_is_gltf_format(mesh->file->format) && input.size % 2) {
-        fw_shape shape;
-        REQUIRE(fw_shape_from_deltas(ctx, arena, "smile", moved, mesh->vertex_count, &shape));
-        fw_shape_animation animation = {"take1", 2, 0, 30, (const double[]){0, 1}};
-        write_and_read(ctx, mesh,
-                       &(fw_write_options){.format = FW_FORMAT_GLB,
-                                           .shapes = &shape,
-                                           .shape_count = 1,
-                                           .animation = input.size % 4 == 1 ? &animation : NULL});
+    if (mesh->file->format != FW_FORMAT_FBX && input.size % 3 == 0) {
+        options.format = FW_FORMAT_FBX;
+        write_and_read(ctx, mesh, &options);
     }
+    if (fw_format_info_of(mesh->file->format)->holds_animation && input.size % 2)
+        change_shapes(ctx, arena, mesh, moved, input.size % 4 == 1);
     return true;
+}
+
+bool fuzz_fbx(fw_context *ctx, fw_arena *arena, fw_bytes input) {
+    return fw_detect_format(input) == FW_FORMAT_FBX && fuzz_mesh(ctx, arena, input);
 }
 
 bool fuzz_obj(fw_context *ctx, fw_arena *arena, fw_bytes input) {

@@ -66,7 +66,8 @@ class Batch:
     def watch(self, reply, target, uploads):
         """Sees one exchange. `uploads` has (file name or None, content) for the body, or for each of its parts."""
         body, coding = reply.body, reply.headers.get("Content-Encoding")
-        if reply.status not in (200, 201) or not body:
+        is_stored_as_utf_16 = body[:2] in (b"\xff\xfe", b"\xfe\xff")
+        if reply.status not in (200, 201) or not body or is_stored_as_utf_16:
             return
         if reply.headers.get_content_type().startswith("model/gltf"):
             if coding == "gzip":

@@ -184,7 +184,7 @@ def test_a_gltf_reaches_nothing_outside_its_folder(cli, folder, uri):
         ("deform - --landmarks -", 2, "only one input"),
         ("convert head.obj smile.obj", 2, "the output needs -o"),
         ("convert head.obj --precision many", 2, "precision must be"),
-        ("convert head.obj -o out.fbx", 2, "extension of out.fbx"),
+        ("convert head.obj -o out.usd", 2, "extension of out.usd"),
         ("convert head.obj --report -", 2, "same place"),
         ("info head.obj --max-body 1K", 3, "--max-body"),
         ("info head.obj --max_vertices 5", 3, "--max-vertices"),

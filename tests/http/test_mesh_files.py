@@ -155,7 +155,7 @@ def test_accept(send, accept, fields, media_type):
 
 def test_bad_output_fields(send):
     send(TRIANGLE, headers={"Accept": "image/png, model/obj;q=0"}).problem(406, "model/obj")
-    send(TRIANGLE, format="fbx").problem(415, "fbx", "obj")
+    send(TRIANGLE, format="usd").problem(415, "usd", "obj")
     send(TRIANGLE, precision=18).problem(400, "precision")
     send(TRIANGLE, as_shape="smile").problem(400, "as_shape", "json")
 
@@ -172,8 +172,7 @@ def test_as_shape_adds_or_replaces_a_shape_and_leaves_the_mesh(send):
 @pytest.mark.parametrize(
     "file, words",
     [
-        (b"Kaydara FBX Binary  \0\x1a\0\xe8\x1c\0\0", ["FBX", "export it as GLB"]),
-        (b"; FBX 7.4.0 project file\nObjects:  {\n}\n", ["FBX"]),
+        (b"#usda 1.0\n", ["USD", "export it as GLB"]),
         (b'#usda 1.0\ndef Mesh "head" {}\n', ["USD"]),
         (gzip.compress(TRIANGLE), ["gzip", "unpack"]),
         (b"version https://git-lfs.github.com/spec/v1\nsize 12\n", ["git lfs pull"]),

@@ -58,3 +58,25 @@ def test_a_take_of_42_megabytes(server):
     frame = json.dumps(LIFTED).ljust(4200)
     parts = {"mesh": TRIANGLE, "landmarks": [0, 1, 2], "frames": f"[{','.join([frame] * 10000)}]", "format": "f32"}
     assert_close(server.multipart("/v1/animate", parts).vertices(), np.tile(LIFTED, (10000, 1)), 1e-6)
+
+
+PLY = (
+    "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z\n"
+    "element face 1\nproperty list uchar int vertex_indices\nend_header\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n"
+)
+STL = "solid a\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\nendloop\nendfacet\nendsolid\n"
+
+
+@pytest.mark.parametrize("kind", ["ply", "stl", "json", "gltf"])
+def test_meshes_sent_or_stored(server, wide, kind):
+    converted = server.get(f"/v1/meshes/{server.upload(TRIANGLE)}", query={"format": kind}).ok()
+    file = wide({"ply": PLY, "stl": STL}.get(kind) or converted.body.decode())
+    assert_close(server.multipart("/v1/deform", {**PARTS, "mesh": file}).vertices(), LIFTED)
+    stored = server.get(f"/v1/meshes/{server.upload(file)}")
+    assert stored.body == file and stored.headers["Content-Type"] == converted.headers["Content-Type"]
+
+
+def test_a_binary_stl_whose_header_is_utf_16(server):
+    file = server.get(f"/v1/meshes/{server.upload(TRIANGLE)}", query={"format": "stl"}).ok().body
+    mesh = "a scan".ljust(39).encode("utf-16") + file[80:]
+    assert_close(server.multipart("/v1/deform", {**PARTS, "mesh": mesh}).vertices(), LIFTED)

@@ -34,7 +34,7 @@ TEST_EACH(replays, FUZZ_TARGET_COUNT) {
 /* The targets abort unless each cut gives a valid result, or an error with a detail. A cut can make a mesh look like
  * another format, so meshes go to the reader of them all. */
 static void check_cuts(fuzz_body *body, const char *path, fw_bytes content) {
-    bool is_mesh = body == fuzz_obj || body == fuzz_gltf || body == fuzz_ply_stl;
+    bool is_mesh = body == fuzz_obj || body == fuzz_gltf || body == fuzz_fbx || body == fuzz_ply_stl;
     bool states_its_size = is_mesh && fw_detect_format(content) == FW_FORMAT_GLB;
     for (size_t size = 0; size < content.size; size++) {
         bool is_accepted = fuzz_run(is_mesh ? fuzz_mesh : body, (fw_bytes){content.data, size});

@@ -179,7 +179,7 @@ TEST(bad_models_are_refused_by_name) {
     REFUSED(fw_model_write(session, square, (double[12]){[11] = INFINITY}, NULL, &size), INVALID_FIELD, "point 3");
     REFUSED(fw_model_write(session, square, NULL, NULL, NULL), MISSING_FIELD, "size");
     fw_model_write_options options = fw_model_write_defaults();
-    options.format = "fbx";
+    options.format = "usd";
     REFUSED(fw_model_write(session, square, NULL, &options, &size), UNKNOWN_FORMAT, "obj, ");
     EXPECT(!fw_model_read(NULL, "v 0 0 0", 7) && fw_session_error(NULL)->code == FW_ERROR_MISSING_FIELD);
     EXPECT(fw_model_vertex_count(NULL) == 0 && !fw_model_positions(NULL));

@@ -39,6 +39,9 @@ typedef struct scenario {
     "\"meshes\": [{\"primitives\": [{\"attributes\": {\"POSITION\": 0}}]}],"                                           \
     "\"nodes\": [{\"mesh\": 0, \"children\": [1]}, {\"mesh\": 0, \"translation\": [0, 0, 1.0000000000000002]}]}"
 #define ONE_MOVE "landmarks", "[0]", "displacements", "[[0,0,1]]"
+#define TURN                                                                                                           \
+    "landmarks", "[[0,0,0], [1,0,0], [0,1,0], [0,0,1]]", "targets", "[[0,0,0], [0,2,0], [-2,0,0], [0,0,2]]", "kernel", \
+        "linear"
 #define DRESSED_OBJ "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\ns 1\nf 1 3 2\nusemtl skin\nf 1/1 2/1 3/1\n"
 #define AVATAR                                                                                                         \
     "{\"asset\": {\"version\": \"2.0\"}, \"extensions\": {\"VRM\": {}, \"VRMC_vrm\": {}},"                             \
@@ -70,6 +73,12 @@ static const scenario SCENARIOS[] = {
      .file = "tests/fuzz/corpus/gltf/draco_sequential.glb"},
     {&FW_DEFORM, .parts = {"mesh", LINKED_GLTF, "a.bin", "AAAABAAAAAAAAAAAAAABAAAAAAAAAAAAAAAB", "a.png",
                            "\x89PNG\r\n\x1a\n", ONE_MOVE}},
+    {&FW_DEFORM, .parts = {"mesh", "", TURN}, .file = "tests/fuzz/corpus/fbx/puppet.fbx"},
+    {&FW_DEFORM, .parts = {"mesh", "", ONE_MOVE, "format", "glb"}, .file = "tests/fuzz/corpus/fbx/puppet_text.fbx"},
+    {&FW_DEFORM, .parts = {"mesh", "", ONE_MOVE, "as_shape", "up"}, .file = "tests/fuzz/corpus/fbx/twins_text.fbx"},
+    {&FW_DEFORM, .parts = {"mesh", "", ONE_MOVE, "format", "fbx"}, .file = "tests/fuzz/corpus/gltf/skinned.glb"},
+    {&FW_DEFORM, .parts = {"mesh", DRESSED_OBJ, "a.mtl", "newmtl skin\nmap_Kd a.png\n", "a.png", "\x89PNG\n", ONE_MOVE,
+                           "format", "fbx", "as_shape", "up"}},
     {&FW_DEFORM, .parts = {"mesh", "<dome.ply", QUICK_WARP}},
     {&FW_DEFORM, .parts = {"mesh", "<dome.stl", QUICK_WARP}},
     {&FW_DEFORM, .parts = {"mesh",

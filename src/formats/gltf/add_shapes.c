@@ -12,8 +12,8 @@ typedef struct target {
 static uint32_t add_part(fw_gltf_editor *editor, const fw_gltf_block *block, const fw_shape *shape,
                          const fw_vec3 *normals, uint32_t *still) {
     FW_SCOPED_ARENA(scratch);
-    size_t begin = fw_gltf_shape_rank(shape, block->first);
-    size_t count = fw_gltf_shape_rank(shape, block->first + block->count) - begin;
+    size_t begin = fw_shape_rank(shape, block->first);
+    size_t count = fw_shape_rank(shape, block->first + block->count) - begin;
     if (count == 0 && *still == FW_NONE)
         *still = fw_gltf_add_deltas(editor, &(fw_shape){0}, block->count, FW_NONE);
     if (count == 0)

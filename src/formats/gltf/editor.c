@@ -247,6 +247,15 @@ uint32_t fw_gltf_add_indices(fw_gltf_editor *editor, const uint32_t *indices, si
     return index;
 }
 
+uint32_t fw_gltf_add_joints(fw_gltf_editor *editor, const uint16_t *joints, size_t count) {
+    uint32_t index = 0;
+    cJSON *accessor = add_accessor(editor, FW_GLTF_UNSIGNED_SHORT, count, 4, FW_NONE, &index);
+    char *out = fw_gltf_add_view(editor, accessor, 4 * count * sizeof *joints, FW_GLTF_FOR_VERTICES);
+    if (out)
+        memcpy(out, joints, 4 * count * sizeof *joints);
+    return index;
+}
+
 uint32_t fw_gltf_add_deltas(fw_gltf_editor *editor, const fw_shape *deltas, size_t count, uint32_t replaces) {
     /* Some engines fail on an accessor with no data at all. */
     const uint32_t first = 0;

@@ -56,6 +56,8 @@ char *fw_gltf_add_view(fw_gltf_editor *editor, cJSON *owner, size_t size, fw_glt
 uint32_t fw_gltf_add_floats(fw_gltf_editor *editor, const double *values, size_t count, size_t width, fw_gltf_use use,
                             uint32_t replaces);
 uint32_t fw_gltf_add_indices(fw_gltf_editor *editor, const uint32_t *indices, size_t count);
+/* Four a vertex. */
+uint32_t fw_gltf_add_joints(fw_gltf_editor *editor, const uint16_t *joints, size_t count);
 /* Sparse if that is smaller. */
 uint32_t fw_gltf_add_deltas(fw_gltf_editor *editor, const fw_shape *deltas, size_t count, uint32_t replaces);
 

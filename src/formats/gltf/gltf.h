@@ -16,4 +16,8 @@ fw_mesh *fw_gltf_read(fw_context *ctx, fw_arena *arena, fw_bytes bytes, const fw
 bool fw_gltf_rewrite(fw_context *ctx, const fw_mesh_output *output, fw_buffer *out);
 bool fw_gltf_write(fw_context *ctx, const fw_mesh_output *output, fw_buffer *out);
 
+/* Rewrites the file with only these of its shapes. Default weights, animations and VRM expressions follow them. */
+bool fw_gltf_arrange(fw_context *ctx, const fw_mesh *mesh, fw_format format, const fw_kept_shape *kept, size_t count,
+                     fw_buffer *out);
+
 #endif

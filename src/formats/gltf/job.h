@@ -4,6 +4,7 @@
 
 #include "formats/gltf/editor.h"
 #include "formats/gltf/scene.h"
+#include "mesh/shape_part.h"
 
 typedef struct fw_gltf_job {
     fw_gltf_editor *editor;
@@ -46,15 +47,6 @@ cJSON *fw_gltf_own_sampler(fw_gltf_editor *editor, fw_gltf_samplers *samplers, c
 
 /* `slots` has, for each instance that takes shapes, the target that each added shape became. */
 bool fw_gltf_add_animation(fw_gltf_job *job, uint32_t *const *slots);
-
-/* The number of a shape's vertices that come before this one. */
-size_t fw_gltf_shape_rank(const fw_shape *shape, size_t vertex);
-
-/* What a shape has for a run of vertices, which keep their numbers. */
-fw_shape fw_gltf_shape_part(const fw_shape *shape, size_t first, size_t count);
-
-/* True if the output gives one of the mesh's own shapes other deltas in a run of vertices. */
-bool fw_gltf_shape_changes(const fw_mesh_output *output, size_t shape, size_t first, size_t count);
 
 /* True if a block's directions take another way to the world than they did. */
 bool fw_gltf_is_turned(const fw_gltf_block *before, const fw_gltf_block *after);

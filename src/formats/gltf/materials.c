@@ -1,6 +1,5 @@
 #include "formats/gltf/materials.h"
 
-#include "base/classes.h"
 #include "base/text.h"
 
 enum {
@@ -9,15 +8,8 @@ enum {
 
 /* What is left out, by cause: lists of names for one warning each. */
 typedef struct losses {
-    char undefined[160], unsent[160], unreadable[160], unplaced[160];
+    char unsent[160], unreadable[160], unplaced[160];
 } losses;
-
-static fw_material plain_material(const fw_mesh *mesh) {
-    fw_material material = FW_PLAIN_MATERIAL;
-    for (size_t k = 0; mesh->colors && k < 3; k++)
-        material.color[k] = 1; /* it multiplies the vertices' colours */
-    return material;
-}
 
 static void note(char list[static 160], const char *name) {
     if (!strstr(list, name))
@@ -45,18 +37,12 @@ static void sift_maps(const fw_mesh *mesh, fw_material *material, losses *lost) 
 
     /* Exporters leave black as the colour under a texture. */
     if (color->name && !color->image.data && material->color[0] + material->color[1] + material->color[2] <= 0)
-        memcpy(material->color, plain_material(mesh).color, sizeof material->color);
+        memcpy(material->color, fw_plain_material(mesh).color, sizeof material->color);
 }
 
-static void warn_of(fw_context *ctx, const fw_mesh *mesh, const fw_materials *library, const losses *lost) {
-    if (library->missing_library)
-        fw_warn(ctx, "dropped_data",
-                "the colours and textures of \"%.120s\" are left out: it did not come with the OBJ",
-                library->missing_library);
-    else if (lost->undefined[0])
-        fw_warn(ctx, "dropped_data", "these materials are plain, since no MTL defines them: %s", lost->undefined);
+static void warn_of(fw_context *ctx, const fw_mesh *mesh, const losses *lost) {
     if (lost->unsent[0])
-        fw_warn(ctx, "dropped_data", "these textures did not come with the OBJ: %s", lost->unsent);
+        fw_warn(ctx, "dropped_data", "these textures did not come with the mesh: %s", lost->unsent);
     if (lost->unreadable[0])
         fw_warn(ctx, "dropped_data", "these textures are left out, since glTF holds only PNG and JPEG: %s",
                 lost->unreadable);
@@ -67,64 +53,14 @@ static void warn_of(fw_context *ctx, const fw_mesh *mesh, const fw_materials *li
                 lost->unplaced);
 }
 
-/* Maps that name one file have the same bytes, at the same address. */
-static bool list_images(fw_context *ctx, fw_arena *arena, fw_gltf_palette *palette) {
-    size_t count = palette->count * FW_MAP_KIND_COUNT;
-    fw_bytes *images = palette->images = FW_NEW(ctx, arena, fw_bytes, count);
-    for (size_t i = 0; images && i < count; i++)
-        images[i] = palette->materials[i / FW_MAP_KIND_COUNT].maps[i % FW_MAP_KIND_COUNT].image;
-    uint32_t *numbers = palette->image_of_map =
-        images ? fw_first_equal_keys(ctx, arena, images, sizeof *images, count) : NULL;
-    for (size_t i = 0; numbers && i < count; i++) {
-        if (!images[i].data)
-            continue;
-        if (numbers[i] == i) {
-            numbers[i] = (uint32_t)palette->image_count;
-            images[palette->image_count++] = images[i];
-        } else {
-            numbers[i] = numbers[numbers[i]];
-        }
-    }
-    return numbers;
-}
-
-bool fw_gltf_choose_materials(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh, fw_gltf_palette *palette) {
-    FW_SCOPED_ARENA(scratch);
-    FW_SCOPED_BUFFER(chosen, ctx);
-    const fw_materials *sent = mesh->file ? mesh->file->materials : NULL;
-    const fw_materials *library = sent ? sent : &(fw_materials){0};
-
-    /* With the library's names first, a group's first equal is its definition, if there is one. */
-    size_t name_count = library->count + mesh->group_count;
-    const char **names = FW_NEW(ctx, &scratch, const char *, name_count);
-    for (size_t i = 0; names && i < name_count; i++)
-        names[i] = i < library->count ? library->items[i].name : mesh->groups[i - library->count].name;
-    const uint32_t *first = names ? fw_first_equal_names(ctx, &scratch, names, name_count) : NULL;
-    uint32_t *of_name = fw_arena_unset_indices(ctx, &scratch, name_count);
-    *palette = (fw_gltf_palette){.of_group = fw_arena_unset_indices(ctx, arena, mesh->group_count)};
-    if (!first || !of_name || !palette->of_group)
+bool fw_gltf_choose_materials(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh, fw_palette *palette) {
+    if (!fw_choose_materials(ctx, arena, mesh, palette))
         return false;
-
-    /* Each name that faces use becomes one material. */
     losses lost = {0};
-    for (size_t g = 0; g < mesh->group_count; g++) {
-        uint32_t name = first[library->count + g];
-        if (mesh->groups[g].kind != FW_GROUP_MATERIAL)
-            continue;
-        if (of_name[name] == FW_NONE) {
-            fw_material material = name < library->count ? library->items[name] : plain_material(mesh);
-            material.name = names[name];
-            if (sent && name >= library->count)
-                note(lost.undefined, material.name);
-            sift_maps(mesh, &material, &lost);
-            fw_buffer_append(&chosen, &material, sizeof material);
-            of_name[name] = (uint32_t)palette->count++;
-        }
-        palette->of_group[g] = of_name[name];
-    }
-    warn_of(ctx, mesh, library, &lost);
-    palette->materials = fw_buffer_keep(ctx, &chosen, arena);
-    return palette->materials && list_images(ctx, arena, palette);
+    for (size_t m = 0; m < palette->count; m++)
+        sift_maps(mesh, &palette->materials[m], &lost);
+    warn_of(ctx, mesh, &lost);
+    return fw_list_images(ctx, arena, palette);
 }
 
 static void put_numbers(fw_gltf_editor *editor, cJSON *owner, const char *key, const double *values, size_t count) {
@@ -194,7 +130,7 @@ static cJSON *add_material(fw_gltf_editor *editor, const fw_material *material) 
     return json;
 }
 
-void fw_gltf_add_materials(fw_gltf_editor *editor, const fw_gltf_palette *palette) {
+void fw_gltf_add_materials(fw_gltf_editor *editor, const fw_palette *palette) {
     static const char *const KEYS[] = {
         [FW_MAP_COLOR] = "baseColorTexture", [FW_MAP_EMISSION] = "emissiveTexture", [FW_MAP_NORMAL] = "normalTexture"};
     texture_list textures = {fw_arena_unset_indices(editor->ctx, &editor->arena, 2 * palette->image_count), 0};
@@ -217,6 +153,6 @@ void fw_gltf_add_materials(fw_gltf_editor *editor, const fw_gltf_palette *palett
 }
 
 void fw_gltf_add_plain_material(fw_gltf_editor *editor, const fw_mesh *mesh) {
-    fw_material material = plain_material(mesh);
+    fw_material material = fw_plain_material(mesh);
     add_material(editor, &material);
 }

@@ -2,20 +2,6 @@
 
 #include "mesh/rounding.h"
 
-/* Shepperd's method: the column of 4 q qᵀ with the largest diagonal entry is the surest multiple of q. */
-static void quaternion_of(const fw_mat3 *rotation, double quaternion[4]) {
-    fw_vec3 x = rotation->rows[0], y = rotation->rows[1], z = rotation->rows[2];
-    const double products[4][4] = {{1 + x.x - y.y - z.z, x.y + y.x, x.z + z.x, z.y - y.z},
-                                   {x.y + y.x, 1 - x.x + y.y - z.z, y.z + z.y, x.z - z.x},
-                                   {x.z + z.x, y.z + z.y, 1 - x.x - y.y + z.z, y.x - x.y},
-                                   {z.y - y.z, x.z - z.x, y.x - x.y, 1 + x.x + y.y + z.z}};
-    size_t best = 0;
-    for (size_t k = 1; k < 4; k++)
-        best = products[k][k] > products[best][best] ? k : best;
-    for (size_t k = 0; k < 4; k++)
-        quaternion[k] = products[best][k] / (2 * sqrt(products[best][best]));
-}
-
 void fw_gltf_turn_rotation(const double turn[4], double rotation[4]) {
     fw_vec3 a = fw_vec(turn[0], turn[1], turn[2]), b = fw_vec(rotation[0], rotation[1], rotation[2]);
     fw_vec3 axis = fw_add_scaled(fw_add_scaled(fw_cross(a, b), b, turn[3]), a, rotation[3]);
@@ -34,7 +20,7 @@ bool fw_gltf_local_turn(const fw_gltf_job *job, const fw_moved_joints *joints, u
     fw_mat3 local = fw_mat3_multiply(&joints->turn, &parent);
     local = fw_mat3_multiply(&inverse, &local);
     local = fw_nearest_rotation(&local);
-    quaternion_of(&local, turn);
+    fw_gltf_quaternion_of(&local, turn);
     return true;
 }
 

@@ -11,7 +11,7 @@ typedef struct cursor {
 } cursor;
 
 static cursor cursor_in(const fw_shape *shape, const fw_gltf_block *block) {
-    return (cursor){shape ? fw_gltf_shape_part(shape, block->first, block->count) : (fw_shape){0}, block->first};
+    return (cursor){shape ? fw_shape_part(shape, block->first, block->count) : (fw_shape){0}, block->first};
 }
 
 static size_t next_vertex(const cursor *at) {
@@ -62,8 +62,8 @@ static bool move_positions(const fw_gltf_mover *self, const cJSON *target, size_
     fw_context *ctx = self->job->editor->ctx;
     const fw_gltf_block *block = self->after;
     const fw_mesh_output *output = self->job->output;
-    fw_shape part = fw_gltf_shape_part(&output->own_shapes[shape], block->first, block->count);
-    if (!fw_gltf_shape_changes(output, shape, block->first, block->count) && (!self->is_turned || part.count == 0))
+    fw_shape part = fw_shape_part(&output->own_shapes[shape], block->first, block->count);
+    if (!fw_output_changes_shape(output, shape, block->first, block->count) && (!self->is_turned || part.count == 0))
         return true;
 
     delta_list list;

@@ -5,6 +5,20 @@
 #include "base/text.h"
 #include "formats/gltf/references.h"
 
+/* Shepperd's method: the column of 4 q qᵀ with the largest diagonal entry is the surest multiple of q. */
+void fw_gltf_quaternion_of(const fw_mat3 *rotation, double quaternion[4]) {
+    fw_vec3 x = rotation->rows[0], y = rotation->rows[1], z = rotation->rows[2];
+    const double products[4][4] = {{1 + x.x - y.y - z.z, x.y + y.x, x.z + z.x, z.y - y.z},
+                                   {x.y + y.x, 1 - x.x + y.y - z.z, y.z + z.y, x.z - z.x},
+                                   {x.z + z.x, y.z + z.y, 1 - x.x - y.y + z.z, y.x - x.y},
+                                   {z.y - y.z, x.z - z.x, y.x - x.y, 1 + x.x + y.y + z.z}};
+    size_t best = 0;
+    for (size_t k = 1; k < 4; k++)
+        best = products[k][k] > products[best][best] ? k : best;
+    for (size_t k = 0; k < 4; k++)
+        quaternion[k] = products[best][k] / (2 * sqrt(products[best][best]));
+}
+
 fw_affine fw_gltf_transform(fw_vec3 translation, const double rotation[4], fw_vec3 scale) {
     fw_affine transform = {.shift = translation};
     fw_vec3 axis = fw_vec(rotation[0], rotation[1], rotation[2]);

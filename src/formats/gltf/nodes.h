@@ -29,6 +29,8 @@ bool fw_gltf_read_joints(fw_context *ctx, fw_arena *arena, const fw_gltf_documen
 /* The rotation is a quaternion x, y, z, w of any length. */
 fw_affine fw_gltf_transform(fw_vec3 translation, const double rotation[4], fw_vec3 scale);
 
+void fw_gltf_quaternion_of(const fw_mat3 *rotation, double quaternion[4]);
+
 /* Which of the `count` "nodes" or "meshes" an animation's channel drives, by its target or by a pointer; or FW_NONE.
  * Sets the property's name. */
 uint32_t fw_gltf_channel_item(const cJSON *channel, const char *array, size_t count, const char **property);

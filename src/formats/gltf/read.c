@@ -2,7 +2,7 @@
 #include "formats/gltf/color.h"
 #include "formats/gltf/gltf.h"
 #include "formats/gltf/open.h"
-#include "formats/gltf/scene.h"
+#include "formats/gltf/read_materials.h"
 
 typedef enum attribute {
     NORMAL,
@@ -207,20 +207,26 @@ static bool read_primitives(fw_gltf_decoder *decoder, fw_arena *arena, const fw_
            (!mesh->uvs || mark_gaps(decoder->ctx, arena, scene, mesh, TEXCOORD, &mesh->uv_indices));
 }
 
-static const char *list_extras(fw_context *ctx, fw_arena *arena, const fw_gltf_scene *scene) {
-    static const char *const KEYS[] = {"materials", "textures", "skins", "animations", "cameras", "extensions"};
-    char list[120] = "";
-    for (size_t i = 0; i < FW_LENGTH(KEYS); i++)
-        if (cJSON_GetArrayItem(fw_gltf_get(scene->document->root.node, KEYS[i]), 0))
-            fw_list_append(list, sizeof list, KEYS[i]);
+static bool has_any(const fw_gltf_scene *scene, const char *key) {
+    return cJSON_GetArrayItem(fw_gltf_get(scene->document->root.node, key), 0);
+}
+
+static bool list_extras(fw_context *ctx, fw_arena *arena, const fw_gltf_scene *scene, fw_mesh_file *file) {
     bool has_lines = false;
     for (size_t i = 0; i < scene->instance_count; i++)
         for (size_t p = 0; p < scene->instances[i].primitive_count; p++)
             has_lines |= scene->instances[i].primitives[p].mode > FW_GLTF_POINTS &&
                          scene->instances[i].primitives[p].mode < FW_GLTF_TRIANGLES;
-    if (has_lines)
-        fw_list_append(list, sizeof list, "lines");
-    return fw_arena_copy(ctx, arena, fw_bytes_of(list));
+    const fw_extra extras[] = {
+        {"materials", has_any(scene, "materials"), true},
+        {"textures", has_any(scene, "textures"), true},
+        {"skins", has_any(scene, "skins"), true},
+        {"animations", has_any(scene, "animations"), false},
+        {"cameras", has_any(scene, "cameras"), false},
+        {"extensions", has_any(scene, "extensions"), false},
+        {"lines", has_lines, false},
+    };
+    return fw_list_extras(ctx, arena, extras, FW_LENGTH(extras), file);
 }
 
 static fw_mesh *read_document(fw_context *ctx, fw_arena *arena, fw_bytes bytes, const fw_companions *companions) {
@@ -233,13 +239,12 @@ static fw_mesh *read_document(fw_context *ctx, fw_arena *arena, fw_bytes bytes, 
         return NULL;
     mesh->bounds = fw_box_around(mesh->positions, mesh->vertex_count);
     fw_mesh_file *file = fw_attach_file(ctx, arena, mesh, fw_is_glb(bytes) ? FW_FORMAT_GLB : FW_FORMAT_GLTF, bytes);
-    const char *extras = file ? list_extras(ctx, arena, scene) : NULL;
-    if (!extras)
+    if (!file || !list_extras(ctx, arena, scene, file))
         return NULL;
     file->layout = scene;
     file->metres_per_unit = 1;
-    file->extras = extras[0] ? extras : NULL;
-    return mesh;
+    file->materials = fw_gltf_read_materials(ctx, arena, scene);
+    return file->materials ? mesh : NULL;
 }
 
 fw_mesh *fw_gltf_read(fw_context *ctx, fw_arena *arena, fw_bytes bytes, const fw_companions *companions) {

@@ -6,8 +6,8 @@
 static bool takes_shapes(const fw_mesh_output *output, const fw_gltf_instance *instance) {
     for (const fw_shape *shape = output->added_shapes; shape < output->added_shapes + output->added_shape_count;
          shape++) {
-        if (fw_gltf_shape_rank(shape, instance->first_vertex) <
-            fw_gltf_shape_rank(shape, instance->first_vertex + instance->vertex_count))
+        if (fw_shape_rank(shape, instance->first_vertex) <
+            fw_shape_rank(shape, instance->first_vertex + instance->vertex_count))
             return true;
         for (size_t t = 0; t < instance->target_count; t++)
             if (strcmp(instance->target_names[t], shape->name) == 0)
@@ -67,7 +67,7 @@ static bool instance_changes(const fw_gltf_job *job, size_t index) {
     for (size_t t = 0; !changes && t < instance->target_count; t++)
         changes =
             instance->target_shapes[t] != FW_NONE &&
-            fw_gltf_shape_changes(output, instance->target_shapes[t], instance->first_vertex, instance->vertex_count);
+            fw_output_changes_shape(output, instance->target_shapes[t], instance->first_vertex, instance->vertex_count);
 
     /* Normals turn at a seam when the mesh on its other side moves. */
     for (size_t v = instance->first_vertex; !changes && output->normals && output->normals != output->mesh->normals &&
@@ -135,41 +135,17 @@ static bool separate_meshes(fw_gltf_job *job) {
     return !editor->has_failed;
 }
 
-/* True if a shape of the mesh's own now moves vertices of an instance that has no target for it. */
-static bool outgrows_targets(const fw_mesh_output *output, size_t shape) {
-    const fw_gltf_scene *scene = output->mesh->file->layout;
+static bool outgrows_targets(const void *argument, const fw_shape *shape, size_t index) {
+    const fw_gltf_scene *scene = argument;
     for (const fw_gltf_instance *instance = scene->instances; instance < scene->instances + scene->instance_count;
          instance++) {
-        bool lacks_target =
-            fw_gltf_shape_part(&output->own_shapes[shape], instance->first_vertex, instance->vertex_count).count > 0;
+        bool lacks_target = fw_shape_part(shape, instance->first_vertex, instance->vertex_count).count > 0;
         for (size_t t = 0; lacks_target && t < instance->target_count; t++)
-            lacks_target = instance->target_shapes[t] != shape;
+            lacks_target = instance->target_shapes[t] != index;
         if (lacks_target)
             return true;
     }
     return false;
-}
-
-/* Such shapes are added anew, ahead of the others. */
-static bool add_outgrown_shapes(fw_context *ctx, fw_arena *arena, fw_mesh_output *output) {
-    if (output->own_shapes == output->mesh->shapes)
-        return true;
-    fw_shape *shapes = FW_NEW(ctx, arena, fw_shape, output->mesh->shape_count + output->added_shape_count);
-    if (!shapes)
-        return false;
-    size_t count = 0;
-    for (size_t s = 0; s < output->mesh->shape_count; s++) {
-        if (outgrows_targets(output, s) && !fw_output_replaces_shape(output, output->own_shapes[s].name))
-            shapes[count++] = output->own_shapes[s];
-        if (!fw_check_running(ctx))
-            return false;
-    }
-    for (size_t s = 0; s < output->added_shape_count; s++)
-        shapes[count + s] = output->added_shapes[s];
-    output->added_shapes = shapes;
-    output->added_shape_count += count;
-    output->still_shape_count += count;
-    return true;
 }
 
 static bool start_job(fw_gltf_editor *editor, const fw_mesh_output *output, fw_gltf_job *job) {
@@ -203,7 +179,8 @@ bool fw_gltf_rewrite(fw_context *ctx, const fw_mesh_output *wanted, fw_buffer *o
     FW_SCOPED_GLTF_EDITOR(editor);
     fw_mesh_output output = *wanted;
     fw_gltf_job job;
-    if (!fw_gltf_edit(ctx, source->document, &editor) || !add_outgrown_shapes(ctx, &editor.arena, &output) ||
+    if (!fw_gltf_edit(ctx, source->document, &editor) ||
+        !fw_add_outgrown_shapes(ctx, &editor.arena, &output, outgrows_targets, source) ||
         !start_job(&editor, &output, &job))
         return false;
 

@@ -169,12 +169,15 @@ static bool gather_triangles(fw_context *ctx, fw_arena *arena, const fw_mesh_out
     if (!corners || !split->indices ||
         !fw_lists_by_key(ctx, &scratch, primitive_of, mesh->face_count, split->primitive_count, &faces))
         return false;
+
+    /* Left-handed axes are mirrored, which turns faces over. */
+    bool is_mirrored = fw_mat3_determinant(&output->to_y_up) < 0;
     size_t count = 0;
     for (size_t p = 0; p < split->primitive_count; p++) {
         split->primitives[p].first_index = count;
         for (size_t k = faces.starts[p]; k < faces.starts[p + 1]; k++)
             for (size_t i = first_index_of(mesh, faces.items[k]); i < first_index_of(mesh, faces.items[k] + 1); i++)
-                split->indices[count++] = numbers[corners[i]];
+                split->indices[count++] = numbers[corners[is_mirrored ? i - i % 3 + (3 - i % 3) % 3 : i]];
         split->primitives[p].index_count = count - split->primitives[p].first_index;
     }
     return true;

@@ -1,11 +1,5 @@
-#include <stdio.h>
-
 #include "base/buffer.h"
-#include "base/classes.h"
-#include "base/text.h"
 #include "formats/gltf/instancing.h"
-
-#define MAX_RENAMINGS 8
 
 static size_t count_of(const cJSON *container) {
     return (size_t)cJSON_GetArraySize(container);
@@ -14,32 +8,6 @@ static size_t count_of(const cJSON *container) {
 static const cJSON *target_names_of(const cJSON *owner) {
     const cJSON *names = fw_gltf_get(fw_gltf_get(owner, "extras"), "targetNames");
     return cJSON_IsArray(names) && names->child ? names : NULL;
-}
-
-static const char *numbered(fw_context *ctx, fw_arena *arena, const char *name, size_t number) {
-    char text[320];
-    snprintf(text, sizeof text, "%.200s_%zu", name, number);
-    return fw_copy_name(ctx, arena, fw_bytes_of(text));
-}
-
-/* A name that comes again gets its target's number, and gets it again if that name is taken too. */
-static bool make_unique(fw_context *ctx, fw_arena *arena, const char **names, size_t count) {
-    for (size_t round = 0; round < MAX_RENAMINGS; round++) {
-        FW_SCOPED_ARENA(scratch);
-        const uint32_t *first = fw_first_equal_names(ctx, &scratch, names, count);
-        if (!first)
-            return false;
-        bool is_unique = true;
-        for (size_t t = 0; t < count; t++) {
-            is_unique &= first[t] == t;
-            names[t] = first[t] == t ? names[t] : numbered(ctx, arena, names[t], t);
-            if (!names[t])
-                return false;
-        }
-        if (is_unique)
-            return true;
-    }
-    return fw_fail(ctx, FW_ERROR_INVALID_FILE, "a mesh's morph targets repeat names that numbers do not tell apart");
 }
 
 /* Some exporters name a target by its accessor. */
@@ -65,7 +33,7 @@ static bool name_targets(fw_context *ctx, fw_arena *arena, const fw_gltf_documen
     const cJSON *given = list ? list->child : NULL;
     for (size_t t = 0; names && t < instance->target_count; t++) {
         const char *name = given ? cJSON_GetStringValue(given) : name_on_accessor(document, target);
-        names[t] = name && name[0] ? name : numbered(ctx, arena, "target", t);
+        names[t] = name && name[0] ? name : fw_numbered_name(ctx, arena, "target", t);
         if (!names[t])
             return false;
         given = given ? given->next : NULL;
@@ -73,7 +41,7 @@ static bool name_targets(fw_context *ctx, fw_arena *arena, const fw_gltf_documen
     }
 
     instance->target_shapes = fw_arena_unset_indices(ctx, arena, instance->target_count);
-    return names && instance->target_shapes && make_unique(ctx, arena, names, instance->target_count);
+    return names && instance->target_shapes && fw_make_names_unique(ctx, arena, names, instance->target_count);
 }
 
 static bool count_faces(fw_gltf_decoder *decoder, fw_gltf_primitive *primitive) {

@@ -135,8 +135,8 @@ static bool bind_shape(fw_gltf_job *job, const vrm_version *version, uint32_t *c
          instance++) {
         uint32_t owner = owner_of(job, version, instance);
         if (owner >= owner_count || unbound[owner] == FW_NONE ||
-            fw_gltf_shape_rank(shape, instance->first_vertex) ==
-                fw_gltf_shape_rank(shape, instance->first_vertex + instance->vertex_count))
+            fw_shape_rank(shape, instance->first_vertex) ==
+                fw_shape_rank(shape, instance->first_vertex + instance->vertex_count))
             continue;
         cJSON *added = fw_gltf_object(editor, fw_gltf_array(editor, expression, version->binds), NULL);
         fw_gltf_put_number(editor, added, owner_key, owner);

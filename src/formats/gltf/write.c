@@ -1,10 +1,10 @@
-/* A new glTF: one node and one mesh. Shapes are then added as to any other. */
+/* A new glTF: one mesh in metres with y up, and its skeleton. Shapes are then added as to any other. */
 #include "formats/gltf/color.h"
 #include "formats/gltf/gltf.h"
 #include "formats/gltf/job.h"
 #include "formats/gltf/materials.h"
 #include "formats/gltf/open.h"
-#include "formats/gltf/split.h"
+#include "formats/gltf/write_skin.h"
 
 typedef enum attribute {
     POSITION,
@@ -14,11 +14,20 @@ typedef enum attribute {
     ATTRIBUTE_COUNT
 } attribute;
 
+static fw_mat3 to_gltf(const fw_mesh_output *output) {
+    fw_mat3 matrix = output->to_y_up;
+    for (size_t k = 0; k < 3; k++)
+        matrix.rows[k] = fw_scale(matrix.rows[k], output->metres_per_unit);
+    return matrix;
+}
+
 static double component_of(const fw_mesh_output *output, const fw_split_vertex *vertex, attribute kind, size_t k) {
     if (kind == POSITION)
-        return output->metres_per_unit * output->positions[vertex->source].axis[k];
-    if (kind != COLOR)
-        return kind == NORMAL ? vertex->normal[k] : vertex->uv[k];
+        return output->metres_per_unit * fw_dot(output->to_y_up.rows[k], output->positions[vertex->source]);
+    if (kind == NORMAL)
+        return fw_dot(output->to_y_up.rows[k], fw_vec(vertex->normal[0], vertex->normal[1], vertex->normal[2]));
+    if (kind == TEXCOORD)
+        return vertex->uv[k];
     double level = fw_clamp(output->mesh->colors[vertex->source].rgba[k], 0, 1);
     return k < 3 ? fw_linear_from_srgb(level) : level;
 }
@@ -46,6 +55,10 @@ static bool add_primitive(fw_gltf_editor *editor, const fw_mesh_output *output, 
             fw_gltf_add_floats(editor, values, primitive->vertex_count, width, FW_GLTF_FOR_VERTICES, FW_NONE));
     }
 
+    if (mesh->joint_count > 0 && !fw_gltf_add_influences(editor, mesh, split->vertices + primitive->first_vertex,
+                                                         primitive->vertex_count, fw_gltf_get(json, "attributes")))
+        return false;
+
     if (primitive->index_count == 0)
         fw_gltf_put_number(editor, json, "mode", FW_GLTF_POINTS);
     else
@@ -57,7 +70,7 @@ static bool add_primitive(fw_gltf_editor *editor, const fw_mesh_output *output, 
 
 /* A group becomes a material, the node's name, or a name in its primitives' extras. */
 static bool name_primitives(fw_gltf_editor *editor, const fw_mesh *mesh, const fw_split_mesh *split,
-                            const fw_gltf_palette *palette, cJSON *const *primitives) {
+                            const fw_palette *palette, cJSON *const *primitives) {
     cJSON *node = cJSON_GetArrayItem(fw_gltf_get(editor->root, "nodes"), 0);
     size_t pieces = 0;
     for (size_t g = 0; g < mesh->group_count; g++) {
@@ -82,7 +95,7 @@ static bool name_primitives(fw_gltf_editor *editor, const fw_mesh *mesh, const f
 }
 
 static bool add_mesh(fw_gltf_editor *editor, const fw_mesh_output *output, const fw_split_mesh *split,
-                     const fw_gltf_palette *palette) {
+                     const fw_palette *palette) {
     cJSON *list = fw_gltf_array(editor, cJSON_GetArrayItem(fw_gltf_get(editor->root, "meshes"), 0), "primitives");
     for (size_t p = 0; p < split->primitive_count; p++)
         if (!add_primitive(editor, output, split, &split->primitives[p], fw_gltf_object(editor, list, NULL)))
@@ -108,12 +121,12 @@ static bool add_mesh(fw_gltf_editor *editor, const fw_mesh_output *output, const
 static bool find_image(void *palette, fw_bytes number, fw_bytes *content) {
     double index = 0;
     fw_parse_whole_double(number, &index);
-    *content = ((const fw_gltf_palette *)palette)->images[(size_t)index];
+    *content = ((const fw_palette *)palette)->images[(size_t)index];
     return true;
 }
 
 /* An empty scene that links to the palette's images by number, so that saving embeds them as it does any others. */
-static const fw_gltf_document *start_document(fw_context *ctx, fw_arena *arena, fw_gltf_palette *palette) {
+static const fw_gltf_document *start_document(fw_context *ctx, fw_arena *arena, fw_palette *palette) {
     FW_SCOPED_BUFFER(text, ctx);
     fw_buffer_puts(&text, "{\"asset\":{\"version\":\"2.0\",\"generator\":\"facewarp\"},\"scene\":0,"
                           "\"scenes\":[{\"nodes\":[0]}],\"nodes\":[{\"mesh\":0}],\"meshes\":[{}]");
@@ -128,16 +141,18 @@ static bool write_geometry(fw_context *ctx, const fw_mesh_output *output, const 
                            fw_buffer *out) {
     FW_SCOPED_ARENA(scratch);
     FW_SCOPED_GLTF_EDITOR(editor);
-    fw_gltf_palette palette;
+    fw_palette palette;
     if (!fw_gltf_choose_materials(ctx, &scratch, output->mesh, &palette))
         return false;
     const fw_gltf_document *start = start_document(ctx, &scratch, &palette);
+    fw_mat3 matrix = to_gltf(output);
     return start && fw_gltf_edit(ctx, start, &editor) && add_mesh(&editor, output, split, &palette) &&
+           (output->mesh->joint_count == 0 || fw_gltf_add_skeleton(&editor, output, &matrix)) &&
            fw_gltf_save(&editor, format, out);
 }
 
-/* Has a shape move the split vertices, in metres. `slot_of` is all FW_NONE, before and after. */
-static bool split_shape(fw_context *ctx, fw_arena *arena, const fw_split_mesh *split, double metres_per_unit,
+/* Has a shape move the split vertices, in glTF's space. `slot_of` is all FW_NONE, before and after. */
+static bool split_shape(fw_context *ctx, fw_arena *arena, const fw_split_mesh *split, const fw_mat3 *matrix,
                         uint32_t *slot_of, fw_shape *shape) {
     for (uint32_t i = 0; i < shape->count; i++)
         slot_of[shape->vertices[i]] = i;
@@ -153,7 +168,7 @@ static bool split_shape(fw_context *ctx, fw_arena *arena, const fw_split_mesh *s
         uint32_t slot = slot_of[split->vertices[v].source];
         if (slot != FW_NONE) {
             vertices[i] = (uint32_t)v;
-            deltas[i++] = fw_scale(shape->deltas[slot], metres_per_unit);
+            deltas[i++] = fw_mat3_apply(matrix, shape->deltas[slot]);
         }
     }
     for (size_t i = 0; i < shape->count; i++)
@@ -195,9 +210,10 @@ bool fw_gltf_write(fw_context *ctx, const fw_mesh_output *output, fw_buffer *out
     shaped.still_shape_count = count;
     for (size_t s = 0; s < output->added_shape_count; s++)
         shapes[count++] = output->added_shapes[s];
-    bool fit_as_they_are = keeps_vertices(&split, mesh) && output->metres_per_unit == 1;
+    fw_mat3 matrix = to_gltf(output);
+    bool fit_as_they_are = keeps_vertices(&split, mesh) && fw_mat3_distance_from_identity(&matrix) == 0;
     for (size_t s = 0; !fit_as_they_are && s < count; s++)
-        if (!fw_check_running(ctx) || !split_shape(ctx, &scratch, &split, output->metres_per_unit, slot_of, &shapes[s]))
+        if (!fw_check_running(ctx) || !split_shape(ctx, &scratch, &split, &matrix, slot_of, &shapes[s]))
             return false;
     shaped.positions = shaped.mesh->positions;
     shaped.normals = shaped.mesh->normals;
