@@ -103,10 +103,6 @@ static double progress(const pairs *skin, const fw_pose *parent, const fw_pose *
     return median_of(shares, skin->count);
 }
 
-static double ramp(double value, double low, double high) {
-    return fw_smoothstep((value - low) / (high - low));
-}
-
 fw_pose fw_jaw_pose(const fw_jaw *jaw, const fw_pose *parent, const fw_vec3 *positions, const fw_vec3 *motions) {
     pairs skin;
     gather(&jaw->chin, positions, motions, &skin);
@@ -117,8 +113,8 @@ fw_pose fw_jaw_pose(const fw_jaw *jaw, const fw_pose *parent, const fw_vec3 *pos
     double agreement = 1 - total_miss(&skin, &own) / departure;
     pairs around;
     gather(&jaw->witnesses, positions, motions, &around);
-    double share = ramp(agreement, LEAST_AGREEMENT, FULL_AGREEMENT) *
-                   ramp(progress(&around, parent, &own), LEAST_PROGRESS, FULL_PROGRESS);
+    double share = fw_ramp(agreement, LEAST_AGREEMENT, FULL_AGREEMENT) *
+                   fw_ramp(progress(&around, parent, &own), LEAST_PROGRESS, FULL_PROGRESS);
     if (share == 0)
         return *parent;
     for (size_t i = 0; i < skin.count; i++)

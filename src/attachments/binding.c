@@ -2,7 +2,6 @@
  */
 #include "attachments/binding.h"
 
-#include "attachments/roots.h"
 #include "mesh/geodesic.h"
 #include "numeric/cholesky.h"
 #include "numeric/pose.h"
@@ -213,6 +212,10 @@ void fw_binding_spread(const fw_binding *binding, fw_vec3 *corrections) {
         corrections[binding->nodes[i]] = fw_scale(corrections[binding->nodes[i]], FIRM_PULL);
     if (binding->held_factor)
         fw_cholesky_solve(binding->held_factor, corrections);
+}
+
+fw_bound_nodes fw_binding_nodes(const fw_binding *binding) {
+    return (fw_bound_nodes){binding->count, binding->nodes, binding->roots};
 }
 
 double fw_binding_gap(const fw_binding *binding) {

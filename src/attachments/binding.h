@@ -3,7 +3,7 @@
 #ifndef FW_ATTACHMENTS_BINDING_H
 #define FW_ATTACHMENTS_BINDING_H
 
-#include "mesh/surface.h"
+#include "attachments/roots.h"
 
 typedef struct fw_binding fw_binding;
 
@@ -23,6 +23,14 @@ void fw_binding_follow(const fw_binding *binding, const fw_vec3 *skin_motions, f
 
 /* Given corrections that are zero but on the held nodes, lets them fade out over the nodes around. */
 void fw_binding_spread(const fw_binding *binding, fw_vec3 *corrections);
+
+typedef struct fw_bound_nodes {
+    size_t count;
+    const uint32_t *nodes;
+    const fw_root *roots;
+} fw_bound_nodes;
+
+fw_bound_nodes fw_binding_nodes(const fw_binding *binding);
 
 /* The least distance of a bound node from the skin. */
 double fw_binding_gap(const fw_binding *binding);

@@ -37,7 +37,8 @@ static double height_above(const fw_lids *lids, const ball *eye, fw_vec3 positio
     fw_vec3 outward = fw_sub(position, eye->centre);
     fw_vec3 direction = fw_normalize(fw_add(fw_normalize(outward), fw_vec(1e-9, 2e-9, 3e-9)));
     double start = 1.05 * eye->radius;
-    double depth = fw_bvh_reach(lids->bvh, fw_add_scaled(eye->centre, direction, start), fw_scale(direction, -1));
+    double depth =
+        fw_bvh_cast(lids->bvh, fw_add_scaled(eye->centre, direction, start), fw_scale(direction, -1)).distance;
     return depth < start ? fw_length(outward) - (start - depth) : INFINITY;
 }
 

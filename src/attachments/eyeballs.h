@@ -2,7 +2,7 @@
 #ifndef FW_ATTACHMENTS_EYEBALLS_H
 #define FW_ATTACHMENTS_EYEBALLS_H
 
-#include "mesh/pieces.h"
+#include "anatomy/pieces.h"
 
 typedef struct fw_lids fw_lids;
 

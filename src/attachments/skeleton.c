@@ -66,13 +66,6 @@ static void include_box(fw_box *box, fw_box other) {
     fw_box_include(box, other.max);
 }
 
-static fw_box piece_box(const builder *self, size_t piece) {
-    fw_box box = fw_box_empty();
-    for (size_t i = 0; i < fw_piece_size(self->pieces, piece); i++)
-        fw_box_include(&box, self->surface->positions[fw_piece_nodes(self->pieces, piece)[i]]);
-    return box;
-}
-
 static uint32_t nearest_cluster(const fw_skeleton *skeleton, fw_vec3 point) {
     uint32_t best = 0;
     for (uint32_t c = 1; c < skeleton->count; c++)
@@ -82,12 +75,12 @@ static uint32_t nearest_cluster(const fw_skeleton *skeleton, fw_vec3 point) {
     return best;
 }
 
-static void find_clusters(const builder *self) {
+static void find_clusters(const builder *self, const bool *is_carried) {
     fw_skeleton *skeleton = self->skeleton;
     for (size_t p = 0; p < self->pieces->count; p++) {
-        if (self->pieces->kinds[p] != FW_PIECE_SOLID)
+        if (!is_carried[fw_piece_nodes(self->pieces, p)[0]])
             continue;
-        fw_box box = piece_box(self, p);
+        fw_box box = self->pieces->boxes[p];
         for (size_t c = skeleton->count; c-- > 0;) {
             if (boxes_meet(box, skeleton->clusters[c].box)) {
                 include_box(&box, skeleton->clusters[c].box);
@@ -100,8 +93,8 @@ static void find_clusters(const builder *self) {
             include_box(&skeleton->clusters[nearest_cluster(skeleton, box_centre(box))].box, box);
     }
     for (size_t p = 0; p < self->pieces->count; p++)
-        if (self->pieces->kinds[p] == FW_PIECE_SOLID)
-            self->cluster_of_piece[p] = nearest_cluster(skeleton, box_centre(piece_box(self, p)));
+        if (is_carried[fw_piece_nodes(self->pieces, p)[0]])
+            self->cluster_of_piece[p] = nearest_cluster(skeleton, box_centre(self->pieces->boxes[p]));
 }
 
 typedef struct lookout {
@@ -114,13 +107,12 @@ static void find_outer_skin(void *argument, size_t begin, size_t end) {
     const builder *self = ((const lookout *)argument)->builder;
     const cluster *mouth = ((const lookout *)argument)->mouth;
     const fw_surface *skin = self->pieces->skin;
-    fw_vec3 skew = fw_vec(1e-3, 2e-3, 3e-3); /* a ray must not run along an axis */
     for (size_t n = begin; n < end; n++) {
         if (!(skin->areas[n] > 0) || fw_distance(skin->positions[n], mouth->centre) > 1.5 * mouth->width)
             continue;
-        fw_vec3 out = fw_add_scaled(skew, skin->normals[n], self->pieces->is_inverted ? -1 : 1);
+        fw_vec3 out = fw_scale(skin->normals[n], self->pieces->is_inverted ? -1 : 1);
         fw_vec3 start = fw_add_scaled(skin->positions[n], out, 0.05 * sqrt(skin->areas[n]));
-        self->outer_areas[n] = fw_bvh_cast(skin->bvh, start, out) == FW_HIT_NOTHING ? skin->areas[n] : 0;
+        self->outer_areas[n] = fw_bvh_cast(skin->bvh, start, out).side == FW_HIT_NOTHING ? skin->areas[n] : 0;
     }
 }
 
@@ -323,7 +315,7 @@ fw_skeleton *fw_skeleton_build(fw_context *ctx, fw_arena *arena, const fw_surfac
     self.skeleton->shares = shares;
     if (!memchr(is_carried, true, count))
         return self.skeleton;
-    find_clusters(&self);
+    find_clusters(&self, is_carried);
     for (size_t n = 0; n < count; n++)
         keys[n] = is_carried[n] ? self.cluster_of_piece[pieces->piece_of_node[n]] : FW_NONE;
     bool ok =

@@ -1,9 +1,10 @@
 /* Which bone carries each solid piece of a head. Solids that lie together, such as the shells of an eye, move as one.
- * Those that lie in two rows are a mouth: each row has a bone, and a piece that reaches into both bends. */
+ * Those that lie in two rows are a mouth: each row has a bone, and a piece that reaches into both bends. That
+ * needs no face; where one is known, mouth_rig.h knows the mouth better. */
 #ifndef FW_ATTACHMENTS_SKELETON_H
 #define FW_ATTACHMENTS_SKELETON_H
 
-#include "mesh/pieces.h"
+#include "anatomy/pieces.h"
 
 typedef struct fw_skeleton fw_skeleton;
 

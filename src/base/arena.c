@@ -15,6 +15,15 @@ void fw_arena_adopt(fw_arena *arena, void *data) {
     arena->size += block->size;
 }
 
+void fw_arena_merge(fw_arena *arena, fw_arena *other) {
+    fw_block **end = &other->newest;
+    while (*end)
+        end = &(*end)->next;
+    *end = arena->newest;
+    *arena = (fw_arena){other->newest, arena->size + other->size};
+    *other = (fw_arena){0};
+}
+
 void *fw_arena_allocate(fw_context *ctx, fw_arena *arena, size_t count, size_t size, bool zeroed) {
     size_t total;
     if (__builtin_mul_overflow(count, size, &total))

@@ -34,6 +34,9 @@ void fw_arena_adopt(fw_arena *arena, void *data);
 /* Has release(resource) called with the arena's release, or at once if this fails. */
 bool fw_arena_defer(fw_context *ctx, fw_arena *arena, void (*release)(void *resource), void *resource);
 
+/* Takes over all that `other` holds, as when a second thread has filled that. */
+void fw_arena_merge(fw_arena *arena, fw_arena *other);
+
 /* Counts memory that a library takes for itself against the budget, until the arena's release. */
 bool fw_arena_account(fw_context *ctx, fw_arena *arena, size_t size);
 

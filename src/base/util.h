@@ -68,6 +68,11 @@ static inline double fw_smoothstep(double value) {
     return u * u * (3 - 2 * u);
 }
 
+/* The same from `low` to `high`. */
+static inline double fw_ramp(double value, double low, double high) {
+    return fw_smoothstep((value - low) / (high - low));
+}
+
 /* Seconds on a clock that never goes back. */
 static inline double fw_now(void) {
     struct timespec now;

@@ -1,61 +1,9 @@
 #include "blend/spray.h"
 
-#include "attachments/roots.h"
 #include "mesh/geodesic.h"
-#include "mesh/pieces.h"
 
-/* A covering grows from the skin if it comes this near, in diagonals of the mesh, and has at most this share of its
- * area. Otherwise it is a surface in its own right. */
-#define GROWTH_GAP 0.02
-#define GROWTH_AREA 0.5
 /* A position goes to the skin under a growth, unless that is farther than this share of the radius. */
 #define SKIN_PREFERENCE 0.5
-
-struct fw_growths {
-    size_t count;
-    uint32_t *nodes;
-    fw_root *roots;  /* parallel to `nodes` */
-    bool *is_growth; /* one a node of the surface */
-};
-
-static bool root_growths(fw_context *ctx, fw_arena *arena, const fw_surface *surface, fw_growths *self) {
-    FW_SCOPED_ARENA(scratch);
-    const fw_pieces *pieces = fw_find_pieces(ctx, &scratch, surface, NULL, 0);
-    bool *touches = pieces ? FW_NEW(ctx, &scratch, bool, pieces->count) : NULL;
-    if (!touches)
-        return false;
-    double skin_area = pieces->areas[pieces->piece_of_node[pieces->skin->triangles[0]]];
-    size_t count = 0;
-    for (uint32_t n = 0; n < surface->node_count; n++)
-        if (fw_kind_of_node(pieces, n) == FW_PIECE_COVERING &&
-            pieces->areas[pieces->piece_of_node[n]] <= GROWTH_AREA * skin_area)
-            self->nodes[count++] = n;
-    self->roots = fw_find_roots(ctx, arena, surface, self->nodes, count, pieces->skin, INFINITY);
-    if (!self->roots)
-        return false;
-    double gap = GROWTH_GAP * fw_box_diagonal(fw_box_around(surface->positions, surface->node_count));
-    for (size_t i = 0; i < count; i++)
-        touches[pieces->piece_of_node[self->nodes[i]]] |= self->roots[i].distance <= gap;
-    for (size_t i = 0; i < count; i++) {
-        if (!touches[pieces->piece_of_node[self->nodes[i]]])
-            continue;
-        self->is_growth[self->nodes[i]] = true;
-        self->roots[self->count] = self->roots[i];
-        self->nodes[self->count++] = self->nodes[i];
-    }
-    return true;
-}
-
-fw_growths *fw_find_growths(fw_context *ctx, fw_arena *arena, const fw_surface *surface) {
-    fw_growths *self = FW_NEW(ctx, arena, fw_growths, 1);
-    if (!self)
-        return NULL;
-    self->nodes = FW_NEW(ctx, arena, uint32_t, surface->node_count);
-    self->is_growth = FW_NEW(ctx, arena, bool, surface->node_count);
-    bool ok =
-        self->nodes && self->is_growth && (surface->triangle_count == 0 || root_growths(ctx, arena, surface, self));
-    return ok ? self : NULL;
-}
 
 typedef struct canvas {
     const fw_surface *surface;
@@ -98,11 +46,12 @@ static fw_anchor mirror_anchor(const canvas *self, const fw_anchor *anchor, cons
 
 static void take_paint_from_skin(const canvas *self) {
     for (size_t i = 0; i < self->growths->count; i++) {
-        const fw_anchor *root = &self->growths->roots[i].anchor;
+        const fw_growth *growth = &self->growths->items[i];
         double weight = 0;
         for (size_t k = 0; k < 3; k++)
-            weight += root->weights[k] * self->weights[root->vertices[k]];
-        self->weights[self->growths->nodes[i]] += weight - self->taken[i];
+            weight += growth->root.weights[k] * self->weights[growth->root.vertices[k]];
+        double *own = &self->weights[growth->node];
+        *own = growth->is_skin ? (fabs(weight) > fabs(*own) ? weight : *own) : *own + weight - self->taken[i];
         self->taken[i] = weight;
     }
 }

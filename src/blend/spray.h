@@ -2,7 +2,7 @@
 #ifndef FW_BLEND_SPRAY_H
 #define FW_BLEND_SPRAY_H
 
-#include "mesh/surface.h"
+#include "blend/growths.h"
 
 #define FW_DEFAULT_FLOW 0.25
 
@@ -19,11 +19,6 @@ typedef struct fw_stroke {
     fw_spray_mode mode;
     int mirror_axis; /* 0 to 2, or -1 for none */
 } fw_stroke;
-
-/* The pieces that take the paint of the skin that they grow from: lashes, brows, hair. It borrows nothing. */
-typedef struct fw_growths fw_growths;
-
-fw_growths *fw_find_growths(fw_context *ctx, fw_arena *arena, const fw_surface *surface);
 
 /* Paints from 0 and gives one weight a vertex. A puff falls off by smoothstep with the distance along the surface,
  * or in a straight line on a mesh with no faces. Where a puff and its mirror image overlap, the stronger counts. */

@@ -11,6 +11,7 @@
 #include "formats/obj/obj.h"
 #include "formats/ply/ply.h"
 #include "formats/stl/stl.h"
+#include "mesh/follow_shapes.h"
 #include "mesh/normals.h"
 #include "mesh/stretch.h"
 

@@ -121,62 +121,63 @@ fw_match fw_bvh_search(const fw_bvh *bvh, const fw_query *query) {
     return best;
 }
 
-typedef struct ray {
-    fw_vec3 origin, direction;
-    double reach;
-    fw_hit hit;
-} ray;
-
-static bool enters_box(const ray *self, const fw_box *box) {
+/* The distance at which a ray enters a box, or INFINITY. `slowness` has the reciprocals of its direction. */
+static double entry_distance(const fw_box *box, fw_vec3 origin, fw_vec3 slowness) {
     double enter = 0;
-    double leave = self->reach;
+    double leave = INFINITY;
     for (size_t k = 0; k < 3; k++) {
-        double low = (box->min.axis[k] - self->origin.axis[k]) / self->direction.axis[k];
-        double high = (box->max.axis[k] - self->origin.axis[k]) / self->direction.axis[k];
+        double low = (box->min.axis[k] - origin.axis[k]) * slowness.axis[k];
+        double high = (box->max.axis[k] - origin.axis[k]) * slowness.axis[k];
         enter = fw_max(enter, fw_min(low, high));
         leave = fw_min(leave, fw_max(low, high));
     }
-    return enter <= leave;
+    return enter <= leave * (1 + 1e-12) ? enter : INFINITY;
 }
 
 /* Möller and Trumbore, "Fast, minimum storage ray/triangle intersection" (1997). */
-static void try_to_hit(ray *self, fw_vec3 a, fw_vec3 b, fw_vec3 c) {
+static void try_to_hit(const fw_bvh *bvh, const fw_ray *ray, const uint32_t *vertices, fw_ray_hit *best) {
+    fw_vec3 a = bvh->positions[vertices[0]];
+    fw_vec3 b = bvh->positions[vertices[1]];
+    fw_vec3 c = bvh->positions[vertices[2]];
     fw_vec3 normal = fw_area_normal(a, b, c);
-    double facing = -fw_dot(self->direction, normal);
+    double facing = -fw_dot(ray->direction, normal);
     if (facing == 0)
         return;
-    fw_vec3 offset = fw_sub(self->origin, a);
-    fw_vec3 swept = fw_cross(offset, self->direction);
+    fw_vec3 offset = fw_sub(ray->origin, a);
+    fw_vec3 swept = fw_cross(offset, ray->direction);
     double u = fw_dot(fw_sub(c, a), swept) / facing;
     double v = -fw_dot(fw_sub(b, a), swept) / facing;
     double distance = fw_dot(offset, normal) / facing;
-    if (u >= 0 && v >= 0 && u + v <= 1 && distance > 0 && distance < self->reach) {
-        self->reach = distance;
-        self->hit = facing > 0 ? FW_HIT_FRONT : FW_HIT_BACK;
-    }
+    if (u >= 0 && v >= 0 && u + v <= 1 && distance > 0 && distance < best->distance &&
+        (!ray->stops_at || ray->stops_at(ray->argument, vertices[0])))
+        *best = (fw_ray_hit){facing > 0 ? FW_HIT_FRONT : FW_HIT_BACK,
+                             distance,
+                             {{vertices[0], vertices[1], vertices[2]}, {1 - u - v, u, v}}};
 }
 
-static ray cast(const fw_bvh *bvh, fw_vec3 origin, fw_vec3 direction) {
-    ray self = {origin, direction, INFINITY, FW_HIT_NOTHING};
-    uint32_t stack[STACK_SIZE] = {0};
+fw_ray_hit fw_bvh_trace(const fw_bvh *bvh, const fw_ray *ray) {
+    fw_ray_hit best = {.side = FW_HIT_NOTHING, .distance = INFINITY};
+    fw_vec3 slowness;
+    for (size_t k = 0; k < 3; k++)
+        slowness.axis[k] = fw_clamp(1 / ray->direction.axis[k], -1e200, 1e200); /* 0 × infinity has no value */
+    struct pending {
+        uint32_t node;
+        double distance;
+    } stack[STACK_SIZE];
+    stack[0] = (struct pending){0, 0};
     for (size_t depth = bvh->node_count > 0; depth > 0;) {
-        const node *next = &bvh->nodes[stack[--depth]];
-        if (!enters_box(&self, &next->box))
+        struct pending next = stack[--depth];
+        if (next.distance >= best.distance)
             continue;
-        for (size_t i = next->first; i < next->first + next->count; i++) {
-            const uint32_t *v = bvh->triangles + 3 * (size_t)bvh->order[i];
-            try_to_hit(&self, bvh->positions[v[0]], bvh->positions[v[1]], bvh->positions[v[2]]);
-        }
-        for (uint32_t child = 0; next->count == 0 && child < 2; child++)
-            stack[depth++] = next->first + child;
+        const node *self = &bvh->nodes[next.node];
+        for (size_t i = self->first; i < self->first + self->count; i++)
+            try_to_hit(bvh, ray, bvh->triangles + 3 * (size_t)bvh->order[i], &best);
+        if (self->count > 0)
+            continue;
+        struct pending a = {self->first, entry_distance(&bvh->nodes[self->first].box, ray->origin, slowness)};
+        struct pending b = {self->first + 1, entry_distance(&bvh->nodes[self->first + 1].box, ray->origin, slowness)};
+        stack[depth++] = a.distance < b.distance ? b : a;
+        stack[depth++] = a.distance < b.distance ? a : b;
     }
-    return self;
-}
-
-fw_hit fw_bvh_cast(const fw_bvh *bvh, fw_vec3 origin, fw_vec3 direction) {
-    return cast(bvh, origin, direction).hit;
-}
-
-double fw_bvh_reach(const fw_bvh *bvh, fw_vec3 origin, fw_vec3 direction) {
-    return cast(bvh, origin, direction).reach;
+    return best;
 }

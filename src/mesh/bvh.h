@@ -32,11 +32,25 @@ typedef enum fw_hit {
     FW_HIT_BACK
 } fw_hit;
 
-/* The side of the first triangle that a ray meets. No component of the direction may be 0. */
-fw_hit fw_bvh_cast(const fw_bvh *bvh, fw_vec3 origin, fw_vec3 direction);
+typedef struct fw_ray {
+    fw_vec3 origin, direction;
+    /* Optional: false for a triangle that the ray passes through, which is known by one of its vertices. */
+    bool (*stops_at)(const void *argument, uint32_t vertex);
+    const void *argument;
+} fw_ray;
 
-/* The distance to that triangle, or INFINITY. */
-double fw_bvh_reach(const fw_bvh *bvh, fw_vec3 origin, fw_vec3 direction);
+typedef struct fw_ray_hit {
+    fw_hit side;
+    double distance; /* in lengths of the direction; INFINITY if nothing is hit */
+    fw_anchor anchor;
+} fw_ray_hit;
+
+/* The first triangle that a ray meets. */
+fw_ray_hit fw_bvh_trace(const fw_bvh *bvh, const fw_ray *ray);
+
+static inline fw_ray_hit fw_bvh_cast(const fw_bvh *bvh, fw_vec3 origin, fw_vec3 direction) {
+    return fw_bvh_trace(bvh, &(fw_ray){.origin = origin, .direction = direction});
+}
 
 /* Direction i of an even count, on a spiral that covers the sphere evenly. */
 static inline fw_vec3 fw_spiral_direction(size_t i, size_t count) {

@@ -24,8 +24,14 @@ static void corner_weights(const fw_surface *surface, const uint32_t *nodes, dou
 
 bool fw_laplacian_create(fw_context *ctx, fw_arena *arena, const fw_surface *surface, const double *pulls,
                          fw_screened_laplacian *laplacian) {
+    return fw_laplacian_create_anchored(ctx, arena, surface, pulls, NULL, 0, 0, laplacian);
+}
+
+bool fw_laplacian_create_anchored(fw_context *ctx, fw_arena *arena, const fw_surface *surface, const double *pulls,
+                                  const fw_anchor *anchors, size_t anchor_count, double weight,
+                                  fw_screened_laplacian *laplacian) {
     FW_SCOPED_ARENA(scratch);
-    size_t count = surface->node_count + 3 * surface->triangle_count;
+    size_t count = surface->node_count + 3 * surface->triangle_count + 6 * anchor_count;
     fw_entry *entries = FW_NEW_UNSET(ctx, &scratch, fw_entry, count);
     if (!entries)
         return false;
@@ -42,6 +48,11 @@ bool fw_laplacian_create(fw_context *ctx, fw_arena *arena, const fw_surface *sur
             entries[edge->column].value += weights[k];
         }
     }
+    for (size_t a = 0; a < anchor_count; a++)
+        for (size_t i = 0; i < 3; i++)
+            for (size_t j = 0; j <= i; j++)
+                *edge++ = (fw_entry){anchors[a].vertices[i], anchors[a].vertices[j],
+                                     weight * anchors[a].weights[i] * anchors[a].weights[j]};
     *laplacian = (fw_screened_laplacian){surface->node_count, pulls,
                                          fw_cholesky_factorize(ctx, arena, entries, count, surface->node_count)};
     return laplacian->factor;

@@ -16,6 +16,12 @@ typedef struct fw_screened_laplacian {
 bool fw_laplacian_create(fw_context *ctx, fw_arena *arena, const fw_surface *surface, const double *pulls,
                          fw_screened_laplacian *laplacian);
 
+/* Adds weight · BᵀB, where B samples the sheet at the anchors, which ties it to values between its nodes. A solve with
+ * weight · Bᵀ values on the right then spreads those. */
+bool fw_laplacian_create_anchored(fw_context *ctx, fw_arena *arena, const fw_surface *surface, const double *pulls,
+                                  const fw_anchor *anchors, size_t anchor_count, double weight,
+                                  fw_screened_laplacian *laplacian);
+
 /* With the pulls area / length², so that a value fades over about that length. */
 bool fw_laplacian_create_even(fw_context *ctx, fw_arena *arena, const fw_surface *surface, double length,
                               fw_screened_laplacian *laplacian);

@@ -6,6 +6,8 @@
 
 /* A place is compared with this many others at most, which bounds the work. */
 #define MAX_CANDIDATES 64
+/* A mesh so far from the origin that floats would lose more than this share of it was not stored in floats. */
+#define MOST_ROUNDING 1e-3
 
 typedef struct border_place {
     double height; /* along a direction that no model's rows follow */
@@ -58,7 +60,9 @@ uint32_t *fw_first_coincident_vertices(fw_context *ctx, fw_arena *arena, const f
     /* Join each to those within its reach, above and below, since theirs may be shorter. */
     for (size_t i = 0; i < count; i++) {
         uint32_t vertex = border[i].vertex;
-        double reach = fw_vertex_rounding(mesh, vertex);
+        double grid_step = mesh->grid_steps ? (double)mesh->grid_steps[vertex] : 0;
+        double reach =
+            fw_min(fw_vertex_rounding(mesh, vertex), MOST_ROUNDING * fw_box_diagonal(mesh->bounds) + grid_step);
         size_t first = i;
         while (first > 0 && i - first < MAX_CANDIDATES / 2 && border[i].height - border[first - 1].height <= reach)
             first--;

@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/classes.h"
+#include "mesh/rounding.h"
 
 /* The mean cosine between the normals on both sides, below which a run of edges is a contact and not a seam. */
 #define CONTACT_COSINE (-0.5)
@@ -167,7 +168,7 @@ static bool join_smooth_runs(fw_context *ctx, const seam_search *search, size_t 
 uint32_t *fw_join_seams(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh, const uint32_t *triangles) {
     FW_SCOPED_ARENA(scratch);
     uint32_t *sets = fw_sets_create(ctx, arena, mesh->vertex_count);
-    const uint32_t *place = fw_first_equal_points(ctx, &scratch, mesh->positions, mesh->vertex_count);
+    const uint32_t *place = fw_first_coincident_vertices(ctx, &scratch, mesh);
     if (!sets || !place)
         return NULL;
     if (memcmp(sets, place, mesh->vertex_count * sizeof *place) == 0)

@@ -67,21 +67,3 @@ const fw_stretch *fw_measure_stretch(fw_context *ctx, fw_arena *arena, const fw_
 const fw_mat3 *fw_stretch_at(const fw_stretch *stretch, size_t vertex) {
     return stretch->place[vertex] == FW_NONE ? NULL : &stretch->matrices[stretch->place[vertex]];
 }
-
-fw_shape *fw_follow_shapes(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh, const fw_vec3 *moved) {
-    FW_SCOPED_ARENA(scratch);
-    const fw_stretch *stretch = fw_measure_stretch(ctx, &scratch, mesh, moved);
-    fw_shape *shapes = stretch ? FW_NEW(ctx, arena, fw_shape, mesh->shape_count) : NULL;
-    for (size_t s = 0; shapes && s < mesh->shape_count; s++) {
-        const fw_shape *shape = &mesh->shapes[s];
-        fw_vec3 *deltas = FW_NEW_UNSET(ctx, arena, fw_vec3, shape->count);
-        if (!deltas)
-            return NULL;
-        for (size_t i = 0; i < shape->count; i++) {
-            const fw_mat3 *matrix = fw_stretch_at(stretch, shape->vertices[i]);
-            deltas[i] = matrix ? fw_mat3_apply(matrix, shape->deltas[i]) : shape->deltas[i];
-        }
-        shapes[s] = (fw_shape){shape->name, shape->count, shape->vertices, deltas};
-    }
-    return shapes;
-}

@@ -13,7 +13,4 @@ const fw_stretch *fw_measure_stretch(fw_context *ctx, fw_arena *arena, const fw_
 /* NULL where the surface only shifts, or where there is none. */
 const fw_mat3 *fw_stretch_at(const fw_stretch *stretch, size_t vertex);
 
-/* The mesh's shapes, with their deltas turned and stretched. */
-fw_shape *fw_follow_shapes(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh, const fw_vec3 *moved);
-
 #endif

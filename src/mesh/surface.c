@@ -1,5 +1,6 @@
 #include "mesh/surface.h"
 
+#include "base/buffer.h"
 #include "mesh/seams.h"
 #include "mesh/winding.h"
 
@@ -17,10 +18,13 @@ static bool number_nodes(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh, 
         surface->node_of_vertex[v] = first == v ? (uint32_t)surface->node_count++ : surface->node_of_vertex[first];
     }
     surface->positions = FW_NEW_UNSET(ctx, arena, fw_vec3, surface->node_count);
-    if (!surface->positions)
+    surface->vertex_of_node = FW_NEW_UNSET(ctx, arena, uint32_t, surface->node_count);
+    if (!surface->positions || !surface->vertex_of_node)
         return false;
-    for (size_t v = 0; v < mesh->vertex_count; v++)
+    for (uint32_t v = 0; v < mesh->vertex_count; v++) {
         surface->positions[surface->node_of_vertex[v]] = mesh->positions[v];
+        surface->vertex_of_node[surface->node_of_vertex[v]] = v;
+    }
     return true;
 }
 
@@ -33,8 +37,12 @@ static void renumber_triangles(fw_surface *surface, size_t count) {
     }
 }
 
-/* Works out all that follows from the positions and triangles. */
-static bool complete(fw_context *ctx, fw_arena *arena, fw_surface *surface) {
+static bool list_corners(fw_context *ctx, fw_arena *arena, fw_surface *surface) {
+    return fw_lists_by_key(ctx, arena, surface->triangles, 3 * surface->triangle_count, surface->node_count,
+                           &surface->corners);
+}
+
+static bool measure(fw_context *ctx, fw_arena *arena, fw_surface *surface) {
     fw_vec3 *normals = surface->normals = FW_NEW(ctx, arena, fw_vec3, surface->node_count);
     surface->areas = FW_NEW(ctx, arena, double, surface->node_count);
     if (!normals || !surface->areas)
@@ -51,16 +59,10 @@ static bool complete(fw_context *ctx, fw_arena *arena, fw_surface *surface) {
     for (size_t n = 0; n < surface->node_count; n++)
         normals[n] = fw_normalize(normals[n]);
     surface->bvh = fw_bvh_build(ctx, arena, surface->positions, surface->triangles, surface->triangle_count);
-    return surface->bvh && fw_lists_by_key(ctx, arena, surface->triangles, 3 * surface->triangle_count,
-                                           surface->node_count, &surface->corners);
+    return surface->bvh;
 }
 
-static bool find_touching_nodes(fw_context *ctx, fw_arena *arena, fw_surface *surface) {
-    surface->first_in_place = fw_first_equal_points(ctx, arena, surface->positions, surface->node_count);
-    return surface->first_in_place;
-}
-
-fw_surface *fw_surface_build(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh) {
+fw_surface *fw_surface_join(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh) {
     fw_surface *surface = FW_NEW(ctx, arena, fw_surface, 1);
     if (!surface)
         return NULL;
@@ -69,9 +71,53 @@ fw_surface *fw_surface_build(fw_context *ctx, fw_arena *arena, const fw_mesh *me
     if (!surface->triangles || !number_nodes(ctx, arena, mesh, surface))
         return NULL;
     renumber_triangles(surface, fw_mesh_triangle_count(mesh));
-    bool ok = fw_wind_alike(ctx, surface->triangles, surface->triangle_count, surface->node_count) &&
-              complete(ctx, arena, surface) && find_touching_nodes(ctx, arena, surface);
-    return ok ? surface : NULL;
+    return surface;
+}
+
+bool fw_surface_complete(fw_context *ctx, fw_arena *arena, fw_surface *surface) {
+    surface->first_in_place = fw_first_equal_points(ctx, arena, surface->positions, surface->node_count);
+    return surface->first_in_place &&
+           fw_wind_alike(ctx, surface->triangles, surface->triangle_count, surface->node_count) &&
+           list_corners(ctx, arena, surface) && measure(ctx, arena, surface);
+}
+
+fw_surface *fw_surface_build(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh) {
+    fw_surface *surface = fw_surface_join(ctx, arena, mesh);
+    return surface && fw_surface_complete(ctx, arena, surface) ? surface : NULL;
+}
+
+typedef struct interpolation {
+    const fw_surface *surface;
+    const fw_vec3 *of_nodes;
+    fw_vec3 *of_vertices;
+} interpolation;
+
+static void interpolate_range(void *argument, size_t begin, size_t end) {
+    const interpolation *self = argument;
+    const fw_surface *surface = self->surface;
+    for (size_t v = begin; v < end; v++) {
+        const fw_surface_point *point = surface->point_of_vertex ? &surface->point_of_vertex[v] : NULL;
+        if (!point || point->triangle == FW_NONE) {
+            self->of_vertices[v] = self->of_nodes[surface->node_of_vertex[v]];
+            continue;
+        }
+        const uint32_t *nodes = surface->triangles + 3 * (size_t)point->triangle;
+        fw_vec3 first = self->of_nodes[nodes[0]];
+        fw_vec3 value = fw_add_scaled(first, fw_sub(self->of_nodes[nodes[1]], first), point->weights[0]);
+        self->of_vertices[v] = fw_add_scaled(value, fw_sub(self->of_nodes[nodes[2]], first), point->weights[1]);
+    }
+}
+
+bool fw_surface_to_vertices(fw_context *ctx, const fw_surface *surface, const fw_vec3 *of_nodes, fw_vec3 *of_vertices) {
+    return fw_parallel_for(ctx, surface->vertex_count, 65536, interpolate_range,
+                           &(interpolation){surface, of_nodes, of_vertices});
+}
+
+fw_vec3 *fw_surface_to_nodes(fw_context *ctx, fw_arena *arena, const fw_surface *surface, const fw_vec3 *of_vertices) {
+    fw_vec3 *of_nodes = FW_NEW_UNSET(ctx, arena, fw_vec3, surface->node_count);
+    for (size_t n = 0; of_nodes && n < surface->node_count; n++)
+        of_nodes[n] = of_vertices[surface->vertex_of_node[n]];
+    return of_nodes;
 }
 
 fw_surface *fw_surface_select(fw_context *ctx, fw_arena *arena, const fw_surface *surface, const bool *is_kept,
@@ -87,7 +133,42 @@ fw_surface *fw_surface_select(fw_context *ctx, fw_arena *arena, const fw_surface
     for (size_t t = 0; t < surface->triangle_count; t++)
         if (!is_kept || is_kept[surface->triangles[3 * t]])
             memcpy(triangles + 3 * selection->triangle_count++, surface->triangles + 3 * t, 3 * sizeof *triangles);
-    return complete(ctx, arena, selection) ? selection : NULL;
+    return list_corners(ctx, arena, selection) && measure(ctx, arena, selection) ? selection : NULL;
+}
+
+bool fw_surface_cut(fw_context *ctx, fw_arena *arena, const fw_surface *surface, const bool *is_wanted,
+                    fw_patch *patch) {
+    FW_SCOPED_BUFFER(triangles, ctx);
+    *patch = (fw_patch){.place_of_node = fw_arena_unset_indices(ctx, arena, surface->node_count)};
+    uint32_t *places = patch->place_of_node;
+    fw_surface *own = &patch->surface;
+    if (!places)
+        return false;
+    for (const uint32_t *t = surface->triangles; t < surface->triangles + 3 * surface->triangle_count; t += 3) {
+        if (is_wanted[t[0]] || is_wanted[t[1]] || is_wanted[t[2]]) {
+            fw_buffer_append(&triangles, t, 3 * sizeof *t);
+            places[t[0]] = places[t[1]] = places[t[2]] = 0;
+        }
+    }
+    for (size_t n = 0; n < surface->node_count; n++)
+        if (is_wanted[n] || places[n] != FW_NONE)
+            places[n] = (uint32_t)own->node_count++;
+
+    own->triangle_count = triangles.size / (3 * sizeof *own->triangles);
+    own->triangles = fw_buffer_keep(ctx, &triangles, arena);
+    own->positions = FW_NEW_UNSET(ctx, arena, fw_vec3, own->node_count);
+    patch->nodes = FW_NEW_UNSET(ctx, arena, uint32_t, own->node_count);
+    if (!own->triangles || !own->positions || !patch->nodes)
+        return false;
+    for (uint32_t n = 0; n < surface->node_count; n++) {
+        if (places[n] != FW_NONE) {
+            patch->nodes[places[n]] = n;
+            own->positions[places[n]] = surface->positions[n];
+        }
+    }
+    for (size_t corner = 0; corner < 3 * own->triangle_count; corner++)
+        own->triangles[corner] = places[own->triangles[corner]];
+    return list_corners(ctx, arena, own) && measure(ctx, arena, own);
 }
 
 void fw_surface_close_cracks(const fw_surface *surface, fw_vec3 *motions) {

@@ -101,13 +101,13 @@ static double default_width(fw_kernel kernel, const fw_rbf *rbf, double radius) 
     return (kernel == FW_KERNEL_WENDLAND ? 3 : 1) * measure_spacing(rbf, radius).mean;
 }
 
-/* Many landmarks outline the face, so their spread gives the width. A few say little, and the skin's size gives it. */
-static double default_surface_width(const fw_rbf *rbf, double skin_area) {
+/* Many landmarks outline the face, so their spread gives the width. A few say little, and the head's size gives it. */
+static double default_surface_width(const fw_rbf *rbf, double head_area) {
     double count = (double)rbf->basis.count;
     double by_landmarks = 0.35 * fw_rms_radius(rbf->centres, rbf->basis.count);
-    double by_skin = 0.03 * sqrt(skin_area);
+    double by_head = 0.03 * sqrt(head_area);
     double trust = by_landmarks > 0 ? (count - 1) / (count + 9) : 0;
-    return fw_clamp(pow(by_landmarks, trust) * pow(by_skin, 1 - trust), 1 / FW_MAX_COORDINATE, FW_MAX_COORDINATE);
+    return fw_clamp(pow(by_landmarks, trust) * pow(by_head, 1 - trust), 1 / FW_MAX_COORDINATE, FW_MAX_COORDINATE);
 }
 
 static fw_polynomial default_polynomial(fw_kernel kernel) {
@@ -249,7 +249,7 @@ static const fw_anchor *merge_anchors(fw_context *ctx, fw_arena *arena, const fw
     if (!places || !anchors)
         return NULL;
     for (size_t i = 0; i < count; i++)
-        places[i] = fw_anchor_sample(&footing->anchors[i], footing->surface->positions);
+        places[i] = fw_anchor_sample(&footing->anchors[i], footing->anatomy->surface->positions);
     if (!merge_repeats(ctx, arena, places, fw_first_equal_keys(ctx, arena, footing->anchors, sizeof(fw_anchor), count),
                        rbf))
         return NULL;
@@ -274,7 +274,7 @@ fw_rbf *fw_rbf_factorize_on_surface(fw_context *ctx, fw_arena *arena, const fw_f
     }
     fw_rbf_settings chosen = *settings;
     chosen.kernel = FW_KERNEL_SURFACE;
-    chosen.c = chosen.c > 0 ? chosen.c : default_surface_width(rbf, footing->skin_area);
+    chosen.c = chosen.c > 0 ? chosen.c : default_surface_width(rbf, footing->anatomy->head_area);
     rbf->settings = resolve_settings(chosen, rbf, 0);
     rbf->surface = fw_surface_basis_create(ctx, arena, footing, anchors, rbf->basis.count, chosen.c);
     return rbf->surface && factorize_system(ctx, arena, rbf) ? rbf : NULL;

@@ -52,7 +52,7 @@ static inline uint32_t fw_landmark_number(const uint32_t *numbers, uint32_t land
     return numbers ? numbers[landmark] : landmark;
 }
 
-/* For the surface kernel. It borrows the footing's surface and pieces. */
+/* For the surface kernel. It borrows the footing's anatomy. */
 fw_rbf *fw_rbf_factorize_on_surface(fw_context *ctx, fw_arena *arena, const fw_footing *footing,
                                     const fw_landmark_set *landmarks, const fw_rbf_settings *settings);
 

@@ -3,9 +3,13 @@
 #include <gsl/gsl_blas.h>
 
 #include "base/tasks.h"
+#include "mesh/coarse.h"
+#include "mesh/motion.h"
 
 /* Past this, each sum costs two sparse solves instead of one product. */
 #define MAX_KEPT_BYTES (64 * FW_MIB)
+/* Motions below this share of the largest are lost in a float. */
+#define TAIL_SHARE 1e-7
 
 enum {
     NODES_PER_TASK = 1024
@@ -31,21 +35,19 @@ static fw_anchor canonical_anchor(fw_anchor given) {
 
 bool fw_find_footing(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh, const fw_location *landmarks, size_t count,
                      fw_footing *footing) {
-    const fw_surface *surface = fw_surface_build(ctx, arena, mesh);
+    const fw_surface *surface = fw_coarse_surface(ctx, arena, mesh, landmarks, count);
     if (!surface)
         return false;
     if (surface->triangle_count == 0)
         return fw_fail(ctx, FW_ERROR_UNSOLVABLE,
                        "the surface kernel needs faces, and the mesh has none with three different corners; use the "
                        "layered kernel for a point cloud");
-    const fw_pieces *pieces = fw_find_pieces(ctx, arena, surface, landmarks, count);
-    *footing = (fw_footing){surface, pieces, pieces ? FW_NEW(ctx, arena, fw_anchor, count) : NULL, 0, 0};
-    if (!pieces || !footing->anchors)
+    const fw_anatomy *anatomy = fw_find_anatomy(ctx, arena, surface, landmarks, count);
+    *footing = (fw_footing){anatomy, anatomy ? FW_NEW(ctx, arena, fw_anchor, count) : NULL, 0};
+    if (!footing->anchors)
         return false;
-    for (size_t p = 0; p < pieces->count; p++)
-        footing->skin_area += pieces->kinds[p] == FW_PIECE_SKIN ? pieces->areas[p] : 0;
     for (size_t i = 0; i < count; i++) {
-        fw_anchor anchor = canonical_anchor(fw_surface_anchor(pieces->skin, &landmarks[i]));
+        fw_anchor anchor = canonical_anchor(fw_surface_anchor(anatomy->pieces->skin, &landmarks[i]));
         /* By member, so that the padding stays zero. */
         memcpy(footing->anchors[i].vertices, anchor.vertices, sizeof anchor.vertices);
         memcpy(footing->anchors[i].weights, anchor.weights, sizeof anchor.weights);
@@ -78,28 +80,31 @@ uint32_t fw_first_crowded_anchor(const fw_anchor *anchors, size_t count) {
 
 /* Attaches the pieces that are neither skin nor under a landmark, and returns the surface of the others. */
 static const fw_surface *attach_loose_pieces(fw_context *ctx, fw_arena *arena, fw_arena *scratch,
-                                             const fw_pieces *pieces, fw_surface_basis *basis) {
+                                             const fw_anatomy *anatomy, fw_surface_basis *basis) {
     const fw_surface *surface = basis->surface;
-    bool *is_attached = FW_NEW(ctx, arena, bool, pieces->count);
+    const fw_pieces *pieces = anatomy->pieces;
+    bool *is_held = FW_NEW(ctx, scratch, bool, pieces->count);
     bool *is_free = FW_NEW(ctx, scratch, bool, surface->node_count);
+    bool *is_attached = FW_NEW(ctx, scratch, bool, surface->node_count);
     basis->nodes = FW_NEW_UNSET(ctx, arena, uint32_t, surface->node_count);
-    if (!is_attached || !is_free || !basis->nodes)
+    if (!is_held || !is_free || !is_attached || !basis->nodes)
         return NULL;
-    for (size_t p = 0; p < pieces->count; p++)
-        is_attached[p] = pieces->kinds[p] != FW_PIECE_SKIN;
+
+    /* A piece of the skin is held only by a landmark in its lining. */
     bool is_all_on_skin = true;
     for (size_t corner = 0; corner < 3 * basis->count; corner++) {
         uint32_t node = basis->anchors[corner / 3].vertices[corner % 3];
-        is_attached[pieces->piece_of_node[node]] = false;
+        is_held[pieces->piece_of_node[node]] |= fw_is_attachable(anatomy, node);
         is_all_on_skin &= fw_kind_of_node(pieces, node) == FW_PIECE_SKIN;
     }
     for (uint32_t n = 0; n < surface->node_count; n++) {
-        is_free[n] = !is_attached[pieces->piece_of_node[n]];
+        is_attached[n] = fw_is_attachable(anatomy, n) && !is_held[pieces->piece_of_node[n]];
+        is_free[n] = !is_attached[n] || fw_kind_of_node(pieces, n) == FW_PIECE_SKIN;
         if (is_free[n])
             basis->nodes[basis->node_count++] = n;
     }
-    if (basis->node_count < surface->node_count) {
-        basis->attachments = fw_attach_pieces(ctx, arena, surface, pieces, is_attached);
+    if (memchr(is_attached, true, surface->node_count)) {
+        basis->attachments = fw_attach_pieces(ctx, arena, anatomy, is_attached);
         if (!basis->attachments)
             return NULL;
     }
@@ -164,10 +169,11 @@ fw_surface_basis *fw_surface_basis_create(fw_context *ctx, fw_arena *arena, cons
     fw_surface_basis *basis = FW_NEW(ctx, arena, fw_surface_basis, 1);
     if (!basis)
         return NULL;
-    *basis = (fw_surface_basis){.surface = footing->surface, .anchors = anchors, .count = count};
-    const fw_surface *sheet = attach_loose_pieces(ctx, arena, &scratch, footing->pieces, basis);
+    *basis = (fw_surface_basis){.surface = footing->anatomy->surface, .anchors = anchors, .count = count};
+    const fw_surface *sheet = attach_loose_pieces(ctx, arena, &scratch, footing->anatomy, basis);
     if (!sheet || !fw_laplacian_create_even(ctx, arena, sheet, c, &basis->laplacian) ||
-        !weigh_nodes(ctx, arena, footing->pieces, basis) || !find_free_lids(ctx, arena, footing->pieces, basis))
+        !weigh_nodes(ctx, arena, footing->anatomy->pieces, basis) ||
+        !find_free_lids(ctx, arena, footing->anatomy->pieces, basis))
         return NULL;
     if (basis->node_count * count * sizeof(double) <= MAX_KEPT_BYTES) {
         basis->at_nodes = FW_NEW_UNSET(ctx, arena, double, (basis->node_count * count));
@@ -211,6 +217,14 @@ static void spread_weights(const fw_surface_basis *basis, const fw_vec3 *weights
     fw_cholesky_solve(basis->laplacian.factor, motions);
 }
 
+/* The functions never quite reach zero, and would give the feet a morph target for each smile. */
+static void drop_tails(const fw_surface *surface, fw_vec3 *motions) {
+    double least = TAIL_SHARE * fw_longest_motion(motions, NULL, surface->node_count);
+    for (size_t n = 0; n < surface->node_count; n++)
+        if (fw_length2(motions[n]) < least * least)
+            motions[n] = fw_vec(0, 0, 0);
+}
+
 bool fw_surface_basis_sum(fw_context *ctx, const fw_surface_basis *basis, const fw_vec3 *weights, fw_vec3 *sums) {
     FW_SCOPED_ARENA(scratch);
     const fw_surface *surface = basis->surface;
@@ -222,10 +236,9 @@ bool fw_surface_basis_sum(fw_context *ctx, const fw_surface_basis *basis, const 
     else if (!fw_parallel_for(ctx, basis->node_count, NODES_PER_TASK, multiply_rows,
                               &(product){basis, weights, motions}))
         return false;
-    if (basis->attachments)
-        fw_move_attachments(basis->attachments, motions);
+    drop_tails(surface, motions);
+    if (basis->attachments && !fw_move_attachments(ctx, basis->attachments, motions))
+        return false;
     fw_clear_eyeballs(basis->lids, 1, motions);
-    for (size_t v = 0; v < surface->vertex_count; v++)
-        sums[v] = motions[surface->node_of_vertex[v]];
-    return true;
+    return fw_surface_to_vertices(ctx, surface, motions, sums);
 }

@@ -11,11 +11,9 @@
 
 /* Landmarks tied to a mesh. It borrows nothing from the mesh. */
 typedef struct fw_footing {
-    const fw_surface *surface;
-    const fw_pieces *pieces;
+    const fw_anatomy *anatomy;
     fw_anchor *anchors;  /* one a landmark, in nodes; those of one place have the same bytes */
     double longest_snap; /* from a bare position to the skin */
-    double skin_area;
 } fw_footing;
 
 /* A bare position goes to the closest point of the skin; any other landmark stays on its own piece. */
@@ -39,7 +37,7 @@ typedef struct fw_surface_basis {
     double *at_nodes; /* node_count × count; NULL if that is too large to keep */
 } fw_surface_basis;
 
-/* Borrows the anchors, which must differ, and the footing's surface and pieces. */
+/* Borrows the anchors, which must differ, and the footing's anatomy. */
 fw_surface_basis *fw_surface_basis_create(fw_context *ctx, fw_arena *arena, const fw_footing *footing,
                                           const fw_anchor *anchors, size_t count, double c);
 

@@ -2,14 +2,11 @@
 
 #include "mesh/motion.h"
 
-/* `auto` takes the surface within these bounds, where a first factorization is a matter of seconds at most. */
-#define AUTO_MAX_VERTICES ((size_t)250000)
-#define AUTO_MAX_LANDMARKS ((size_t)1000)
-#define AUTO_MAX_PAIRS ((size_t)50000000)
-/* A position lies on the skin within this share of the mesh's diagonal. */
-#define AUTO_MAX_SNAP 0.02
-/* A skin with less of the mesh's area is one scrap among many. */
+/* A position lies on the skin within this many eye spans. */
+#define AUTO_MAX_SNAP 0.15
+/* A skin with less of the mesh's area, and fewer triangles, is one scrap among many. */
 #define AUTO_MIN_SKIN_SHARE 0.05
+#define AUTO_MIN_SKIN_TRIANGLES 500
 
 /* A lone landmark's reach, as a share of the mesh's diagonal. */
 #define LONE_RADIUS 0.1
@@ -33,12 +30,8 @@ void fw_drop_unused_settings(fw_context *ctx, fw_rbf_settings *settings) {
 }
 
 bool fw_plan_uses_surface(const fw_warp_plan *plan) {
-    size_t vertices = plan->mesh->vertex_count;
-    size_t landmarks = plan->landmarks.count;
-    if (plan->settings.kernel != FW_KERNEL_AUTO)
-        return plan->settings.kernel == FW_KERNEL_SURFACE;
-    return plan->mesh->face_count > 0 && vertices <= AUTO_MAX_VERTICES && landmarks <= AUTO_MAX_LANDMARKS &&
-           vertices * landmarks <= AUTO_MAX_PAIRS;
+    return plan->settings.kernel == FW_KERNEL_SURFACE ||
+           (plan->settings.kernel == FW_KERNEL_AUTO && plan->mesh->face_count > 0);
 }
 
 /* Only landmarks in one place take their width from the mesh, so other sets are shared between meshes. */
@@ -81,12 +74,16 @@ static const fw_rbf *factorize_in_space(fw_context *ctx, fw_arena *arena, const 
     return fw_rbf_factorize(ctx, arena, positions, count, &plan->settings, lone_radius(plan), plan->path);
 }
 
-static bool suits_auto(const fw_warp_plan *plan, const fw_footing *footing) {
+static bool suits_auto(const fw_footing *footing) {
+    const fw_pieces *pieces = footing->anatomy->pieces;
     double area = 0;
-    for (size_t p = 0; p < footing->pieces->count; p++)
-        area += footing->pieces->areas[p];
-    return footing->longest_snap <= AUTO_MAX_SNAP * fw_box_diagonal(plan->mesh->bounds) &&
-           footing->skin_area > AUTO_MIN_SKIN_SHARE * area;
+    double skin_area = 0;
+    for (size_t p = 0; p < pieces->count; p++) {
+        area += pieces->areas[p];
+        skin_area += pieces->kinds[p] == FW_PIECE_SKIN ? pieces->areas[p] : 0;
+    }
+    return footing->longest_snap <= AUTO_MAX_SNAP * footing->anatomy->size &&
+           (skin_area > AUTO_MIN_SKIN_SHARE * area || pieces->skin->triangle_count >= AUTO_MIN_SKIN_TRIANGLES);
 }
 
 /* True if snapping has brought landmarks from different places into one. */
@@ -103,7 +100,7 @@ static const fw_rbf *factorize_on_surface(fw_context *ctx, fw_arena *arena, cons
     fw_footing footing;
     const fw_rbf *rbf = NULL;
     if (fw_find_footing(ctx, arena, plan->mesh, landmarks->locations, landmarks->count, &footing) &&
-        (!is_auto || suits_auto(plan, &footing)))
+        (!is_auto || suits_auto(&footing)))
         rbf = fw_rbf_factorize_on_surface(ctx, arena, &footing, landmarks, &plan->settings);
     if (!is_auto || (rbf && rbf->lu.condition <= WORRYING_CONDITION && !merges_landmarks(rbf, landmarks->locations)))
         return rbf;

@@ -1,16 +1,21 @@
 #include "refit/refit.h"
 
-#include "anatomy/bones.h"
+#include "anatomy/loose_pieces.h"
 #include "attachments/binding.h"
+#include "attachments/worn.h"
 
 /* In diagonals of the body: the largest piece that grows from it, as a lash does, instead of lying on it, and the gap
  * that suggests another pose or other units. */
 #define GROWTH_SIZE 0.15
 #define FAR_GAP 0.1
+/* The first again, in eye spans, where the body has a face. */
+#define GROWTH_SPANS 0.6
 
 struct fw_refit {
     const fw_surface *loose, *body;
-    fw_vec3 *before; /* one a vertex of the body */
+    fw_vec3 *before;           /* one a vertex of the body */
+    const fw_anatomy *anatomy; /* of the body */
+    bool *is_worn;             /* one a node of the mesh */
     const fw_binding *binding;
     size_t part_count;
     fw_lists parts; /* nodes */
@@ -40,6 +45,23 @@ static const bool *list_parts(fw_context *ctx, fw_arena *arena, fw_refit *self, 
     return fw_lists_by_key(ctx, arena, keys, loose->node_count, self->part_count, &self->parts) ? is_held : NULL;
 }
 
+static bool mark_worn(fw_context *ctx, fw_arena *arena, fw_refit *self) {
+    FW_SCOPED_ARENA(scratch);
+    self->is_worn = FW_NEW(ctx, arena, bool, self->loose->node_count);
+    if (!self->is_worn || !fw_has_face(self->anatomy))
+        return self->is_worn;
+    const fw_pieces *pieces = fw_split_into_pieces(ctx, &scratch, self->loose);
+    for (size_t p = 0; pieces && p < pieces->count; p++) {
+        bool is_worn = fw_is_worn(fw_judge_piece(self->anatomy, self->loose, pieces, p)) &&
+                       !fw_covers_face(self->anatomy, self->loose, pieces, p);
+        for (size_t i = 0; i < fw_piece_size(pieces, p); i++)
+            self->is_worn[fw_piece_nodes(pieces, p)[i]] = is_worn;
+        if (!fw_check_running(ctx))
+            return false;
+    }
+    return pieces;
+}
+
 fw_refit *fw_refit_bind(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh, const fw_mesh *body,
                         const uint32_t *parts, size_t part_count) {
     fw_refit *self = FW_NEW(ctx, arena, fw_refit, 1);
@@ -57,7 +79,12 @@ fw_refit *fw_refit_bind(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh, c
     }
     memcpy(self->before, body->positions, body->vertex_count * sizeof *self->before);
     double size = fw_box_diagonal(body->bounds);
-    fw_binding_options options = {.growth_size = GROWTH_SIZE * size, .scales = true};
+    self->anatomy = fw_find_anatomy(ctx, arena, self->body, NULL, 0);
+    if (!self->anatomy || !mark_worn(ctx, arena, self))
+        return NULL;
+    fw_binding_options options = {.growth_size = fw_has_face(self->anatomy) ? GROWTH_SPANS * self->anatomy->size
+                                                                            : GROWTH_SIZE * size,
+                                  .scales = true};
     options.is_held = parts ? list_parts(ctx, arena, self, parts) : NULL;
     self->binding = !parts || options.is_held ? fw_bind(ctx, arena, self->loose, self->body, &options) : NULL;
     if (!self->binding)
@@ -99,20 +126,26 @@ static bool stiffen(fw_context *ctx, const fw_refit *self, fw_vec3 *motions) {
     return true;
 }
 
-bool fw_refit_apply(fw_context *ctx, const fw_refit *refit, const fw_vec3 *after, fw_vec3 *motions) {
+bool fw_refit_follow(fw_context *ctx, const fw_refit *refit, const fw_vec3 *body_motions, fw_vec3 *motions) {
     FW_SCOPED_ARENA(scratch);
-    fw_vec3 *of_body = FW_NEW(ctx, &scratch, fw_vec3, refit->body->node_count);
+    const fw_vec3 *of_body = fw_surface_to_nodes(ctx, &scratch, refit->body, body_motions);
     fw_vec3 *of_nodes = FW_NEW(ctx, &scratch, fw_vec3, refit->loose->node_count);
     if (!of_body || !of_nodes)
         return false;
-    for (size_t v = 0; v < refit->body->vertex_count; v++)
-        of_body[refit->body->node_of_vertex[v]] = fw_sub(after[v], refit->before[v]);
     fw_binding_follow(refit->binding, of_body, of_nodes);
-    if (refit->part_count > 0 && !stiffen(ctx, refit, of_nodes))
-        return false;
-    for (size_t v = 0; v < refit->loose->vertex_count; v++)
-        motions[v] = of_nodes[refit->loose->node_of_vertex[v]];
-    return true;
+    double reshaping = fw_reshaping(refit->anatomy, of_body);
+    for (size_t n = 0; reshaping < 1 && n < refit->loose->node_count; n++)
+        of_nodes[n] = fw_scale(of_nodes[n], refit->is_worn[n] ? reshaping : 1);
+    return (refit->part_count == 0 || stiffen(ctx, refit, of_nodes)) &&
+           fw_surface_to_vertices(ctx, refit->loose, of_nodes, motions);
+}
+
+bool fw_refit_apply(fw_context *ctx, const fw_refit *refit, const fw_vec3 *after, fw_vec3 *motions) {
+    FW_SCOPED_ARENA(scratch);
+    fw_vec3 *of_body = FW_NEW_UNSET(ctx, &scratch, fw_vec3, refit->body->vertex_count);
+    for (size_t v = 0; of_body && v < refit->body->vertex_count; v++)
+        of_body[v] = fw_sub(after[v], refit->before[v]);
+    return of_body && fw_refit_follow(ctx, refit, of_body, motions);
 }
 
 double fw_refit_gap(const fw_refit *refit) {

@@ -15,6 +15,9 @@ fw_refit *fw_refit_bind(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh, c
 /* From one position for each vertex of the body, one motion for each vertex of the mesh. */
 bool fw_refit_apply(fw_context *ctx, const fw_refit *refit, const fw_vec3 *after, fw_vec3 *motions);
 
+/* The same, from one motion for each vertex of the body. */
+bool fw_refit_follow(fw_context *ctx, const fw_refit *refit, const fw_vec3 *body_motions, fw_vec3 *motions);
+
 /* The least distance between a vertex of the mesh and the body. */
 double fw_refit_gap(const fw_refit *refit);
 

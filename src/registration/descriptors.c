@@ -1,10 +1,11 @@
 #include "registration/descriptors.h"
 
-/* What a difference of curvature, and of normal, counts beside a distance. */
-#define LEAN_WEIGHT 1.0
+/* What a difference of curvature, of normal and of lip counts beside a distance. */
+#define CURVATURE_WEIGHT 1.0
 #define NORMAL_WEIGHT 0.03
+#define LIP_SIDE_WEIGHT 0.05
 /* Samples count the curvature for more still, so that the rims of lips and lids get their own. */
-#define SAMPLED_LEAN_FACTOR 6
+#define SAMPLED_CURVATURE_FACTOR 6
 
 enum {
     MAX_CANDIDATES = 6000,
@@ -17,8 +18,9 @@ bool fw_describe_surface(fw_context *ctx, fw_arena *arena, const fw_head *head, 
     const bool *is_kept = fw_nodes_of_kind(ctx, arena, head->pieces, kind);
     if (!is_kept)
         return false;
-    *described = (fw_described_surface){head->pieces, fw_surface_select(ctx, arena, head->surface, is_kept, positions),
-                                        FW_NEW_UNSET(ctx, arena, fw_vec3, count)};
+    *described =
+        (fw_described_surface){head, head->pieces, fw_surface_select(ctx, arena, head->surface, is_kept, positions),
+                               FW_NEW_UNSET(ctx, arena, fw_vec3, count)};
     if (!described->surface || !described->curvatures)
         return false;
     for (size_t n = 0; n < count; n++)
@@ -34,19 +36,22 @@ static fw_vec3 outward(const fw_described_surface *described, fw_vec3 normal) {
 }
 
 fw_descriptor fw_describe_anchor(const fw_described_surface *described, const fw_anchor *anchor) {
-    return (fw_descriptor){fw_anchor_sample(anchor, described->surface->positions),
-                           fw_anchor_sample(anchor, described->curvatures),
-                           outward(described, fw_normalize(fw_anchor_sample(anchor, described->surface->normals)))};
+    double lip_side = 0;
+    for (size_t k = 0; k < 3; k++)
+        lip_side += anchor->weights[k] * (double)described->head->lip_sides[anchor->vertices[k]];
+    return (fw_descriptor){
+        fw_anchor_sample(anchor, described->surface->positions), fw_anchor_sample(anchor, described->curvatures),
+        outward(described, fw_normalize(fw_anchor_sample(anchor, described->surface->normals))), lip_side};
 }
 
 fw_descriptor fw_describe_node(const fw_described_surface *described, size_t node) {
     return (fw_descriptor){described->surface->positions[node], described->curvatures[node],
-                           outward(described, described->surface->normals[node])};
+                           outward(described, described->surface->normals[node]), described->head->lip_sides[node]};
 }
 
 double fw_descriptor_distance2(const fw_descriptor *a, const fw_descriptor *b) {
     return fw_distance2(a->position, b->position) +
-           LEAN_WEIGHT * LEAN_WEIGHT * fw_distance2(a->curvature, b->curvature);
+           CURVATURE_WEIGHT * CURVATURE_WEIGHT * fw_distance2(a->curvature, b->curvature);
 }
 
 typedef struct comparison {
@@ -60,7 +65,9 @@ static double unlikeness(const void *argument, const fw_match *candidate) {
     if (self->piece != FW_NONE && self->piece != self->described->pieces->piece_of_node[candidate->anchor.vertices[0]])
         return INFINITY;
     fw_descriptor found = fw_describe_anchor(self->described, &candidate->anchor);
-    return LEAN_WEIGHT * LEAN_WEIGHT * fw_distance2(found.curvature, self->wanted->curvature) +
+    double opposition = fw_max(0, -found.lip_side * self->wanted->lip_side);
+    return 4 * LIP_SIDE_WEIGHT * LIP_SIDE_WEIGHT * opposition +
+           CURVATURE_WEIGHT * CURVATURE_WEIGHT * fw_distance2(found.curvature, self->wanted->curvature) +
            NORMAL_WEIGHT * NORMAL_WEIGHT * fw_distance2(found.normal, self->wanted->normal);
 }
 
@@ -112,7 +119,7 @@ static size_t list_candidates(const fw_described_surface *described, const doubl
             continue;
         owed -= 1;
         fw_descriptor spot = fw_describe_node(described, n);
-        spot.curvature = fw_scale(spot.curvature, SAMPLED_LEAN_FACTOR);
+        spot.curvature = fw_scale(spot.curvature, SAMPLED_CURVATURE_FACTOR);
         list[count++] = (candidate){spot, importances[n], INFINITY, n};
     }
     return count;
@@ -127,8 +134,12 @@ uint32_t *fw_farthest_point_sample(fw_context *ctx, fw_arena *arena, const fw_de
     uint32_t *nodes = FW_NEW_UNSET(ctx, arena, uint32_t, *count);
     if (!importances || !candidates || !nodes)
         return NULL;
-    for (size_t n = 0; n < surface->node_count; n++)
-        importances[n] = is_worth_sampling(described, n) ? importance_at(surface->positions[n], foci, radius) : 0;
+    const float *focus = described->head->focus;
+    for (size_t n = 0; n < surface->node_count; n++) {
+        bool counts = is_worth_sampling(described, n) &&
+                      (!focus || focus[n] > 0.5F || fw_kind_of_node(described->pieces, n) != FW_PIECE_SKIN);
+        importances[n] = counts ? importance_at(surface->positions[n], foci, radius) : 0;
+    }
     size_t candidate_count = list_candidates(described, importances, candidates);
     *count = fw_min_size(*count, candidate_count);
     for (size_t k = 0, next = 0; k < *count; k++) {

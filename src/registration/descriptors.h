@@ -8,6 +8,7 @@
 
 /* A head's pieces of one kind, as they lie now. */
 typedef struct fw_described_surface {
+    const fw_head *head;
     const fw_pieces *pieces;
     const fw_surface *surface;
     fw_vec3 *curvatures;
@@ -19,6 +20,7 @@ bool fw_describe_surface(fw_context *ctx, fw_arena *arena, const fw_head *head, 
 
 typedef struct fw_descriptor {
     fw_vec3 position, curvature, normal;
+    double lip_side;
 } fw_descriptor;
 
 fw_descriptor fw_describe_anchor(const fw_described_surface *described, const fw_anchor *anchor);

@@ -3,8 +3,8 @@
 #ifndef FW_REGISTRATION_HEAD_H
 #define FW_REGISTRATION_HEAD_H
 
+#include "anatomy/anatomy.h"
 #include "mesh/laplacian.h"
-#include "mesh/pieces.h"
 #include "numeric/pose.h"
 
 /* About half a lip's thickness. */
@@ -16,15 +16,18 @@ typedef struct fw_marked_mesh {
 } fw_marked_mesh;
 
 typedef struct fw_head {
-    const fw_surface *surface; /* in its file's frame */
+    const fw_anatomy *anatomy; /* in its file's frame, as are the next two, which are its own */
+    const fw_surface *surface;
     const fw_pieces *pieces;
+    const float *focus; /* for each node, how much its fit matters: 0 on the body of a face; NULL if all do */
+    float *lip_sides; /* for each node: −1 at the upper lip, 1 at the lower, 0 elsewhere or unless both heads know */
     fw_pose to_frame;
     fw_vec3 *positions;              /* one a node */
     fw_screened_laplacian laplacian; /* smooths over FW_HEAD_SMOOTHING_LENGTH */
 } fw_head;
 
-/* Each head lives in its own arena and borrows nothing. With no landmarks, the meshes are taken to overlap. */
-bool fw_prepare_heads(fw_context *ctx, const fw_marked_mesh meshes[2], size_t landmark_count, fw_arena *arenas[2],
+/* The heads borrow nothing. With no landmarks, the meshes are taken to overlap. */
+bool fw_prepare_heads(fw_context *ctx, fw_arena *arena, const fw_marked_mesh meshes[2], size_t landmark_count,
                       fw_head *heads[2]);
 
 /* The indices of those arrays. */

@@ -109,7 +109,9 @@ static size_t add_pins(const fit *self, fw_constraint *out) {
         for (size_t k = 0; k < 3; k++)
             *out++ = constrain(self, &pins->anchors[i], pins->goals[i], axes.rows[k], variance);
     }
-    return 3 * pins->count;
+    for (size_t i = 0; i < pins->rim_count; i++)
+        *out++ = constrain(self, &pins->rim_anchors[i], pins->rim_goals[i], pins->up, FW_PIN_VARIANCE / 2);
+    return 3 * pins->count + pins->rim_count;
 }
 
 static void move_nodes(void *argument, size_t begin, size_t end) {
@@ -163,7 +165,8 @@ static bool prepare(fw_context *ctx, fw_arena *arena, fit *self, size_t most_sam
     size_t node_count = self->head->surface->node_count;
     self->start = FW_NEW_UNSET(ctx, arena, fw_vec3, node_count);
     self->sites = FW_NEW_UNSET(ctx, arena, fw_vec3, node_count);
-    self->constraints = FW_NEW_UNSET(ctx, arena, fw_constraint, 2 * most_samples + 3 * self->pins->count);
+    self->constraints =
+        FW_NEW_UNSET(ctx, arena, fw_constraint, 2 * most_samples + 3 * self->pins->count + self->pins->rim_count);
     if (!self->start || !self->sites || !self->constraints ||
         !fw_describe_surface(ctx, &scratch, self->head, self->kind, self->positions, &self->described[FW_SOURCE]))
         return false;

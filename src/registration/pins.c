@@ -25,6 +25,15 @@ static bool spread_out(fw_context *ctx, const fw_location *landmarks, size_t cou
     return gaps;
 }
 
+static void pin_rims(const fw_opening *from, const fw_opening *to, const fw_head *target, fw_pins *pins) {
+    for (size_t i = 0; from->is_found && to->is_found && i < 2 * (size_t)FW_RIM_COLUMNS; i++) {
+        size_t column = (i / 2 + 1) * FW_RIM_POINTS / (FW_RIM_COLUMNS + 1);
+        pins->rim_anchors[pins->rim_count] = (i % 2 ? from->lower : from->upper)[column];
+        pins->rim_goals[pins->rim_count++] =
+            fw_anchor_sample(&(i % 2 ? to->lower : to->upper)[column], target->positions);
+    }
+}
+
 bool fw_choose_pins(fw_context *ctx, const fw_head *source, const fw_head *target, const fw_marked_mesh meshes[2],
                     size_t landmark_count, fw_pins *pins) {
     size_t chosen[FW_MAX_PINS];
@@ -55,5 +64,13 @@ bool fw_choose_pins(fw_context *ctx, const fw_head *source, const fw_head *targe
         pins->target_nodes[pins->count] = pins->target_nodes[k];
         pins->count += !is_stray[k];
     }
+
+    const fw_anatomy *from = source->anatomy;
+    const fw_anatomy *to = target->anatomy;
+    pins->rim_count = 0;
+    pins->up = to->face.frame.up;
+    for (size_t side = 0; side < 2; side++)
+        pin_rims(&from->eyes[side], &to->eyes[side], target, pins);
+    pin_rims(&from->lips, &to->lips, target, pins);
     return true;
 }

@@ -10,11 +10,21 @@
 /* More pins than this add time and no accuracy. */
 #define FW_MAX_PINS 200
 
+/* Points on the rims of both lids of each eye, and of both lips. */
+#define FW_RIM_COLUMNS 5
+#define FW_MAX_RIM_PINS (3 * 2 * FW_RIM_COLUMNS)
+
 typedef struct fw_pins {
     size_t count;
     fw_anchor anchors[FW_MAX_PINS]; /* on the source's skin, in nodes */
     fw_vec3 goals[FW_MAX_PINS];
     uint32_t target_nodes[FW_MAX_PINS]; /* the skin's nearest to each goal */
+
+    /* Rims that both heads have pin only the height, since a point may lie anywhere along one. */
+    size_t rim_count;
+    fw_anchor rim_anchors[FW_MAX_RIM_PINS];
+    fw_vec3 rim_goals[FW_MAX_RIM_PINS];
+    fw_vec3 up;
 } fw_pins;
 
 static inline fw_foci fw_foci_of(const fw_pins *pins) {

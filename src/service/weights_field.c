@@ -109,8 +109,9 @@ static const void *build_surface(fw_context *ctx, fw_arena *home, const void *me
     return fw_surface_build(ctx, home, mesh);
 }
 
-static const void *build_growths(fw_context *ctx, fw_arena *home, const void *surface) {
-    return fw_find_growths(ctx, home, surface);
+static const void *build_growths(fw_context *ctx, fw_arena *home, const void *both) {
+    const void *const *arguments = both;
+    return fw_find_growths(ctx, home, arguments[0], arguments[1]);
 }
 
 /* Something that depends on the mesh alone, from the mesh cache. */
@@ -142,7 +143,8 @@ static bool decode_strokes(fw_call *call, const fw_json *object, const fw_input_
     }
     fw_digest key = fw_input_mesh_key(canvas);
     const fw_surface *surface = derive(call, "surface", &key, build_surface, canvas->mesh);
-    const fw_growths *growths = surface ? derive(call, "growths", &key, build_growths, surface) : NULL;
+    const fw_growths *growths =
+        surface ? derive(call, "growths", &key, build_growths, (const void *[]){surface, canvas->mesh}) : NULL;
     return growths && fw_spray(ctx, surface, growths, strokes, count, values);
 }
 

@@ -5,6 +5,7 @@
 
 #include "attachments/attachments.h"
 #include "attachments/eyeballs.h"
+#include "refit/refit.h"
 #include "transfer/proportions.h"
 
 /* A node of the target on the edge of an eye, the mouth or the like, or at a landmark. */
@@ -16,16 +17,19 @@ typedef struct fw_rim {
 } fw_rim;
 
 typedef struct fw_correspondence {
-    fw_head target;
+    fw_head source, target;
+    bool is_coincident;      /* the target is the source's own surface, or part of it, so nothing needs adapting */
+    const fw_refit *worn_on; /* if the target is a beard or the like: how it follows. Nothing below is then set */
+    const struct fw_features *features; /* the eyes and the mouth; NULL unless both heads have a face */
     size_t node_count, source_vertex_count;
     fw_pose source_to_frame;
 
     /* For each node of the target. */
-    fw_anchor *anchors; /* in the source's vertices; all weights are 0 on a piece that the source lacks */
+    fw_anchor *anchors; /* in the source's nodes; the weights fall to 0 where the source has nothing */
     fw_vec3 *origins;   /* where the anchor is on the unbent source */
     double *doubts;
+    bool *is_orphan; /* the source has nothing like its piece, which goes along with the skin */
 
-    bool *is_orphan; /* for each piece: the source has nothing like it */
     const fw_attachments *orphans;
     const fw_lids *lids;
     fw_surface doubtful; /* only the triangles around doubtful nodes */

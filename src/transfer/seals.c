@@ -17,7 +17,7 @@ static bool is_in_view(const fw_head *head, uint32_t node) {
     for (size_t i = 0; i < DIRECTIONS; i++) {
         fw_vec3 direction = fw_spiral_direction(i, DIRECTIONS);
         fw_vec3 start = fw_add_scaled(skin->positions[node], direction, VIEW_DEPTH / head->to_frame.scale);
-        clear += fw_bvh_cast(skin->bvh, start, direction) == FW_HIT_NOTHING;
+        clear += fw_bvh_cast(skin->bvh, start, direction).side == FW_HIT_NOTHING;
     }
     return clear > DIRECTIONS / 5;
 }

@@ -1,6 +1,7 @@
 #include "transfer/transfer.h"
 
 #include "transfer/contacts.h"
+#include "transfer/features.h"
 #include "transfer/seals.h"
 #include "transfer/solids.h"
 
@@ -40,33 +41,44 @@ static bool adapt_motions(fw_context *ctx, const fw_correspondence *map, double 
 }
 
 static uint32_t vertex_at(const fw_surface *surface, uint32_t node) {
-    for (uint32_t v = 0; node != FW_NONE && v < surface->vertex_count; v++)
-        if (surface->node_of_vertex[v] == node)
-            return v;
-    return FW_NONE;
+    return node == FW_NONE ? FW_NONE : surface->vertex_of_node[node];
 }
 
 bool fw_transfer_shape(fw_context *ctx, const fw_correspondence *map, const fw_vec3 *source_deltas, double adapt,
                        fw_vec3 *deltas, fw_transfer_findings *findings) {
     FW_SCOPED_ARENA(scratch);
+    *findings = (fw_transfer_findings){FW_NONE, FW_NONE};
+    if (map->worn_on)
+        return fw_refit_follow(ctx, map->worn_on, source_deltas, deltas);
     const fw_surface *surface = map->target.surface;
+    const fw_vec3 *source_motions = fw_surface_to_nodes(ctx, &scratch, map->source.surface, source_deltas);
     fw_vec3 *matched = FW_NEW_UNSET(ctx, &scratch, fw_vec3, map->node_count);
     fw_vec3 *motions = FW_NEW_UNSET(ctx, &scratch, fw_vec3, map->node_count);
-    if (!matched || !motions)
+    if (!source_motions || !matched || !motions)
         return false;
+
+    /* Each node takes its match's motion, in the frame of the transfer and in the target's proportions. */
     for (size_t n = 0; n < map->node_count; n++)
-        matched[n] = fw_pose_direction(&map->source_to_frame, fw_anchor_sample(&map->anchors[n], source_deltas));
+        matched[n] = fw_pose_direction(&map->source_to_frame, fw_anchor_sample(&map->anchors[n], source_motions));
     mend(map, matched, motions);
     uint32_t shut_node = FW_NONE;
-    if (!adapt_motions(ctx, map, adapt, motions, &shut_node) || !fw_stiffen_solids(ctx, map, matched, adapt, motions))
+    adapt = map->is_coincident ? 0 : adapt;
+    if (!map->is_coincident && !adapt_motions(ctx, map, adapt, motions, &shut_node))
         return false;
+    if (!map->features && !fw_stiffen_solids(ctx, map, matched, adapt, motions))
+        return false;
+
+    /* Back in the target's units, its own anatomy has the last word. */
     for (size_t n = 0; n < map->node_count; n++)
         motions[n] = fw_scale(motions[n], 1 / map->target.to_frame.scale);
-    fw_move_attachments(map->orphans, motions);
-    fw_clear_eyeballs(map->lids, adapt, motions);
+    if (map->features && !fw_pose_features(ctx, map->features, source_motions, adapt, motions, &shut_node))
+        return false;
+    if (!fw_move_attachments(ctx, map->orphans, motions))
+        return false;
+    if (!map->features)
+        fw_clear_eyeballs(map->lids, adapt, motions);
     fw_surface_close_cracks(surface, motions);
-    for (size_t v = 0; v < surface->vertex_count; v++)
-        deltas[v] = motions[surface->node_of_vertex[v]];
+
     *findings = (fw_transfer_findings){vertex_at(surface, fw_find_seal(map, matched)), vertex_at(surface, shut_node)};
-    return true;
+    return fw_surface_to_vertices(ctx, surface, motions, deltas);
 }

@@ -71,7 +71,7 @@ def lower_and_upper_teeth(head):
 def test_lips_part_and_lids_close(cloned):
     source, target, jaw, blink = cloned
     assert gap(target, jaw, LIPS) == pytest.approx(gap(source, source["shapes"]["jaw"], LIPS), rel=0.3)
-    assert gap(target, blink, EYE) < gap(source, source["shapes"]["blink"], EYE) + 0.1 * gap(target, 0 * blink, EYE)
+    assert -0.15 < gap(target, blink, EYE) / gap(target, 0 * blink, EYE) < 0.02
 
 
 def test_teeth_keep_to_their_jaw(cloned):

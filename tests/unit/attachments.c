@@ -8,6 +8,7 @@
 typedef struct head {
     const fw_mesh *mesh;
     const fw_surface *surface;
+    const fw_anatomy *anatomy;
     const fw_pieces *pieces;
     const fw_attachments *attachments;
 } head;
@@ -22,8 +23,9 @@ static const fw_mesh *sample_mesh(fw_context *ctx, fw_arena *arena, const char *
 static head attach(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh) {
     head self = {.mesh = mesh};
     EXPECT_OK(self.surface = fw_surface_build(ctx, arena, mesh));
-    EXPECT_OK(self.pieces = fw_find_pieces(ctx, arena, self.surface, NULL, 0));
-    EXPECT_OK(self.attachments = fw_attach_pieces(ctx, arena, self.surface, self.pieces, NULL));
+    EXPECT_OK((self.anatomy = fw_find_anatomy(ctx, arena, self.surface, NULL, 0)));
+    self.pieces = self.anatomy->pieces;
+    EXPECT_OK(self.attachments = fw_attach_pieces(ctx, arena, self.anatomy, NULL));
     return self;
 }
 
@@ -38,7 +40,7 @@ static double worst_miss(fw_context *ctx, fw_arena *arena, const head *self, con
     for (size_t v = 0; v < self->mesh->vertex_count; v++)
         if (fw_kind_of_node(self->pieces, nodes[v]) == FW_PIECE_SKIN)
             motions[nodes[v]] = fw_sub(places[v], self->mesh->positions[v]);
-    fw_move_attachments(self->attachments, motions);
+    EXPECT_OK(fw_move_attachments(ctx, self->attachments, motions));
     double worst = 0;
     for (size_t v = 0; v < self->mesh->vertex_count; v++)
         worst = fw_max(worst, fw_distance(motions[nodes[v]], fw_sub(places[v], self->mesh->positions[v])));
@@ -52,7 +54,7 @@ static const char LIDS[] = "v 0 1 0\nv 4 1 0\nv 4 5 0\nv 0 5 0\nv 0 -1 0\nv 4 -1
 
 TEST(eyes_and_teeth_are_solids) {
     head self = sample_head(ctx, arena);
-    size_t counts[3] = {0};
+    size_t counts[FW_PIECE_APART + 1] = {0};
     size_t balls = 0;
     for (size_t p = 0; p < self.pieces->count; p++) {
         counts[self.pieces->kinds[p]]++;
@@ -96,7 +98,7 @@ TEST(a_lash_goes_with_the_lid_that_it_grows_from) {
 
 TEST(attaching_survives_no_memory) {
     head self = sample_head(ctx, arena);
-    EXPECT_SURVIVES_NO_MEMORY(fw_attach_pieces(ctx, arena, self.surface, self.pieces, NULL));
+    EXPECT_SURVIVES_NO_MEMORY(fw_attach_pieces(ctx, arena, self.anatomy, NULL));
 }
 
 TEST(refitting_survives_no_memory) {

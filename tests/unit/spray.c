@@ -25,7 +25,7 @@ static fw_mesh *sheet(fw_context *ctx, fw_arena *arena, double stretch) {
 static double *spray(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh, const fw_stroke *strokes, size_t count) {
     double *weights = FW_NEW(ctx, arena, double, mesh->vertex_count);
     fw_surface *surface = fw_surface_build(ctx, arena, mesh);
-    const fw_growths *growths = surface ? fw_find_growths(ctx, arena, surface) : NULL;
+    const fw_growths *growths = surface ? fw_find_growths(ctx, arena, surface, mesh) : NULL;
     return weights && growths && fw_spray(ctx, surface, growths, strokes, count, weights) ? weights : NULL;
 }
 

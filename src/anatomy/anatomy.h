@@ -1,0 +1,86 @@
+/* The model of a character's face: its frame and size, the skin, lid rims, lips, eyeballs, teeth and tongue, and what
+ * is worn. Geometry decides all of it. It never changes once it is complete, so caches and threads can share it. */
+#ifndef FW_ANATOMY_ANATOMY_H
+#define FW_ANATOMY_ANATOMY_H
+
+#include "anatomy/bones.h"
+#include "anatomy/eyes.h"
+
+#define FW_RIM_POINTS 24
+
+/* An open eye, or the slit between the lips. Its rims are the edges of the skin as seen from the front, at even steps
+ * from the character's right to left. */
+typedef struct fw_opening {
+    bool is_found;
+    fw_anchor upper[FW_RIM_POINTS], lower[FW_RIM_POINTS]; /* in nodes */
+} fw_opening;
+
+/* The solid pieces of one eye: a ball with its shells, or the cards of a cartoon's iris. */
+typedef struct fw_eyeball {
+    fw_bone bone; /* empty if the eye has none */
+    bool is_round;
+    fw_vec3 pivot; /* in the mesh's coordinates */
+} fw_eyeball;
+
+typedef enum fw_mouth_role {
+    FW_MOUTH_OUTSIDE,
+    FW_MOUTH_LIP,    /* the inside of the lips */
+    FW_MOUTH_LINING, /* the skin behind that */
+    FW_MOUTH_GUMS,   /* a loose piece that reaches into both jaws */
+    FW_MOUTH_TEETH,  /* loose, or welded to the lining */
+    FW_MOUTH_TONGUE
+} fw_mouth_role;
+
+typedef struct fw_mouth_node {
+    fw_mouth_role role;
+    float jaw_share;    /* from 0 on the skull to 1 on the lower jaw; also known on the skin around the lips */
+    float tongue_share; /* below 1 where a tongue grows out of something else */
+} fw_mouth_node;
+
+typedef struct fw_anatomy {
+    const fw_surface *surface;
+    fw_pieces *pieces;
+    fw_face_guess face;
+    double size;      /* the eye span; with no face, what it would be if the skin near the landmarks were a head */
+    double head_area; /* of the skin, less a body */
+
+    /* The rest is known only with a face. */
+    float *on_head; /* for each node of the skin: 1 on the head and neck, falling to 0 on the chest */
+    fw_opening eyes[2], lips;
+    fw_eyeball eyeballs[2];
+    fw_vec3 mouth_centre; /* between the lips, in the face's coordinates */
+    fw_mouth_node *mouth; /* one a node */
+    bool has_welded_teeth;
+    fw_bone skull, upper_face;
+    fw_bone teeth[2], tongue; /* the upper row first; each may be empty */
+    fw_jaw jaw;
+} fw_anatomy;
+
+static inline bool fw_has_face(const fw_anatomy *anatomy) {
+    return anatomy->face.piece != FW_NONE;
+}
+
+static inline fw_vec3 fw_place_of_node(const fw_anatomy *anatomy, size_t node) {
+    return fw_to_face(&anatomy->face.frame, anatomy->surface->positions[node]);
+}
+
+static inline fw_vec3 fw_place_of_anchor(const fw_anatomy *anatomy, const fw_anchor *anchor) {
+    return fw_to_face(&anatomy->face.frame, fw_anchor_sample(anchor, anatomy->surface->positions));
+}
+
+/* The side whose eyeball a piece is part of, or FW_NONE. */
+uint32_t fw_eye_of_piece(const fw_anatomy *anatomy, size_t piece);
+
+/* The landmarks say which piece is the skin; there may be none. The surface must have a triangle, and is borrowed. */
+fw_anatomy *fw_find_anatomy(fw_context *ctx, fw_arena *arena, const fw_surface *surface, const fw_location *landmarks,
+                            size_t landmark_count);
+
+/* The same in two steps, between which a caller who knows better may set `face`. */
+fw_anatomy *fw_begin_anatomy(fw_context *ctx, fw_arena *arena, const fw_surface *surface, const fw_location *landmarks,
+                             size_t landmark_count);
+bool fw_complete_anatomy(fw_context *ctx, fw_arena *arena, fw_anatomy *anatomy);
+
+/* From 1 on the skin that expressions move, which takes in the throat, to 0 on the scalp, ears and chest. */
+double fw_expressiveness(fw_vec3 place);
+
+#endif

@@ -1,0 +1,273 @@
+#include "anatomy/openings.h"
+
+#include "mesh/geodesic.h"
+
+/* The spacing of samples down a column, and of the columns. */
+#define STEP 0.007
+#define COLUMN_STEP 0.012
+/* A lid's edge is a wall that rises at least this far, this steeply, from what is behind it. */
+#define WALL_HEIGHT 0.03
+#define WALL_SLOPE 1.8
+/* An eye is open if it is this tall somewhere, and this wide. */
+#define LEAST_HEIGHT 0.025
+#define LEAST_WIDTH 0.1
+/* The lips part where the way from one to the other along the skin is this much longer than through the air: in the
+ * middle of the mouth, and at its corners. */
+#define LEAST_DETOUR 0.08
+#define CORNER_DETOUR 0.015
+
+enum {
+    MAX_COLUMNS = 40, /* to each side */
+    LID_STEPS = 50,
+    MAX_LIP_SAMPLES = 160,
+    LIP_WINDOW = 10
+};
+
+typedef struct column {
+    double x, top, bottom; /* the heights of the rims */
+    fw_anchor upper, lower;
+} column;
+
+/* Finds the rims at `x`, given those of a column close by. */
+typedef bool column_finder(const void *argument, double x, const column *beside, column *found);
+
+/* Follows an opening to both of its corners, then measures it at even steps between them. */
+static fw_opening trace_opening(column_finder *find, const void *argument, const column *start) {
+    column columns[2 * MAX_COLUMNS + 1];
+    size_t first = MAX_COLUMNS;
+    size_t last = MAX_COLUMNS;
+    columns[MAX_COLUMNS] = *start;
+    while (first > 0 && find(argument, columns[first].x - COLUMN_STEP, &columns[first], &columns[first - 1]))
+        first--;
+    while (last < 2 * MAX_COLUMNS && find(argument, columns[last].x + COLUMN_STEP, &columns[last], &columns[last + 1]))
+        last++;
+
+    double width = columns[last].x - columns[first].x;
+    fw_opening opening = {.is_found = width >= LEAST_WIDTH};
+    for (size_t i = 0; opening.is_found && i < FW_RIM_POINTS; i++) {
+        double offset = width * (double)i / (FW_RIM_POINTS - 1);
+        const column *nearest = &columns[first + (size_t)lround(offset / COLUMN_STEP)];
+        column exact;
+        if (!find(argument, columns[first].x + offset, nearest, &exact))
+            exact = *nearest;
+        opening.upper[i] = exact.upper;
+        opening.lower[i] = exact.lower;
+    }
+    return opening;
+}
+
+typedef struct eye_view {
+    const fw_anatomy *anatomy;
+    fw_front_view view; /* of the skin and the eyeballs */
+    bool has_ball;
+} eye_view;
+
+static bool is_skin_or_solid(const void *pieces, uint32_t node) {
+    return fw_kind_of_node(pieces, node) == FW_PIECE_SKIN || fw_kind_of_node(pieces, node) == FW_PIECE_SOLID;
+}
+
+/* Through a hole one sees nothing, or the back of the skull. */
+static bool shows_outside(const fw_anatomy *anatomy, const fw_sight *sight) {
+    return sight->side == (anatomy->pieces->is_inverted ? FW_HIT_BACK : FW_HIT_FRONT) &&
+           fw_kind_of_node(anatomy->pieces, sight->anchor.vertices[0]) == FW_PIECE_SKIN;
+}
+
+/* Narrows the step in which the lid begins. */
+static fw_sight find_edge(const eye_view *self, double x, double open_y, double *lid_y, fw_sight lid) {
+    for (size_t round = 0; round < 3; round++) {
+        double y = (open_y + *lid_y) / 2;
+        fw_sight sight = fw_look_at(&self->view, x, y);
+        if (shows_outside(self->anatomy, &sight) && sight.z > lid.z - WALL_HEIGHT) {
+            lid = sight;
+            *lid_y = y;
+        } else {
+            open_y = y;
+        }
+    }
+    return lid;
+}
+
+/* A lid's margin is seen edge on. Its front edge is what leads when the lid turns over the eyeball. */
+static fw_anchor find_front_edge(const eye_view *self, double x, double y, double step, fw_sight edge) {
+    for (size_t i = 1; i <= 4; i++) {
+        fw_sight next = fw_look_at(&self->view, x, y + step * (double)i / 3);
+        if (!shows_outside(self->anatomy, &next) || next.z - edge.z < WALL_SLOPE * STEP / 3)
+            break;
+        edge = next;
+    }
+    return edge.anchor;
+}
+
+/* Walks up or down from within an eye to its lid: skin that comes in front of the eyeball, or the top of a wall. Skin
+ * that lies behind an iris is the white of a cartoon's eye. */
+static bool walk_to_lid(const eye_view *self, double x, double step, double *y, fw_anchor *rim) {
+    fw_sight last = fw_look_at(&self->view, x, *y);
+    double wall = 0;
+    for (size_t i = 0; i < LID_STEPS; i++) {
+        fw_sight next = fw_look_at(&self->view, x, *y + step);
+        bool is_skin = shows_outside(self->anatomy, &next);
+        bool was_skin = shows_outside(self->anatomy, &last);
+        bool is_steep = is_skin && was_skin && next.z - last.z > WALL_SLOPE * STEP;
+        if (!is_steep && wall > WALL_HEIGHT) {
+            *rim = last.anchor;
+            return true;
+        }
+        *y += step;
+        if (is_skin && !was_skin && (self->has_ball || next.z > last.z - 2 * STEP)) {
+            fw_sight edge = find_edge(self, x, *y - step, y, next);
+            *rim = find_front_edge(self, x, *y, step, edge);
+            return true;
+        }
+        wall = is_steep ? wall + next.z - last.z : 0;
+        last = next;
+    }
+    return false;
+}
+
+static bool find_lids_from(const eye_view *self, double x, double y, column *found) {
+    fw_sight start = fw_look_at(&self->view, x, y);
+    bool is_on_skin = shows_outside(self->anatomy, &start);
+    *found = (column){.x = x, .top = y, .bottom = y};
+    if ((is_on_skin && self->has_ball) || !walk_to_lid(self, x, STEP, &found->top, &found->upper) ||
+        !walk_to_lid(self, x, -STEP, &found->bottom, &found->lower))
+        return false;
+    double lids =
+        fw_min(fw_place_of_anchor(self->anatomy, &found->upper).z, fw_place_of_anchor(self->anatomy, &found->lower).z);
+    return !is_on_skin || start.z < lids - WALL_HEIGHT / 2;
+}
+
+static bool find_lids(const void *argument, double x, const column *beside, column *found) {
+    static const double HEIGHTS[] = {0.5, 0.2, 0.8}; /* a corner need not be at the middle of the eye's height */
+    for (size_t i = 0; i < FW_LENGTH(HEIGHTS); i++)
+        if (find_lids_from(argument, x, beside->bottom + HEIGHTS[i] * (beside->top - beside->bottom), found) &&
+            found->top < beside->top + 0.06 && found->bottom > beside->bottom - 0.06)
+            return true;
+    return false;
+}
+
+static bool has_ball_at(const fw_anatomy *anatomy, double x) {
+    const fw_pieces *pieces = anatomy->pieces;
+    for (size_t p = 0; p < pieces->count; p++) {
+        fw_vec3 centre = fw_to_face(&anatomy->face.frame, pieces->centres[p]);
+        if (pieces->is_ball[p] && hypot(centre.x - x, centre.y) < 0.2)
+            return true;
+    }
+    return false;
+}
+
+/* A cartoon's iris and highlights are cards that float in the opening. They are its eyeball, and no lashes. */
+static void claim_irises(const fw_anatomy *anatomy, const fw_opening *eye) {
+    fw_pieces *pieces = anatomy->pieces;
+    double right = fw_place_of_anchor(anatomy, &eye->upper[0]).x;
+    double left = fw_place_of_anchor(anatomy, &eye->upper[FW_RIM_POINTS - 1]).x;
+    for (size_t p = 0; p < pieces->count; p++) {
+        fw_vec3 centre = fw_to_face(&anatomy->face.frame, pieces->centres[p]);
+        double across = (centre.x - right) / (left - right);
+        if (pieces->kinds[p] != FW_PIECE_COVERING || !(across > 0.1 && across < 0.9))
+            continue;
+        size_t index = (size_t)lround(across * (FW_RIM_POINTS - 1));
+        fw_vec3 top = fw_place_of_anchor(anatomy, &eye->upper[index]);
+        fw_vec3 bottom = fw_place_of_anchor(anatomy, &eye->lower[index]);
+        fw_front_view own = {&anatomy->face.frame, anatomy->surface->bvh, fw_is_of_piece,
+                             &(fw_piece_filter){pieces, p}};
+        if (centre.y < top.y - 0.1 * (top.y - bottom.y) && centre.y > bottom.y && centre.z < fw_max(top.z, bottom.z) &&
+            fw_look_at(&own, centre.x, centre.y).side != FW_HIT_NOTHING)
+            pieces->kinds[p] = FW_PIECE_SOLID;
+    }
+}
+
+void fw_find_lid_rims(fw_anatomy *anatomy) {
+    for (size_t side = 0; side < 2; side++) {
+        double x = fw_eye_x(side);
+        eye_view self = {anatomy,
+                         {&anatomy->face.frame, anatomy->surface->bvh, is_skin_or_solid, anatomy->pieces},
+                         has_ball_at(anatomy, x)};
+        /* The eye may be a little above or below where the frame has it. */
+        for (int i = 0; i < 15 && !anatomy->eyes[side].is_found; i++) {
+            column start;
+            int steps = i % 2 ? -(i + 1) / 2 : i / 2;
+            if (find_lids_from(&self, x, 0.02 * steps, &start) && start.top - start.bottom > LEAST_HEIGHT)
+                anatomy->eyes[side] = trace_opening(find_lids, &self, &start);
+        }
+        if (anatomy->eyes[side].is_found && !self.has_ball)
+            claim_irises(anatomy, &anatomy->eyes[side]);
+    }
+}
+
+typedef struct lip_view {
+    const fw_anatomy *anatomy;
+    fw_front_view view;
+    const double *distances; /* along the skin from the nose, in the mesh's units */
+} lip_view;
+
+typedef struct lip_sample {
+    fw_sight sight;
+    double distance; /* NAN where it is not known */
+    double recess;   /* how far it lies behind the skin close by */
+} lip_sample;
+
+static void sample_column(const lip_view *self, double x, double top, size_t count, lip_sample *samples) {
+    for (size_t i = 0; i < count; i++) {
+        fw_sight sight = fw_look_at(&self->view, x, top - STEP * (double)i);
+        double distance = shows_outside(self->anatomy, &sight) ? 0 : NAN;
+        for (size_t k = 0; k < 3; k++)
+            distance += sight.anchor.weights[k] * self->distances[sight.anchor.vertices[k]] / self->anatomy->size;
+        samples[i] = (lip_sample){sight, isfinite(distance) ? distance : NAN, 0};
+    }
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = i > LIP_WINDOW ? i - LIP_WINDOW : 0; j < fw_min_size(count, i + LIP_WINDOW); j++)
+            samples[i].recess = fw_max(samples[i].recess, samples[j].sight.z - samples[i].sight.z);
+}
+
+/* The two samples between which the distance from the nose jumps most, since the way leads round a corner of the mouth.
+ * Deep ones count for less, or the tongue would be taken for a lip. Returns the detour. */
+static double find_slit(const lip_view *self, double x, double top, double bottom, column *found) {
+    lip_sample samples[MAX_LIP_SAMPLES];
+    size_t count = fw_min_size(MAX_LIP_SAMPLES, (size_t)((top - bottom) / STEP));
+    sample_column(self, x, top, count, samples);
+    double best = -INFINITY;
+    double best_detour = 0;
+    for (size_t i = 0; i < count; i++) {
+        for (size_t j = i + 1; j < count; j++) {
+            const lip_sample *a = &samples[i];
+            const lip_sample *b = &samples[j];
+            double chord = hypot(STEP * (double)(j - i), a->sight.z - b->sight.z);
+            double detour = b->distance - a->distance - chord;
+            double score = detour - 0.5 * chord - 3 * (fw_max(0, a->recess - 0.1) + fw_max(0, b->recess - 0.1));
+            if (!(score > best))
+                continue;
+            best = score;
+            best_detour = detour;
+            *found = (column){x, top - STEP * (double)i, top - STEP * (double)j, a->sight.anchor, b->sight.anchor};
+        }
+    }
+    return best_detour;
+}
+
+static bool find_lips(const void *argument, double x, const column *beside, column *found) {
+    return find_slit(argument, x, beside->top + 0.045, beside->bottom - 0.05, found) > CORNER_DETOUR;
+}
+
+bool fw_find_lips(fw_context *ctx, fw_anatomy *anatomy) {
+    FW_SCOPED_ARENA(scratch);
+    const fw_surface *skin = anatomy->pieces->skin;
+    fw_geodesic *search = fw_geodesic_create(ctx, &scratch, skin);
+    if (!search)
+        return false;
+    lip_view self = {anatomy, {.frame = &anatomy->face.frame, .bvh = skin->bvh}, search->distances};
+    anatomy->mouth_centre = fw_vec(0, -0.75, 0.1);
+    fw_sight nose = fw_look_at(&self.view, 0, -0.25);
+    if (nose.side == FW_HIT_NOTHING)
+        return true;
+    fw_geodesic_search(search, &nose.anchor, 1, 1.7 * anatomy->size);
+    if (!fw_buffer_check(ctx, &search->front))
+        return false;
+
+    column middle;
+    if (find_slit(&self, 0, -0.3, -1.3, &middle) > LEAST_DETOUR)
+        anatomy->lips = trace_opening(find_lips, &self, &middle);
+    if (anatomy->lips.is_found)
+        anatomy->mouth_centre = fw_scale(
+            fw_add(fw_place_of_anchor(anatomy, &middle.upper), fw_place_of_anchor(anatomy, &middle.lower)), 0.5);
+    return true;
+}

@@ -1,0 +1,195 @@
+#include "transfer/features.h"
+
+#include "attachments/binding.h"
+#include "attachments/blink.h"
+#include "attachments/mouth_rig.h"
+#include "numeric/matrix.h"
+
+/* In eye spans: how far behind the lips the front teeth are, and the radius of a person's eyeball. */
+#define TEETH_DEPTH 0.15
+#define EYE_RADIUS 0.135
+/* In the unit of a transfer: a match in the mouth is good within the first distance, and worthless at the second. */
+#define GOOD_MATCH 0.04
+#define BAD_MATCH 0.08
+/* Motions below this share of an eye span are a fit's rounding. */
+#define STILLNESS 1e-9
+
+struct fw_features {
+    const fw_correspondence *map;
+    const fw_mouth_rig *mouth;
+    const fw_blink *blinks[2];         /* NULL for an eye with no rims */
+    const fw_binding *twins;           /* lashes that the source has too */
+    uint32_t mouth_node, eye_nodes[2]; /* of the skin, whose proportions stand for those of the whole feature */
+};
+
+static uint32_t node_near(const fw_anatomy *anatomy, fw_vec3 place) {
+    fw_anchor anchor = fw_bvh_closest(anatomy->pieces->skin->bvh, fw_from_face(&anatomy->face.frame, place)).anchor;
+    return fw_heaviest_vertex(&anchor);
+}
+
+/* A match is trusted if it is close and on the same jaw, and if most of its kind are: a few good ones would be lumps.
+ */
+static void trust_matches(const fw_correspondence *map, const fw_match *matches, double *trusts) {
+    const fw_mouth_node *own = map->target.anatomy->mouth;
+    double areas[FW_MOUTH_TONGUE + 1] = {0};
+    double trusted[FW_MOUTH_TONGUE + 1] = {0};
+    for (size_t n = 0; n < map->node_count; n++) {
+        if (own[n].role < FW_MOUTH_LINING || matches[n].triangle == FW_NONE)
+            continue;
+        const fw_mouth_node *other = &map->source.anatomy->mouth[fw_heaviest_vertex(&matches[n].anchor)];
+        bool is_alike = other->role == own[n].role && fabsf(other->jaw_share - own[n].jaw_share) < 0.6F;
+        trusts[n] = is_alike ? fw_ramp(sqrt(matches[n].cost), BAD_MATCH, GOOD_MATCH) : 0;
+        areas[own[n].role] += map->target.surface->areas[n];
+        trusted[own[n].role] += map->target.surface->areas[n] * trusts[n];
+    }
+    for (size_t n = 0; n < map->node_count; n++)
+        if (trusts[n] > 0 && areas[own[n].role] > 0)
+            trusts[n] *= (1 - map->doubts[n]) * fw_ramp(trusted[own[n].role] / areas[own[n].role], 0.55, 0.75);
+}
+
+fw_features *fw_rig_features(fw_context *ctx, fw_arena *arena, const fw_correspondence *map, const fw_match *matches) {
+    FW_SCOPED_ARENA(scratch);
+    const fw_anatomy *anatomy = map->target.anatomy;
+    fw_features *self = FW_NEW(ctx, arena, fw_features, 1);
+    bool *is_in_mouth = FW_NEW_UNSET(ctx, &scratch, bool, map->node_count);
+    bool *is_twin = FW_NEW_UNSET(ctx, &scratch, bool, map->node_count);
+    double *trusts = FW_NEW(ctx, &scratch, double, map->node_count);
+    if (!self || !is_in_mouth || !is_twin || !trusts)
+        return NULL;
+    for (size_t n = 0; n < map->node_count; n++) {
+        is_in_mouth[n] = anatomy->mouth[n].role >= FW_MOUTH_LINING;
+        is_twin[n] = fw_kind_of_node(anatomy->pieces, n) == FW_PIECE_COVERING && !map->is_orphan[n];
+    }
+    trust_matches(map, matches, trusts);
+
+    self->map = map;
+    self->mouth_node = node_near(anatomy, anatomy->mouth_centre);
+    for (size_t side = 0; side < 2; side++) {
+        self->eye_nodes[side] = node_near(anatomy, fw_vec(fw_eye_x(side), 0, 0.1));
+        if (anatomy->eyes[side].is_found && !(self->blinks[side] = fw_rig_blink(ctx, arena, anatomy, side)))
+            return NULL;
+    }
+    self->mouth = fw_rig_mouth(ctx, arena, anatomy, is_in_mouth, trusts);
+    self->twins = self->mouth ? fw_bind(ctx, arena, anatomy->surface, anatomy->pieces->skin,
+                                        &(fw_binding_options){.is_bound = is_twin, .growth_size = INFINITY})
+                              : NULL;
+    return self->twins ? self : NULL;
+}
+
+/* A motion of the source in the target's axes and units, and in the proportions of the face around a node. */
+static fw_vec3 carry_motion(const fw_correspondence *map, fw_vec3 motion, uint32_t node, double adapt) {
+    if (fw_length(motion) < STILLNESS * map->source.anatomy->size)
+        return fw_vec(0, 0, 0);
+    fw_vec3 plain = fw_scale(fw_pose_direction(&map->source_to_frame, motion), 1 / map->target.to_frame.scale);
+    return fw_add_scaled(plain, fw_sub(fw_mat3_apply(&map->proportions.wide[node], plain), plain), adapt);
+}
+
+/* The same turn about the target's pivot as about the source's, and the pivot's shift in proportion. */
+static fw_pose carry_pose(const fw_correspondence *map, const fw_pose *pose, const fw_vec3 pivots[2], uint32_t node,
+                          double adapt) {
+    fw_vec3 shift = carry_motion(map, fw_pose_motion(pose, pivots[FW_SOURCE]), node, adapt);
+    fw_pose carried = {fw_mat3_identity(), 1, pivots[FW_TARGET], fw_add(pivots[FW_TARGET], shift)};
+    double turn2 = 0;
+    for (size_t k = 0; k < 3; k++)
+        turn2 += fw_distance2(pose->rotation.rows[k], carried.rotation.rows[k]);
+    if (turn2 < STILLNESS * STILLNESS)
+        return (fw_pose){.rotation = carried.rotation, .scale = 1, .to_centre = shift};
+    const fw_mat3 *axes = &map->source_to_frame.rotation;
+    fw_mat3 turned = fw_mat3_multiply(axes, &pose->rotation);
+    for (size_t k = 0; k < 3; k++)
+        carried.rotation.rows[k] = fw_mat3_apply(axes, turned.rows[k]);
+    return carried;
+}
+
+static bool pose_mouth(fw_context *ctx, const fw_features *self, const fw_vec3 *source_motions, double adapt,
+                       fw_vec3 *motions) {
+    const fw_correspondence *map = self->map;
+    const fw_anatomy *both[2] = {map->source.anatomy, map->target.anatomy};
+    fw_vec3 pivots[2];
+    for (size_t side = 0; side < 2; side++)
+        pivots[side] =
+            fw_from_face(&both[side]->face.frame, fw_add(both[side]->mouth_centre, fw_vec(0, 0, -TEETH_DEPTH)));
+    fw_mouth_pose pose = fw_mouth_pose_of_all(both[FW_SOURCE], source_motions);
+    for (size_t jaw = 0; jaw < 2; jaw++)
+        pose.jaws[jaw] = carry_pose(map, &pose.jaws[jaw], pivots, self->mouth_node, adapt);
+    for (size_t j = 0; j < FW_TONGUE_TERMS; j++)
+        pose.tongue[j] = carry_motion(map, pose.tongue[j], self->mouth_node, adapt);
+    return fw_move_mouth(ctx, self->mouth, &pose, motions);
+}
+
+static double width_of_eye(const fw_anatomy *anatomy, size_t side) {
+    const fw_anchor *rim = anatomy->eyes[side].upper;
+    return fw_place_of_anchor(anatomy, &rim[FW_RIM_POINTS - 1]).x - fw_place_of_anchor(anatomy, &rim[0]).x;
+}
+
+/* A flat iris would swing out through the lids, so it slides as far as the pupil of a ball would. */
+static fw_pose slide_instead(const fw_anatomy *anatomy, size_t side, const fw_pose *turn) {
+    const fw_face_frame *frame = &anatomy->face.frame;
+    double radius = anatomy->eyes[side].is_found ? 0.4 * width_of_eye(anatomy, side) : EYE_RADIUS;
+    fw_vec3 gaze = fw_mat3_apply(&turn->rotation, frame->forward);
+    fw_vec3 across = fw_add_scaled(gaze, frame->forward, -fw_dot(gaze, frame->forward));
+    fw_vec3 shift = fw_add_scaled(fw_sub(turn->to_centre, turn->from_centre), across, radius * frame->span);
+    return (fw_pose){.rotation = fw_mat3_identity(), .scale = 1, .to_centre = shift};
+}
+
+static void pose_eyeball(const fw_features *self, size_t side, const fw_vec3 *source_motions, double adapt,
+                         fw_vec3 *motions) {
+    const fw_correspondence *map = self->map;
+    const fw_anatomy *target = map->target.anatomy;
+    const fw_eyeball *from = &map->source.anatomy->eyeballs[side];
+    const fw_eyeball *to = &target->eyeballs[side];
+    if (from->bone.count == 0 || to->bone.count == 0)
+        return;
+    fw_pose pose = fw_bone_pose(&from->bone, map->source.surface->positions, source_motions);
+    pose = carry_pose(map, &pose, (fw_vec3[]){from->pivot, to->pivot}, self->eye_nodes[side], adapt);
+
+    /* And the slide of a flat iris is a ball's turn. */
+    if (!from->is_round && to->is_round) {
+        fw_vec3 forward = target->face.frame.forward;
+        fw_vec3 gaze =
+            fw_normalize(fw_add_scaled(fw_pose_motion(&pose, to->pivot), forward, EYE_RADIUS * target->size));
+        fw_mat3 covariance = {0};
+        fw_mat3_add_outer(&covariance, forward, gaze);
+        if (!fw_is_zero(fw_pose_motion(&pose, to->pivot)))
+            pose = (fw_pose){fw_best_rotation(&covariance), 1, to->pivot, to->pivot};
+    } else if (from->is_round && !to->is_round && !fw_is_zero(pose.from_centre)) {
+        pose = slide_instead(target, side, &pose);
+    }
+
+    for (size_t p = 0; p < target->pieces->count; p++) {
+        const uint32_t *nodes = fw_piece_nodes(target->pieces, p);
+        for (size_t i = 0; fw_eye_of_piece(target, p) == side && i < fw_piece_size(target->pieces, p); i++)
+            motions[nodes[i]] = fw_pose_motion(&pose, target->surface->positions[nodes[i]]);
+    }
+}
+
+bool fw_pose_features(fw_context *ctx, const fw_features *features, const fw_vec3 *source_motions, double adapt,
+                      fw_vec3 *motions, uint32_t *shut_node) {
+    FW_SCOPED_ARENA(scratch);
+    const fw_correspondence *map = features->map;
+    fw_vec3 *changes = FW_NEW_UNSET(ctx, &scratch, fw_vec3, map->node_count);
+    if (!changes || !pose_mouth(ctx, features, source_motions, adapt, motions))
+        return false;
+    for (size_t side = 0; side < 2; side++)
+        pose_eyeball(features, side, source_motions, adapt, motions);
+
+    /* The lids, over the eyeballs as they now lie. */
+    memcpy(changes, motions, map->node_count * sizeof *changes);
+    fw_clear_eyeballs(map->lids, adapt, motions);
+    for (size_t side = 0; side < 2; side++) {
+        fw_closure closure = fw_measure_closure(map->source.anatomy, side, source_motions);
+        if (features->blinks[side] && !fw_close_eye(ctx, features->blinks[side], &closure, adapt, motions))
+            return false;
+        if (!features->blinks[side] && closure.overall > FW_BLINK_CLOSURE)
+            *shut_node = features->eye_nodes[side];
+    }
+
+    /* Lashes that have the source's motion take what the lids have gained on it. */
+    for (size_t n = 0; n < map->node_count; n++)
+        changes[n] = fw_sub(motions[n], changes[n]);
+    fw_binding_follow(features->twins, changes, changes);
+    fw_bound_nodes twins = fw_binding_nodes(features->twins);
+    for (size_t i = 0; i < twins.count; i++)
+        motions[twins.nodes[i]] = fw_add(motions[twins.nodes[i]], changes[twins.nodes[i]]);
+    return true;
+}
