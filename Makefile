@@ -7,6 +7,7 @@
 # make bench    installs missing packages, builds and measures; ARGS="--help" lists options
 # make test-threads  runs the tests of concurrent work under ThreadSanitizer
 # make coverage runs all tests but the studio's, and fails if they reach under 90% of the lines of C in src
+# make docs     brings the fields in api/openapi.yaml and docs/facewarp.1 up to date with their tables
 # make lint     checks layout and style; make format mends the layout
 #
 # CONFIG=asan builds in build/asan with AddressSanitizer and UBSan, CONFIG=tsan with ThreadSanitizer and
@@ -48,7 +49,7 @@ SOURCES = $(filter-out $(if $(filter x86_64%,$(shell $(CC) -dumpmachine 2>/dev/n
 	$(wildcard src/*/*.c src/*/*/*.c))
 OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o) $(patsubst %.cc,$(BUILD)/%.o,$(wildcard src/*/*/*.cc)) $(GENERATED)/files.o
 PROGRAM_OBJECTS = $(filter $(addprefix $(BUILD)/src/,cli/% http/% service/% runtime/%) %/draco_heap.o %/files.o,$(OBJECTS))
-LIBRARY_OBJECTS = $(filter-out $(PROGRAM_OBJECTS),$(OBJECTS)) $(addprefix $(BUILD)/src/runtime/,pool.o machine.o)
+LIBRARY_OBJECTS = $(filter-out $(PROGRAM_OBJECTS),$(OBJECTS)) $(addprefix $(BUILD)/src/runtime/,cache.o pool.o machine.o)
 UNIT_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/*.c))
 GENERATED = $(BUILD)/generated
 
@@ -57,12 +58,13 @@ STUDIO = build/studio
 CAN_BUNDLE := $(and $(wildcard src/studio/node_modules/esbuild),$(shell command -v npm))
 HAS_STUDIO := $(or $(CAN_BUNDLE),$(wildcard $(STUDIO)/studio.js))
 STUDIO_FILES = /=$(STUDIO)/index.html $(foreach name,studio.js studio.css,/studio/$(name)=$(STUDIO)/$(name))
+REFERENCE = $(GENERATED)/reference.html
 SERVED_FILES = $(if $(HAS_STUDIO),$(STUDIO_FILES),/=src/http/no_studio.html) \
-	/docs=$(GENERATED)/reference.html /docs/reference.css=api/reference/reference.css \
+	/docs=$(REFERENCE) /docs/reference.css=api/reference/reference.css \
 	$(foreach file,$(sort $(wildcard api/examples/meshes/*)),/studio/samples/$(notdir $(file))=$(file))
 
 .PHONY: all install uninstall run test test-unit test-http test-studio test-threads coverage bench arm64-kernel \
-	lint format clean FORCE
+	docs lint format clean FORCE
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/facewarp $(BUILD)/$(SONAME)
@@ -107,7 +109,7 @@ $(GENERATED)/reference.html: api/openapi.yaml $(wildcard api/reference/*.py)
 	@mkdir -p $(@D)
 	$(PYTHON) -B -m api.reference < $< > $@
 
-$(GENERATED)/files.c: $(if $(CAN_BUNDLE),$(STUDIO)/studio.js) $(GENERATED)/reference.html FORCE
+$(GENERATED)/files.c: $(if $(CAN_BUNDLE),$(STUDIO)/studio.js) $(REFERENCE) FORCE
 	@$(PYTHON) src/http/embed.py $@ $(SERVED_FILES)
 
 $(GENERATED)/files.o: $(GENERATED)/files.c Makefile
@@ -193,6 +195,12 @@ arm64-kernel:
 	@$(MAKE) --no-print-directory BUILD=build/arm64 \
 		CC="clang --target=aarch64-linux-gnu -isystem /usr/aarch64-linux-gnu/include" \
 		build/arm64/src/numeric/kernel.o build/arm64/src/numeric/kernel_portable.o
+
+# The program is first built without the page /docs, which may refer to schemas that are yet to be generated.
+docs:
+	@$(MAKE) --no-print-directory $(JOBS) REFERENCE=src/http/no_studio.html $(BUILD)/facewarp
+	$(PYTHON) -B api/generate.py $(BUILD)/facewarp
+	@$(MAKE) --no-print-directory $(JOBS) $(BUILD)/facewarp
 
 lint:
 	@.ci/install-packages build test lint

@@ -1,4 +1,4 @@
-/* libfacewarp: read a mesh, deform it, and write it back. This header brings in all the others.
+/* libfacewarp: read a mesh, deform it or give it expressions, and write it back. This header brings in all the others.
  *
  * Rules for every function:
  * - Points are x y z doubles, end to end, finite and within ±1e30. Indices start at 0 and follow the file's order.
@@ -12,10 +12,14 @@
 #ifndef FACEWARP_FACEWARP_H
 #define FACEWARP_FACEWARP_H
 
+#include "facewarp/animate.h"
 #include "facewarp/blend.h"
 #include "facewarp/error.h"
 #include "facewarp/model.h"
+#include "facewarp/refit.h"
+#include "facewarp/result.h"
 #include "facewarp/session.h"
+#include "facewarp/transfer.h"
 #include "facewarp/version.h"
 #include "facewarp/warp.h"
 

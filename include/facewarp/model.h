@@ -38,22 +38,43 @@ FW_API const double *fw_model_positions(const fw_model *model);
 FW_API const uint32_t *fw_model_corners(const fw_model *model);
 FW_API const uint32_t *fw_model_face_starts(const fw_model *model);
 
+/* Its morph targets. A name is NULL past the last. `deltas` gets one displacement a vertex. */
+FW_API size_t fw_model_shape_count(const fw_model *model);
+FW_API const char *fw_model_shape_name(const fw_model *model, size_t shape);
+FW_API bool fw_model_shape_deltas(fw_session *session, const fw_model *model, size_t shape, double *deltas);
+
+/* A morph target that a program gives. */
+typedef struct fw_model_shape {
+    const char *name;     /* 1 to 255 bytes */
+    const double *deltas; /* one displacement a vertex */
+} fw_model_shape;
+
+/* Places on a model: `count` vertex indices or `count` points, with the other NULL. */
+typedef struct fw_model_places {
+    size_t count;
+    const uint32_t *vertices;
+    const double *points;
+} fw_model_places;
+
 typedef struct fw_model_write_options {
     size_t size;
-    const char *format;   /* such as "obj", "glb" or "vrm"; NULL for the one that was read, or "obj" if none was */
+    const char *format;   /* such as "obj", "glb" or "vrm", or "zip" for an OBJ of each new shape */
     const char *normals;  /* "update" (NULL), "keep" or "drop" */
     const char *as_shape; /* a name: the positions become a morph target, and the mesh stays put */
     size_t precision;     /* significant digits in text, up to 17; 0 resolves 1e-7 of the mesh's size */
     const char *units;    /* of a mesh whose format states none, for glTF: "m" (NULL), "dm", "cm", "mm" or "in" */
+    const fw_model_shape *shapes; /* up to 1000 morph targets to add */
+    size_t shape_count;
 } fw_model_write_options;
 
 static inline fw_model_write_options fw_model_write_defaults(void) {
-    fw_model_write_options options = {sizeof options, NULL, NULL, NULL, 0, NULL};
+    fw_model_write_options options = {sizeof options, NULL, NULL, NULL, 0, NULL, NULL, 0};
     return options;
 }
 
 /* Gives the bytes of a file, for fw_file_free, and sets *size. A NUL that is not counted follows them.
- * `positions` has one point a vertex, or is NULL if the vertices stay. */
+ * `positions` has one point a vertex, or is NULL if the vertices stay. A NULL format is the one that was read, or "obj"
+ * if none was, or "glb" if that cannot hold the new shapes. */
 FW_API void *fw_model_write(fw_session *session, const fw_model *model, const double *positions,
                             const fw_model_write_options *options, size_t *size);
 

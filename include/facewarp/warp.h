@@ -36,10 +36,11 @@ typedef struct fw_warp_apply_options {
     size_t size;
     double strength;       /* scales the motion */
     const double *weights; /* one number a vertex, which scales it too; NULL for 1 */
+    const char *align;     /* pose to take out of the targets first: "none" (NULL), "rigid" or "similarity" */
 } fw_warp_apply_options;
 
 static inline fw_warp_apply_options fw_warp_apply_defaults(void) {
-    fw_warp_apply_options options = {sizeof options, 1, NULL};
+    fw_warp_apply_options options = {sizeof options, 1, NULL, NULL};
     return options;
 }
 

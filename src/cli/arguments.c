@@ -1,12 +1,12 @@
 #include "cli/arguments.h"
 
 #include "base/text.h"
-#include "service/call.h"
+#include "service/fields/gather.h"
 
-static const fw_field REQUEST_FIELD = {FW_REQUEST_PART, FW_FIELD_DATA};
+static const fw_field REQUEST_FIELD = {FW_REQUEST_PART, .kind = FW_FIELD_DATA};
 
 static bool add_flag(fw_context *ctx, fw_arguments *arguments, const fw_field *field, const char *value) {
-    for (size_t i = 0; i < arguments->flag_count && field->kind != FW_FIELD_MESH_LIST; i++)
+    for (size_t i = 0; i < arguments->flag_count && !fw_field_repeats(field); i++)
         if (arguments->flags[i].field == field)
             return fw_fail(ctx, FW_ERROR_DUPLICATE_FIELD, "%s is given twice: %.100s and %.100s", field->name,
                            arguments->flags[i].value, value);
@@ -21,20 +21,33 @@ static bool set_path(fw_context *ctx, const char *flag, const char **path, const
     return (value && value[0]) || fw_fail(ctx, FW_ERROR_MISSING_FIELD, "--%s needs a file's name", flag);
 }
 
-static const fw_field *find_field(const fw_file_command *command, fw_bytes flag) {
-    for (const fw_field *field = command->operation->fields; field->name; field++)
+static const fw_field *find_field(const fw_arguments *arguments, fw_bytes flag) {
+    for (const fw_field *field = arguments->fields.rows; field->name; field++)
         if (fw_is_flag(flag, field->name))
             return field;
     return fw_is_flag(flag, REQUEST_FIELD.name) ? &REQUEST_FIELD : NULL;
 }
 
+/* A switch needs no value, but may have "true" or "false" after it. */
+static bool read_switch(fw_context *ctx, const fw_field *field, char ***words, fw_arguments *arguments) {
+    const char *next = *++*words;
+    bool has_value = next && fw_find_word(FW_WORDS("true", "false"), fw_bytes_of(next)) >= 0;
+    *words += has_value;
+    return add_flag(ctx, arguments, field, has_value ? next : "true");
+}
+
 static bool read_flag(fw_context *ctx, const fw_file_command *command, char ***words, fw_arguments *arguments) {
     const char *word = **words;
+    const fw_field *bare =
+        fw_starts_with(fw_bytes_of(word), "--") ? find_field(arguments, fw_bytes_of(word + 2)) : NULL;
+    if (bare && bare->kind == FW_FIELD_FLAG)
+        return read_switch(ctx, bare, words, arguments);
+
     fw_bytes given = {"", 0};
     const char *value = NULL;
     bool has_value = fw_next_flag(ctx, words, &given, &value);
     const fw_option *option = fw_find_option(given, false);
-    const fw_field *field = find_field(command, given);
+    const fw_field *field = find_field(arguments, given);
     const char **path = fw_is_flag(given, "output")   ? &arguments->output
                         : fw_is_flag(given, "report") ? &arguments->report
                                                       : NULL;
@@ -51,8 +64,8 @@ static bool read_flag(fw_context *ctx, const fw_file_command *command, char ***w
                   : set_path(ctx, path == &arguments->output ? "output" : "report", path, value);
 }
 
-static bool read_mesh(fw_context *ctx, const fw_file_command *command, const char *word, fw_arguments *arguments) {
-    if (add_flag(ctx, arguments, find_field(command, fw_bytes_of("mesh")), word))
+static bool read_mesh(fw_context *ctx, const char *word, fw_arguments *arguments) {
+    if (add_flag(ctx, arguments, find_field(arguments, fw_bytes_of("mesh")), word))
         return true;
     return fw_fail(ctx, ctx->error.code, "%s; any other file needs its flag, and the output needs -o",
                    ctx->error.detail);
@@ -64,11 +77,12 @@ bool fw_read_arguments(fw_context *ctx, fw_arena *arena, const fw_file_command *
     while (words[count])
         count++;
     *arguments = (fw_arguments){.flags = FW_NEW(ctx, arena, fw_flag, count)};
+    fw_list_accepted_fields(command->operation, &arguments->fields);
     bool ok = arguments->flags && fw_options_load(ctx, &arguments->options, false);
     for (bool takes_flags = true; ok && *words;) {
         const char *word = *words;
         if (!takes_flags || word[0] != '-' || !word[1]) {
-            ok = read_mesh(ctx, command, *words++, arguments);
+            ok = read_mesh(ctx, *words++, arguments);
         } else if (strcmp(word, "--") == 0) {
             takes_flags = false;
             words++;
@@ -88,7 +102,7 @@ bool fw_read_arguments(fw_context *ctx, fw_arena *arena, const fw_file_command *
         arguments->output = "-";
     if (arguments->flag_count == 0)
         return fw_fail(ctx, FW_ERROR_MISSING_FIELD, "no mesh is given; try facewarp %s %s", command->name,
-                       command->example);
+                       command->operation->example);
     return !arguments->report || strcmp(arguments->report, arguments->output) != 0 ||
            fw_fail(ctx, FW_ERROR_INVALID_FIELD, "the report and the output cannot go to the same place");
 }

@@ -2,7 +2,7 @@
 #ifndef FW_CLI_COMMANDS_H
 #define FW_CLI_COMMANDS_H
 
-#include "service/service.h"
+#include "base/context.h"
 
 typedef enum fw_exit_code {
     FW_EXIT_OK = 0,
@@ -20,16 +20,7 @@ bool fw_asks_for_help(char **arguments);
 fw_exit_code fw_serve_command(char **arguments);
 fw_exit_code fw_health_command(char **arguments);
 
-/* An operation on local files. */
-typedef struct fw_file_command {
-    const char *name;
-    const fw_operation *operation;
-    const char *summary;
-    const char *example; /* the arguments after the name */
-} fw_file_command;
-
-fw_exit_code fw_run_file_command(const fw_file_command *command, char **arguments);
-
-void fw_print_command_help(const fw_file_command *command);
+struct fw_file_command;
+fw_exit_code fw_run_file_command(const struct fw_file_command *command, char **arguments);
 
 #endif

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "cli/terminal.h"
+#include "cli/progress.h"
 #include "runtime/files.h"
 
 enum {

@@ -1,38 +1,47 @@
 /* Runs an operation on local files, through the same service as the server's. */
-#include <ctype.h>
 #include <pthread.h>
 
 #include "base/text.h"
-#include "cli/arguments.h"
+#include "cli/commands.h"
 #include "cli/destination.h"
+#include "cli/help.h"
 #include "cli/linked_files.h"
 #include "cli/material_files.h"
+#include "cli/progress.h"
 #include "cli/terminal.h"
-#include "service/fields.h"
-#include "service/report.h"
+#include "formats/json/writer.h"
+#include "service/replies/report.h"
 
 typedef struct job {
     fw_context *ctx;
     fw_arena *arena;
-    const fw_operation *operation;
+    const fw_file_command *command;
     fw_arguments arguments;
     fw_inputs inputs;
     bool format_is_from_extension;
     fw_reply reply;
 } job;
 
+/* The name of the format whose files have this suffix, or else the suffix. */
+static const char *format_for_suffix(const fw_field *field, const char *suffix) {
+    fw_format_list formats = field->kind == FW_FIELD_FORMAT ? fw_formats_for(field->formats) : (fw_format_list){0};
+    for (size_t i = 0; i < formats.count; i++) {
+        const fw_format_info *info = formats.items[i].info;
+        if (info->suffixes && fw_find_word(info->suffixes, fw_bytes_of(suffix)) >= 0)
+            return info->name;
+    }
+    return suffix;
+}
+
 /* An extension that is no format is refused like any other: out.usd must not hold an OBJ. */
 static bool take_format_from_extension(job *self) {
-    const fw_field *format = fw_find_field(self->operation->fields, "format");
+    const fw_field *format = fw_find_field(self->arguments.fields.rows, "format");
     const char *name = basename(self->arguments.output);
     const char *dot = strrchr(name, '.');
     if (!format || !dot || dot == name || !dot[1] || fw_inputs_give_field(&self->inputs, format->name))
         return true;
-    char *extension = fw_arena_copy(self->ctx, self->arena, fw_bytes_of(dot + 1));
-    for (char *c = extension; c && *c; c++)
-        *c = (char)tolower((unsigned char)*c);
     self->format_is_from_extension = true;
-    return extension && fw_inputs_add_flag(&self->inputs, format, extension);
+    return fw_inputs_add_flag(&self->inputs, format, format_for_suffix(format, dot + 1));
 }
 
 static bool read_inputs(job *self) {
@@ -40,7 +49,7 @@ static bool read_inputs(job *self) {
     self->ctx->limits = arguments->options.service.limits;
     self->inputs = (fw_inputs){.ctx = self->ctx,
                                .arena = self->arena,
-                               .fields = self->operation->fields,
+                               .fields = self->arguments.fields.rows,
                                .max_file_size = arguments->options.service.max_body};
     if (!fw_inputs_start(&self->inputs))
         return false;
@@ -58,6 +67,8 @@ static bool start_workers(job *self) {
     fw_remove_drafts_on_signals(&signals);
     pthread_sigmask(SIG_BLOCK, &signals, &before);
     fw_pool *pool = fw_pool_create(self->ctx, self->arena, self->arguments.options.service.workers - 1, 0);
+    if (!self->arguments.is_quiet)
+        fw_progress_start(self->command->name);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (pool)
         self->ctx->executor = fw_pool_executor(pool);
@@ -67,6 +78,7 @@ static bool start_workers(job *self) {
 static bool write_stream(fw_context *ctx, const fw_stream *stream, fw_destination *output) {
     FW_SCOPED_BUFFER(piece, ctx);
     ctx->observer = (fw_observer){0}; /* the bar follows the whole stream, not each piece's loops */
+    fw_progress_begin_stage(NULL, "write");
     for (size_t written = 0; written < stream->size; written += piece.size) {
         fw_progress_advance(NULL, written, stream->size);
         piece.size = 0;
@@ -79,21 +91,18 @@ static bool write_stream(fw_context *ctx, const fw_stream *stream, fw_destinatio
 
 static bool write_reply(fw_context *ctx, const fw_reply *reply, fw_destination *output) {
     fw_bytes body = fw_buffer_bytes(&reply->body);
-    fw_progress_clear();
+    if (!reply->stream.next)
+        fw_progress_stop();
     if (fw_destination_is_terminal(output) && (reply->stream.next || !fw_is_safe_for_terminal(body)))
         return fw_fail(ctx, FW_ERROR_INVALID_REQUEST,
                        "the result is not plain text, so it is not written to a terminal; name a file with -o");
     return reply->stream.next ? write_stream(ctx, &reply->stream, output) : fw_destination_write(ctx, output, body);
 }
 
-/* The summary ends with warnings that were cut to fit a header. A file has room for them all. */
 static bool write_report(fw_context *ctx, const fw_reply *reply, fw_destination *file) {
-    static const char WARNINGS[] = "\"warnings\":[";
     FW_SCOPED_BUFFER(report, ctx);
-    fw_bytes summary = fw_buffer_bytes(&reply->summary);
-    const char *warnings = memmem(summary.data, summary.size, WARNINGS, strlen(WARNINGS));
-    fw_bytes start = warnings ? fw_bytes_between(summary.data, warnings) : fw_bytes_of("{");
-    fw_buffer_append(&report, start.data, start.size);
+    fw_buffer_putc(&report, '{');
+    fw_json_put_raw(&report, NULL, fw_buffer_bytes(&reply->findings));
     fw_put_warnings(ctx, &report);
     fw_buffer_puts(&report, "}\n");
     return fw_buffer_check(ctx, &report) && fw_destination_write(ctx, file, fw_buffer_bytes(&report));
@@ -111,9 +120,12 @@ static bool run(job *self) {
     if (!output || (arguments->report && !report))
         return false;
     fw_service *service = fw_service_create(ctx, self->arena, &arguments->options.service);
-    fw_request request = {.parts = self->inputs.parts, .part_count = self->inputs.count};
+    fw_request request = {.parts = self->inputs.parts,
+                          .part_count = self->inputs.count,
+                          .progress = {.begin_stage = fw_progress_begin_stage},
+                          .wants_findings = report};
     ctx->observer.advance = fw_progress_advance;
-    return service && fw_service_run(ctx, service, self->operation, &request, &self->reply) &&
+    return service && fw_service_run(ctx, service, self->command->operation, &request, &self->reply) &&
            write_reply(ctx, &self->reply, output) && (!report || write_report(ctx, &self->reply, report)) &&
            fw_destination_finish(ctx, output) && (!report || fw_destination_finish(ctx, report));
 }
@@ -122,7 +134,7 @@ static bool run(job *self) {
 static const fw_field *blamed_field(const job *self) {
     fw_bytes detail = fw_bytes_of(self->ctx->error.detail);
     fw_bytes word = fw_next_word(&detail);
-    for (const fw_field *field = self->operation->fields; field->name; field++)
+    for (const fw_field *field = self->arguments.fields.rows; field->name; field++)
         if (fw_equals_ignoring_case(word, field->name))
             return field;
     return NULL;
@@ -137,8 +149,7 @@ static fw_exit_code exit_code_of(fw_error_code code, const fw_field *blamed) {
         return blamed ? FW_EXIT_USAGE : FW_EXIT_BAD_INPUT;
     case FW_ERROR_INVALID_FIELD:
     case FW_ERROR_UNKNOWN_FORMAT:
-        return blamed && (blamed->kind == FW_FIELD_TEXT || blamed->kind == FW_FIELD_NUMBER) ? FW_EXIT_USAGE
-                                                                                            : FW_EXIT_BAD_INPUT;
+        return blamed && fw_field_is_typed(blamed) ? FW_EXIT_USAGE : FW_EXIT_BAD_INPUT;
     case FW_ERROR_CONFLICTING_LANDMARKS:
     case FW_ERROR_ILL_CONDITIONED:
     case FW_ERROR_UNSOLVABLE:
@@ -170,13 +181,11 @@ fw_exit_code fw_run_file_command(const fw_file_command *command, char **argument
     FW_SCOPED_ARENA(arena);
     fw_context ctx;
     fw_context_init(&ctx);
-    job self = {.ctx = &ctx, .arena = &arena, .operation = command->operation};
+    job self = {.ctx = &ctx, .arena = &arena, .command = command};
     if (!fw_read_arguments(&ctx, &arena, command, arguments, &self.arguments))
         return fw_exit_with_error(&ctx, FW_EXIT_USAGE);
-    if (!self.arguments.is_quiet)
-        fw_progress_enable(command->name);
     bool ok = run(&self);
-    fw_progress_clear();
+    fw_progress_stop();
     fw_reply_release(&self.reply);
     for (size_t i = 0; i < ctx.warning_count && !self.arguments.is_quiet; i++)
         fw_say("warning: %s", fw_inputs_name_files(&self.inputs, ctx.warnings[i].detail).text);

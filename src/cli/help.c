@@ -1,93 +1,148 @@
-/* The help of the commands on local files. */
-#include "cli/commands.h"
-#include "cli/options.h"
-#include "service/call.h"
+#include "cli/help.h"
 
-typedef struct flag_help {
-    const char *field;
-    const char *command; /* NULL for any; the first row that fits is taken */
-    const char *example;
-    const char *text;
-} flag_help;
+#include "base/text.h"
+#include "formats/json/writer.h"
+#include "service/fields/gather.h"
 
-static const flag_help FLAGS[] = {
-    {"mesh", NULL, "head.obj", "The mesh. The first argument that is no flag means the same"},
-    {"landmarks", NULL, "head.landmarks.json", "Places on the mesh: vertex numbers, points, or a landmark file"},
-    {"targets", NULL, "smile.csv", "Where each landmark goes, unless the landmarks say so themselves"},
-    {"displacements", NULL, "'[[0, 0.5, 0], [0, 0, 0]]'", "How far each landmark moves, in place of targets"},
-    {"reference", NULL, "actor_smile.obj", "A mesh of any topology that shows the expression; targets lie on it"},
-    {"frames", NULL, "take.trc", "The landmarks' positions in each frame: JSON, CSV or TRC"},
-    {"rest", NULL, "0", "The neutral pose of an actor's markers: a frame's number, or a list of points"},
-    {"fps", NULL, "60", "Frames a second"},
-    {"first", NULL, "100", "The first frame to write, counting from 0"},
-    {"count", NULL, "50", "How many frames to write (default: all the rest)"},
-    {"align", NULL, "rigid", "Pose to remove first: none (default), rigid or similarity"},
-    {"kernel", NULL, "thin_plate",
-     "How motion spreads: auto (default), surface, layered, gaussian, linear, thin_plate, cubic,\n"
-     "      multiquadric, inverse_multiquadric or wendland"},
-    {"c", NULL, "2.5", "The kernel's width, in the mesh's units (default: chosen from the landmarks)"},
-    {"layers", NULL, "4", "Layers of the layered kernel (default: enough for the closest landmarks)"},
-    {"polynomial", NULL, "affine", "none, constant or affine (default: the kernel's own)"},
-    {"smoothing", NULL, "0.01", "Above 0, landmarks are met less exactly and more calmly (default: 0)"},
-    {"strength", NULL, "1.25", "Multiplies the motion (default: 1)"},
-    {"weights", NULL, "'{\"half\": \"+x\", \"width\": 2}'",
-     "A factor for each vertex: a number, a list, a group, a half or strokes"},
-    {"sources", NULL, "smile.obj --sources '{\"mesh\": \"@blink.obj\", \"strength\": 0.5}'",
-     "An expression to mix in; repeat the flag for each. A mesh, an object with mesh, shape, neutral,\n"
-     "      strength and weights, or one JSON array of such objects"},
-    {"source", NULL, "head.obj", "The neutral head that has the expressions"},
-    {"source_landmarks", NULL, "head.landmarks.json",
-     "The same places on the source; give neither list if the heads overlap"},
-    {"shapes", NULL, "smile.obj --shapes '{\"name\": \"wink\", \"mesh\": \"@blink.obj\"}'",
-     "An expression of the source, named after its file; repeat the flag for each (default: the\n"
-     "      source's morph targets)"},
-    {"adapt", NULL, "0", "1 (default) fits each motion to the mesh's proportions; 0 only turns and scales it"},
-    {"before", NULL, "head.obj", "The head or body that the mesh sits on"},
-    {"after", NULL, "jaw_open.obj", "The same head or body, changed, in the same topology"},
-    {"rigid", NULL, "'[\"teeth_upper\", \"teeth_lower\"]'",
-     "A group of the mesh that keeps its shape, or a JSON array of them"},
-    {"combine", NULL, "add", "average (default) over the sources that move a vertex, or add"},
-    {"fade", NULL, "0", "Share of the strongest motion below which a source counts less (default: 0.25)"},
-    {"format", "animate", "mdd", "pc2, mdd, f32, glb or vrm (default: the output's extension, else pc2)"},
-    {"format", "transfer", "zip", "glb, gltf, vrm, json or zip (default: the output's extension, else glb)"},
-    {"format", NULL, "glb",
-     "obj, json, glb, gltf, vrm, ply, stl or f32 (default: the output's extension, else the mesh's)"},
-    {"precision", NULL, "6", "Significant digits in text formats, 1 to 17"},
-    {"units", NULL, "cm", "mm, cm, dm, m or in: the unit of OBJ, PLY, STL and JSON inputs, so glTF is true to size"},
-    {"normals", NULL, "drop", "update (default), keep or drop the normals that the file has"},
-    {"as_shape", NULL, "smile", "Add the result as a morph target of this name; for json, glb, gltf and vrm"},
+enum {
+    INDENT = 6,
+    LINE_WIDTH = 110
 };
 
-static const char *const PLACEHOLDERS[] = {
-    [FW_FIELD_TEXT] = "TEXT", [FW_FIELD_NUMBER] = "NUMBER",   [FW_FIELD_MESH] = "FILE",
-    [FW_FIELD_DATA] = "DATA", [FW_FIELD_NAMES] = "NAME|DATA", [FW_FIELD_MESH_LIST] = "FILE|DATA",
+static const struct {
+    const char *name, *placeholder;
+} KINDS[] = {
+    [FW_FIELD_NUMBER] = {"number", "NUMBER"},
+    [FW_FIELD_INTEGER] = {"integer", "NUMBER"},
+    [FW_FIELD_FLAG] = {"boolean", ""},
+    [FW_FIELD_CHOICE] = {"choice", "TEXT"},
+    [FW_FIELD_TEXT] = {"string", "TEXT"},
+    [FW_FIELD_FORMAT] = {"format", "TEXT"},
+    [FW_FIELD_MESH] = {"mesh", "FILE"},
+    [FW_FIELD_LANDMARKS] = {"landmarks", "DATA"},
+    [FW_FIELD_WEIGHTS] = {"weights", "DATA"},
+    [FW_FIELD_NAMES] = {"names", "NAME|DATA"},
+    [FW_FIELD_SHAPES] = {"shapes", "FILE|DATA"},
+    [FW_FIELD_DATA] = {"data", "DATA"},
+    [FW_FIELD_MESH_LIST] = {"list", "FILE|DATA"},
 };
 
-static void print_flag(const fw_file_command *command, const fw_field *field) {
-    printf("  --%s %s\n", field->name, PLACEHOLDERS[field->kind]);
-    for (const flag_help *help = FLAGS; help < FLAGS + FW_LENGTH(FLAGS); help++) {
-        if (strcmp(help->field, field->name) == 0 && (!help->command || strcmp(help->command, command->name) == 0)) {
-            printf("      %s\n      Example: --%s %s\n", help->text, field->name, help->example);
-            return;
+/* What the help says beyond the field's own text: its choices or range, its default, and how a flag gives it. */
+static void put_particulars(fw_buffer *out, const fw_field *field) {
+    fw_choices choices = fw_field_choices(field);
+    for (const char *const *word = choices.words; *word; word++)
+        fw_buffer_printf(out, "%s%s%s", word == choices.words ? " One of " : ", ", *word, word[1] ? "" : ".");
+    if ((field->kind == FW_FIELD_NUMBER || field->kind == FW_FIELD_INTEGER) && field->high < UINT32_MAX)
+        fw_buffer_printf(out, " From %g to %g.", field->low, field->high);
+    if (field->initial && field->kind != FW_FIELD_FLAG)
+        fw_buffer_printf(out, " The default is %s.", field->initial);
+
+    if (field->kind == FW_FIELD_FORMAT)
+        fw_buffer_puts(out, " The output's extension comes before any default.");
+    if (fw_field_repeats(field))
+        fw_buffer_puts(out, " Repeat the flag for each, or give one JSON array.");
+    if (strcmp(field->name, "mesh") == 0)
+        fw_buffer_puts(out, " The first argument that is no flag means the same.");
+}
+
+/* Breaks the lines between words, and leaves out Markdown's marks. */
+static void print_paragraph(fw_bytes text) {
+    size_t column = 0;
+    for (fw_bytes word; (word = fw_next_word(&text)).size > 0; column += 1 + word.size) {
+        if (column == 0 || column + 1 + word.size > LINE_WIDTH) {
+            printf("%s%*s", column ? "\n" : "", INDENT - 1, "");
+            column = INDENT - 1;
         }
+        putchar(' ');
+        for (size_t i = 0; i < word.size; i++)
+            if (word.data[i] != '`')
+                putchar(word.data[i]);
     }
+    putchar('\n');
+}
+
+static void print_flag(const fw_field *field) {
+    fw_buffer text = {0};
+    const char *space = field->kind == FW_FIELD_FLAG ? "" : " ";
+    printf("  --%s%s%s\n", field->name, space, KINDS[field->kind].placeholder);
+    fw_buffer_puts(&text, field->help);
+    put_particulars(&text, field);
+    print_paragraph(fw_buffer_bytes(&text));
+    fw_buffer_release(&text);
+    if (field->example)
+        printf("%*sExample: --%s %s\n", INDENT, "", field->name, field->example);
 }
 
 void fw_print_command_help(const fw_file_command *command) {
-    printf("Usage: facewarp %s MESH [options]\n\n%s.\n\n  facewarp %s %s\n\n", command->name, command->summary,
-           command->name, command->example);
+    const fw_operation *operation = command->operation;
+    printf("Usage: facewarp %s MESH [options]\n\n%s.\n\n  facewarp %s %s\n\n", command->name, operation->summary,
+           command->name, operation->example);
     puts("A FILE is a path, or - for standard input. DATA is a FILE, or JSON or a number as it stands.\n"
          "In JSON, \"@name\" is the file of that name, beside the JSON or in the working directory.\n");
-    for (const fw_field *field = command->operation->fields; field->name; field++)
-        print_flag(command, field);
+    fw_field_list fields;
+    fw_list_accepted_fields(operation, &fields);
+    for (const fw_field *field = fields.rows; field->name; field++)
+        print_flag(field);
     puts("  --request DATA\n      Any of the fields above as one JSON object, as the HTTP API takes it\n"
          "      Example: --request job.json\n"
          "  -o, --output FILE\n      Where the result goes, whole or not at all (default: standard output)\n"
          "      Example: -o out/result.json\n"
          "  --report FILE\n      Save the report, with its warnings, as JSON\n      Example: --report report.json\n"
-         "  -q, --quiet\n      No warnings and no progress bar\n\n"
+         "  -q, --quiet\n      No warnings and no progress\n\n"
          "Limits and threads, as in --max-body 2G. A flag wins over its variable.\n");
     fw_print_options(stdout, false);
     puts(
         "\nExit status: 0 done, 1 a file or memory failed, 2 wrong usage, 3 bad input, 4 unsolvable, 130 interrupted.");
+}
+
+static void put_text_if_any(fw_buffer *out, const char *key, const char *text) {
+    if (text)
+        fw_json_put_string(out, key, text);
+}
+
+static void put_field(fw_context *ctx, fw_buffer *out, const fw_field *field) {
+    FW_SCOPED_BUFFER(particulars, ctx);
+    put_particulars(&particulars, field);
+    fw_buffer_putc(&particulars, '\0');
+
+    fw_json_open(out, NULL, '{');
+    fw_json_put_string(out, "name", field->name);
+    fw_json_put_string(out, "kind", KINDS[field->kind].name);
+    fw_json_put_raw(out, "required", fw_bytes_of(field->is_required ? "true" : "false"));
+    if (field->high > 0) {
+        fw_json_put_number(out, "low", field->low);
+        fw_json_put_number(out, "high", field->high);
+    }
+    put_text_if_any(out, "default", field->initial);
+    put_text_if_any(out, "schema", field->schema);
+    fw_json_put_string(out, "help", field->help);
+    fw_json_put_string(out, "placeholder", KINDS[field->kind].placeholder);
+    fw_json_put_string(out, "particulars", particulars.refused ? "" : particulars.data);
+    out->refused = fw_max_size(out->refused, particulars.refused);
+
+    fw_choices choices = fw_field_choices(field);
+    fw_json_open(out, "choices", '{');
+    for (size_t i = 0; choices.words[i]; i++)
+        fw_json_put_string(out, choices.words[i], field->choice_help ? field->choice_help[i] : "");
+    fw_buffer_puts(out, "}}");
+}
+
+bool fw_print_fields(fw_context *ctx, const fw_file_command *commands, size_t count) {
+    FW_SCOPED_BUFFER(out, ctx);
+    fw_json_open(&out, NULL, '[');
+    for (const fw_file_command *command = commands; command < commands + count; command++) {
+        fw_json_open(&out, NULL, '{');
+        fw_json_put_string(&out, "name", command->name);
+        fw_json_put_string(&out, "summary", command->operation->summary);
+        fw_json_put_raw(&out, "is_route", fw_bytes_of(command->is_route ? "true" : "false"));
+        fw_json_open(&out, "fields", '[');
+        fw_field_list fields;
+        fw_list_accepted_fields(command->operation, &fields);
+        for (const fw_field *field = fields.rows; field->name; field++)
+            put_field(ctx, &out, field);
+        fw_buffer_puts(&out, "]}");
+    }
+    fw_buffer_puts(&out, "]\n");
+    return fw_buffer_check(ctx, &out) && ((fwrite(out.data, 1, out.size, stdout) == out.size && fflush(stdout) == 0) ||
+                                          fw_fail(ctx, FW_ERROR_IO, "cannot write standard output"));
 }

@@ -47,8 +47,8 @@ bool fw_inputs_read(fw_inputs *inputs, const char *path, fw_bytes *content) {
 bool fw_inputs_add_flag(fw_inputs *inputs, const fw_field *field, const char *value) {
     fw_part part = {.name = field->name, .content = fw_bytes_of(value)};
     double number = 0;
-    part.is_text = field->kind == FW_FIELD_TEXT || field->kind == FW_FIELD_NUMBER ||
-                   (field->kind == FW_FIELD_DATA && fw_parse_whole_double(part.content, &number));
+    part.is_text =
+        fw_field_is_typed(field) || (fw_field_takes_number(field) && fw_parse_whole_double(part.content, &number));
     part.is_text |= field->kind == FW_FIELD_NAMES && !fw_json_is_container(part.content) && !fw_path_exists(value) &&
                     strcmp(value, "-") != 0 && value[0] != '@';
     if (part.is_text || (fw_json_is_container(part.content) && !fw_path_exists(value)))

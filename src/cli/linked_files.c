@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "service/fields.h"
 #include "service/parts.h"
 
 enum {
@@ -41,7 +40,7 @@ static bool add_linked_file(fw_inputs *inputs, const char *name, const char *pat
 /* Elsewhere, as in a landmark's name, an @ is only text. */
 static bool may_name_file(const fw_inputs *inputs, const char *key) {
     const fw_field *field = fw_find_field(inputs->fields, key);
-    return field ? field->kind != FW_FIELD_TEXT && field->kind != FW_FIELD_NUMBER
+    return field ? !fw_field_is_typed(field)
                  : fw_find_word(FW_WORDS("mesh", "neutral", "weights", "points", "file"), fw_bytes_of(key)) >= 0;
 }
 

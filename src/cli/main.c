@@ -1,30 +1,20 @@
 #include <stdio.h>
 
 #include "cli/commands.h"
+#include "cli/help.h"
 #include "cli/terminal.h"
-#include "service/file_operations.h"
+#include "service/operations.h"
 
 /* OpenBLAS's own. Its header clashes with GSL's. */
 void openblas_set_num_threads(int count);
 int blas_thread_shutdown_(void);
 
-/* A command's flags are its operation's fields. */
+#define OPERATION_COMMAND(operation, name) {name, &(operation), true},
+
 static const fw_file_command COMMANDS[] = {
-    {"deform", &FW_DEFORM, "Move landmarks; every other vertex follows",
-     "head.obj --landmarks smile.landmarks.json -o smile.obj"},
-    {"blend", &FW_BLEND, "Mix expressions of one topology",
-     "head.obj --sources smile.obj --sources blink.obj -o both.obj"},
-    {"transfer", &FW_TRANSFER, "Clone expressions onto a head of another topology",
-     "other_head.obj --landmarks other_head.landmarks.json --source head.obj \\\n"
-     "    --source_landmarks head.landmarks.json --shapes smile.obj --shapes blink.obj -o other_head.glb"},
-    {"refit", &FW_REFIT, "Carry hair, brows, teeth or clothes from one shape of a mesh to another",
-     "beard.obj --before head.obj --after jaw_open.obj -o beard_open.obj"},
-    {"weights", &FW_WEIGHTS, "Turn any form of weights into one number a vertex, as JSON",
-     "head.obj --weights '{\"half\": \"+x\", \"width\": 2}' -o left.json"},
-    {"animate", &FW_ANIMATE, "Deform for many frames, into a point cache or a GLB animation",
-     "head.obj --landmarks head.landmarks.json --frames take.trc --rest 0 -o take.pc2"},
-    {"convert", &FW_CONVERT, "Write a mesh in another format", "head.obj -o head.glb"},
-    {"info", &FW_DESCRIBE, "Describe a mesh as JSON: its counts, bounds, groups and shapes", "head.obj"},
+    FW_OPERATIONS(OPERATION_COMMAND) /* and those that are no routes: */
+    {"convert", &FW_CONVERT, false},
+    {"info", &FW_DESCRIBE, false},
 };
 
 static void print_usage(FILE *out) {
@@ -32,7 +22,8 @@ static void print_usage(FILE *out) {
     fprintf(out, "  %-10s %s\n", "serve", "Serve the HTTP API");
     fprintf(out, "  %-10s %s\n", "health", "Check that the local server answers");
     for (size_t i = 0; i < FW_LENGTH(COMMANDS); i++)
-        fprintf(out, "  %-10s %s\n", COMMANDS[i].name, COMMANDS[i].summary);
+        fprintf(out, "  %-10s %s\n", COMMANDS[i].name, COMMANDS[i].operation->summary);
+    fprintf(out, "  %-10s %s\n", "fields", "List the commands above and their fields as JSON");
     fputs("\n\"facewarp COMMAND --help\" lists a command's options, and \"facewarp --version\" gives the version.\n",
           out);
 }
@@ -47,6 +38,13 @@ bool fw_asks_for_help(char **arguments) {
         if (strcmp(*arguments, "--help") == 0 || strcmp(*arguments, "-h") == 0)
             return true;
     return false;
+}
+
+static fw_exit_code list_fields(void) {
+    fw_context ctx;
+    fw_context_init(&ctx);
+    return fw_print_fields(&ctx, COMMANDS, FW_LENGTH(COMMANDS)) ? FW_EXIT_OK
+                                                                : fw_exit_with_error(&ctx, FW_EXIT_FAILURE);
 }
 
 int main(int argc, char **argv) {
@@ -67,6 +65,8 @@ int main(int argc, char **argv) {
         return (int)fw_serve_command(argv + 2);
     if (strcmp(name, "health") == 0)
         return (int)fw_health_command(argv + 2);
+    if (strcmp(name, "fields") == 0)
+        return (int)list_fields();
     if (strcmp(name, "--version") == 0) {
         puts("facewarp " FW_VERSION);
         return FW_EXIT_OK;

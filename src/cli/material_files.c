@@ -8,7 +8,6 @@
 #include "formats/mesh_file.h"
 #include "formats/obj/mtl.h"
 #include "formats/obj/obj.h"
-#include "service/fields.h"
 
 typedef struct finder {
     fw_inputs *inputs;
@@ -68,18 +67,27 @@ static const char *text_in_request(fw_inputs *inputs, fw_arena *arena, const cha
     return cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, field));
 }
 
-static bool writes_gltf(fw_inputs *inputs, fw_arena *scratch) {
+/* The formats that hold materials are those for whole scenes, which also hold animations. */
+static bool holds_materials(fw_inputs *inputs, fw_arena *scratch) {
+    const fw_field *field = fw_find_field(inputs->fields, "format");
+    if (!field || field->kind != FW_FIELD_FORMAT)
+        return false;
     size_t flag = fw_inputs_find(inputs, "format");
     const char *typed = flag < inputs->count ? NULL : text_in_request(inputs, scratch, "format");
+    typed = typed ? typed : field->initial;
+
+    /* Only new shapes turn an OBJ into a GLB unasked. */
     if (flag == inputs->count && !typed)
-        return fw_find_field(inputs->fields, "source"); /* only cloning shapes turns an OBJ into a GLB unasked */
-    return fw_find_word(FW_WORDS("glb", "gltf"), typed ? fw_bytes_of(typed) : inputs->parts[flag].content) >= 0;
+        return field->formats == FW_RESULT_SHAPES || fw_inputs_give_field(inputs, "as_shape");
+    int choice = fw_find_word(fw_field_choices(field).words,
+                              flag < inputs->count ? inputs->parts[flag].content : fw_bytes_of(typed));
+    return choice >= 0 && fw_formats_for(field->formats).items[choice].info->holds_animation;
 }
 
 bool fw_inputs_add_material_files(fw_inputs *inputs) {
     FW_SCOPED_ARENA(scratch);
     FW_SCOPED_BUFFER(libraries, inputs->ctx);
-    if (!writes_gltf(inputs, &scratch))
+    if (!holds_materials(inputs, &scratch))
         return true;
 
     /* The mesh is a flag's, or the file that the request cites. */

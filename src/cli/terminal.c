@@ -1,22 +1,8 @@
 #include "cli/terminal.h"
 
-#include <pthread.h>
+#include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
 #include <unistr.h>
-
-#include "runtime/files.h"
-
-#define SECONDS_BEFORE_BAR 0.4
-#define SECONDS_BETWEEN_DRAWS 0.1
-
-static struct {
-    const char *label; /* NULL while the bar is off */
-    pthread_mutex_t lock;
-    double start, next_draw;
-    atomic_bool is_shown;
-} progress = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static bool is_control(ucs4_t character) {
     return character < ' ' || (character >= 0x7f && character < 0xa0);
@@ -41,7 +27,6 @@ void fw_say(const char *format, ...) {
         ucs4_t character = next_character(&rest);
         size += u8_uctomb(line + size, is_control(character) ? ' ' : character, 4);
     }
-    fw_progress_clear();
     fprintf(stderr, "facewarp: %.*s\n", size, (const char *)line);
 }
 
@@ -54,39 +39,4 @@ bool fw_is_safe_for_terminal(fw_bytes bytes) {
             return false;
     }
     return true;
-}
-
-void fw_progress_enable(const char *label) {
-    const char *terminal = getenv("TERM");
-    if (isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0))
-        progress.label = label;
-}
-
-static void draw(double share, double elapsed) {
-    static const char FULL[] = "########################";
-    int width = (int)strlen(FULL);
-    progress.is_shown = true;
-    fprintf(stderr, "\r%s [%-*.*s] %3.0f%%  %.0f s left\033[K", progress.label, width, (int)(share * width), FULL,
-            100 * share, elapsed * (1 - share) / share);
-}
-
-void fw_progress_advance(void *unused, size_t done, size_t count) {
-    (void)unused;
-    if (!progress.label || pthread_mutex_trylock(&progress.lock) != 0)
-        return;
-    double now = fw_now();
-    if (done == 0) {
-        fw_progress_clear();
-        progress.start = now;
-        progress.next_draw = now + SECONDS_BEFORE_BAR;
-    } else if (now >= progress.next_draw) {
-        draw((double)done / (double)count, now - progress.start);
-        progress.next_draw = now + SECONDS_BETWEEN_DRAWS;
-    }
-    pthread_mutex_unlock(&progress.lock);
-}
-
-void fw_progress_clear(void) {
-    if (atomic_exchange(&progress.is_shown, false))
-        fw_write_all(STDERR_FILENO, fw_bytes_of("\r\033[K"));
 }

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "http/embed.h"
 #include "http/scrape.h"
+#include "service/operations.h"
 
 FW_EMBED(openapi_json, "openapi.json")
 
@@ -10,13 +11,10 @@ static fw_bytes status_ok(void) {
     return fw_bytes_of("{\"status\":\"ok\"}\n");
 }
 
+#define OPERATION_ROUTE(run, name) {"POST", "/v1/" name, .operation = &(run), .body_part = FW_REQUEST_PART},
+
 static const fw_route ROUTES[] = {
-    {"POST", "/v1/deform", .operation = &FW_DEFORM, .body_part = FW_REQUEST_PART},
-    {"POST", "/v1/blend", .operation = &FW_BLEND, .body_part = FW_REQUEST_PART},
-    {"POST", "/v1/transfer", .operation = &FW_TRANSFER, .body_part = FW_REQUEST_PART},
-    {"POST", "/v1/refit", .operation = &FW_REFIT, .body_part = FW_REQUEST_PART},
-    {"POST", "/v1/animate", .operation = &FW_ANIMATE, .body_part = FW_REQUEST_PART},
-    {"POST", "/v1/weights", .operation = &FW_WEIGHTS, .body_part = FW_REQUEST_PART},
+    FW_OPERATIONS(OPERATION_ROUTE) /* and then the rest: */
     {"POST", "/v1/meshes", .operation = &FW_STORE_MESH, .body_part = "mesh"},
     {"GET", "/v1/meshes", .operation = &FW_LIST_MESHES},
     {"GET", "/v1/meshes/{id}", .operation = &FW_GET_MESH},

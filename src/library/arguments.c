@@ -33,16 +33,14 @@ bool fw_argument_vertices(fw_context *ctx, const uint32_t *indices, size_t count
     return true;
 }
 
-bool fw_argument_scaling(fw_context *ctx, double strength, const double *weights, size_t count) {
+bool fw_argument_weights(fw_context *ctx, const double *weights, size_t count) {
     for (size_t v = 0; weights && v < count; v++)
         if (!(fabs(weights[v]) <= FW_MAX_COORDINATE))
             return fw_fail(ctx, FW_ERROR_INVALID_FIELD, "weights[%zu] is not finite, or is beyond 1e30", v);
-    return fw_argument_number(ctx, strength, "strength", -FW_MAX_COORDINATE, FW_MAX_COORDINATE);
+    return true;
 }
 
 bool fw_argument_choice(fw_context *ctx, const char *word, const char *name, const char *const *words, int *choice) {
-    if (!word)
-        return true;
     *choice = fw_find_word(words, fw_bytes_of(word));
     if (*choice >= 0)
         return true;

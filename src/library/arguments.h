@@ -17,10 +17,10 @@ bool fw_argument_points(fw_context *ctx, const double *points, size_t count, con
 bool fw_argument_vertices(fw_context *ctx, const uint32_t *indices, size_t count, const char *name,
                           size_t vertex_count);
 
-/* What scales a motion. `weights` may be NULL. */
-bool fw_argument_scaling(fw_context *ctx, double strength, const double *weights, size_t count);
+/* They may be NULL. */
+bool fw_argument_weights(fw_context *ctx, const double *weights, size_t count);
 
-/* Finds `word` in a NULL-terminated list. A NULL word leaves *choice alone. */
+/* Finds `word` in a NULL-terminated list. */
 bool fw_argument_choice(fw_context *ctx, const char *word, const char *name, const char *const *words, int *choice);
 
 /* Copies a struct that begins with its size over `defaults`, so that fields newer than the host program keep theirs.

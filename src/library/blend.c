@@ -1,55 +1,71 @@
 #include "facewarp/blend.h"
 
-#include "blend/blend.h"
 #include "library/arguments.h"
-#include "library/handles.h"
-#include "mesh/motion.h"
+#include "library/request.h"
+#include "ops/blend.h"
+
+static const fw_member MEMBERS[] = {FW_MEMBER(fw_blend_options, combine), FW_MEMBER(fw_blend_options, fade), {0}};
 
 static bool check_source(fw_context *ctx, const fw_blend_source *source, size_t count) {
     if (!source->positions && !source->shape)
         return fw_fail(ctx, FW_ERROR_MISSING_FIELD, "positions and shape are both NULL");
     return (!source->positions || fw_argument_points(ctx, source->positions, count, "positions")) &&
            (!source->neutral || fw_argument_points(ctx, source->neutral, count, "neutral")) &&
-           fw_argument_scaling(ctx, source->strength, source->weights, count);
+           fw_argument_weights(ctx, source->weights, count) &&
+           fw_argument_number(ctx, source->strength, "strength", -FW_MAX_COORDINATE, FW_MAX_COORDINATE);
 }
 
-static bool find_motion(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh, const void *given, fw_shape *motion) {
+/* The mesh with other positions, if there are any. Operations only read it. */
+static fw_mesh with_positions(const fw_mesh *mesh, const double *positions) {
+    fw_mesh moved = *mesh;
+    if (positions) {
+        moved.positions = (fw_vec3 *)positions;
+        moved.bounds = fw_box_around(moved.positions, moved.vertex_count);
+    }
+    return moved;
+}
+
+static bool find_motion(fw_op *op, const fw_input_mesh *base, const void *given, fw_shape *motion) {
     FW_SCOPED_ARENA(scratch);
-    size_t count = mesh->vertex_count;
+    fw_context *ctx = op->ctx;
     fw_blend_source self = fw_blend_source_defaults();
-    if (!fw_argument_options(ctx, given, &self, sizeof self) || !check_source(ctx, &self, count))
+    if (!fw_argument_options(ctx, given, &self, sizeof self) || !check_source(ctx, &self, base->mesh->vertex_count))
         return false;
-    const fw_shape *shape = self.shape ? fw_mesh_find_shape(ctx, mesh, self.shape) : &(fw_shape){0};
-    fw_vec3 *posed = shape ? FW_NEW_UNSET(ctx, &scratch, fw_vec3, count) : NULL;
-    if (!posed)
+    const fw_shape *shape = self.shape ? fw_mesh_find_shape(ctx, base->mesh, self.shape) : NULL;
+    if (self.shape && !shape)
         return false;
-    memcpy(posed, self.positions ? (const fw_vec3 *)self.positions : mesh->positions, count * sizeof *posed);
-    fw_shape_add_to(shape, posed);
-    const fw_vec3 *neutral = self.neutral ? (const fw_vec3 *)self.neutral : mesh->positions;
-    return fw_source_motion(ctx, arena, posed, neutral, self.strength, self.weights, count, motion);
+
+    const fw_mesh meshes[2] = {with_positions(base->mesh, self.positions), with_positions(base->mesh, self.neutral)};
+    const fw_input_mesh inputs[2] = {{&meshes[0], NULL, "a source"}, {&meshes[1], NULL, "its neutral"}};
+    fw_blend_input source = {{NULL, &inputs[0], shape}, &inputs[1], self.strength};
+    const fw_input_mesh *posed = fw_pose_source(ctx, &scratch, base, &source);
+    return posed && fw_op_source_motion(op, &source, posed, &(fw_weights){1, self.weights}, motion);
 }
 
 bool fw_blend(fw_session *session, const fw_model *model, const fw_blend_source *sources, size_t count,
               const fw_blend_options *options, double *positions) {
-    FW_SCOPED_ARENA(scratch);
-    fw_context *ctx = fw_session_begin(session);
+    FW_SCOPED_CALL(call);
+    fw_context *ctx = fw_session_begin_call(session, &call);
     fw_blend_options chosen = fw_blend_defaults();
-    int combine = FW_COMBINE_AVERAGE;
-    if (!ctx || !fw_argument_given(ctx, model, "model") || !fw_argument_given(ctx, positions, "positions") ||
-        !fw_argument_count(ctx, count, "sources", FW_MAX_SOURCES) || !fw_argument_given(ctx, sources, "sources") ||
-        !fw_argument_options(ctx, options, &chosen, sizeof chosen) ||
-        !fw_argument_choice(ctx, chosen.combine, "combine", FW_COMBINE_NAMES, &combine) ||
-        !fw_argument_number(ctx, chosen.fade, "fade", 0, 1))
+    fw_blend_request request = {.source_count = count};
+    if (!ctx || !fw_take_model(&call, model, "model", &request.mesh) ||
+        !fw_argument_given(ctx, positions, "positions") || !fw_argument_count(ctx, count, "sources", FW_MAX_SOURCES) ||
+        !fw_argument_given(ctx, sources, "sources") || !fw_argument_options(ctx, options, &chosen, sizeof chosen) ||
+        !fw_take_options(&call, FW_BLEND_FIELDS, &request, &chosen, MEMBERS))
         return false;
-    const fw_mesh *mesh = model->mesh;
-    fw_shape *motions = FW_NEW(ctx, &scratch, fw_shape, count);
+
+    /* The array's stride is the size that the host program was built with. */
+    fw_shape *motions = FW_NEW(ctx, &call.held, fw_shape, count);
     if (!motions)
         return false;
-    /* The array's stride is the size that the host program was built with. */
     for (size_t i = 0; i < count; i++)
-        if (!find_motion(ctx, &scratch, mesh, (const char *)sources + i * sources->size, &motions[i]))
+        if (!find_motion(&call.op, request.mesh, (const char *)sources + i * sources->size, &motions[i]))
             return fw_fail_within(ctx, "sources[%zu]", i);
-    fw_vec3 *moved = (fw_vec3 *)positions;
-    return fw_blend_sources(ctx, motions, count, (fw_combine)combine, chosen.fade, mesh->vertex_count, moved) &&
-           fw_apply_motions(ctx, mesh->positions, mesh->vertex_count, moved);
+    request.motions = motions;
+
+    fw_edit edit;
+    if (!fw_op_blend(&call.op, &request, &edit))
+        return false;
+    memcpy(positions, edit.positions, edit.mesh->vertex_count * sizeof *edit.positions);
+    return true;
 }

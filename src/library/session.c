@@ -28,6 +28,8 @@ static fw_session *create(fw_context *ctx, const fw_session_options *given) {
             return NULL;
         session->ctx.executor = fw_pool_executor(pool);
     }
+    if (options.cache_size > 0 && !(session->cache = fw_cache_create(ctx, &arena, options.cache_size)))
+        return NULL;
     session->arena = fw_take_arena(&arena);
     return session;
 }
@@ -52,6 +54,28 @@ fw_context *fw_session_begin(fw_session *session) {
     session->ctx.error = (fw_error){FW_OK, ""};
     session->ctx.warning_count = 0;
     return &session->ctx;
+}
+
+fw_context *fw_session_begin_call(fw_session *session, fw_library_call *call) {
+    fw_context *ctx = fw_session_begin(session);
+    if (ctx)
+        call->op = (fw_op){.ctx = ctx,
+                           .arena = &call->arena,
+                           .held = &call->held,
+                           .solvers = session->cache,
+                           .meshes = session->cache,
+                           .progress = session->progress};
+    return ctx;
+}
+
+void fw_library_call_release(fw_library_call *call) {
+    fw_arena_release(&call->arena);
+    fw_arena_release(&call->held);
+}
+
+void fw_session_set_progress(fw_session *session, fw_stage_listener *listener, void *user) {
+    if (session)
+        session->progress = (fw_progress){listener, user};
 }
 
 const fw_error *fw_session_error(const fw_session *session) {

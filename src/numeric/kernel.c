@@ -2,9 +2,10 @@
 
 #include "numeric/kernel_paths.h"
 
-const char *const FW_KERNEL_NAMES[] = {
-    "auto",     "gaussian", "layered", "linear", "thin_plate", "cubic", "multiquadric", "inverse_multiquadric",
-    "wendland", "surface",  NULL};
+#define NAME(enumerator, name, help) name,
+#define HELP(enumerator, name, help) [enumerator] = (help),
+const char *const FW_KERNEL_NAMES[] = {FW_KERNELS(NAME) NULL};
+const char *const FW_KERNEL_HELP[] = {FW_KERNELS(HELP)};
 
 const char *const FW_VECTOR_PATH_NAMES[] = {"auto", "portable", "avx2", "avx512", NULL};
 

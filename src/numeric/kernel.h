@@ -4,17 +4,29 @@
 
 #include "base/vec3.h"
 
+/* The kernels that are functions of r: X(enumerator, name, help). kernel_loop.h has their formulas. */
+#define FW_RADIAL_KERNELS(X)                                                                                           \
+    X(FW_KERNEL_GAUSSIAN, "gaussian", "`exp(−r²/c²)`")                                                                 \
+    X(FW_KERNEL_LAYERED, "layered", "`Σ 2⁻ᵏ exp(−(2ᵏr/c)²)` over k = 0 … `layers` − 1")                                \
+    X(FW_KERNEL_LINEAR, "linear", "`−r`; it has no width")                                                             \
+    X(FW_KERNEL_THIN_PLATE, "thin_plate", "`r² log r`; it has no width")                                               \
+    X(FW_KERNEL_CUBIC, "cubic", "`r³`; it has no width")                                                               \
+    X(FW_KERNEL_MULTIQUADRIC, "multiquadric", "`−√(1 + r²/c²)`")                                                       \
+    X(FW_KERNEL_INVERSE_MULTIQUADRIC, "inverse_multiquadric", "`1/√(1 + r²/c²)`")                                      \
+    X(FW_KERNEL_WENDLAND, "wendland", "`(1 − r/c)⁴ (1 + 4r/c)` up to `c`, and 0 beyond")
+
+/* `surface` is no function of r: see surface_basis.h. */
+#define FW_KERNELS(X)                                                                                                  \
+    X(FW_KERNEL_AUTO, "auto",                                                                                          \
+      "`surface` for landmarks that lie on a mesh of up to 250,000 vertices, else `layered`. A later release may "     \
+      "choose otherwise, so name a kernel to pin a result")                                                            \
+    FW_RADIAL_KERNELS(X)                                                                                               \
+    X(FW_KERNEL_SURFACE, "surface",                                                                                    \
+      "Like `(r/c) K₁(r/c)`, with r along the mesh. Lashes follow the skin; teeth and eyeballs stay rigid")
+
+#define FW_KERNEL_ENUMERATOR(enumerator, name, help) enumerator,
 typedef enum fw_kernel {
-    FW_KERNEL_AUTO,
-    FW_KERNEL_GAUSSIAN,
-    FW_KERNEL_LAYERED,
-    FW_KERNEL_LINEAR,
-    FW_KERNEL_THIN_PLATE,
-    FW_KERNEL_CUBIC,
-    FW_KERNEL_MULTIQUADRIC,
-    FW_KERNEL_INVERSE_MULTIQUADRIC,
-    FW_KERNEL_WENDLAND,
-    FW_KERNEL_SURFACE /* no function of r: see surface_basis.h */
+    FW_KERNELS(FW_KERNEL_ENUMERATOR)
 } fw_kernel;
 
 typedef enum fw_vector_path {
@@ -27,6 +39,8 @@ typedef enum fw_vector_path {
 /* As the API spells them, in the enums' order; NULL-terminated. */
 extern const char *const FW_KERNEL_NAMES[];
 extern const char *const FW_VECTOR_PATH_NAMES[];
+
+extern const char *const FW_KERNEL_HELP[];
 
 bool fw_vector_path_is_supported(fw_vector_path path);
 

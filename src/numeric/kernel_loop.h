@@ -4,6 +4,8 @@
 #ifndef FW_NUMERIC_KERNEL_LOOP_H
 #define FW_NUMERIC_KERNEL_LOOP_H
 
+#include <assert.h>
+
 #include "numeric/kernel_paths.h"
 
 enum {
@@ -145,20 +147,14 @@ FW_INLINE void run_kernel(fw_kernel kernel, const fw_kernel_task *task) {
 
 /* Each case gets a copy of the loop with its kernel as a constant. */
 FW_INLINE void run_task(const fw_kernel_task *task) {
-#define CASE(kernel)                                                                                                   \
+#define CASE(kernel, name, help)                                                                                       \
     case kernel:                                                                                                       \
         run_kernel(kernel, task);                                                                                      \
-        break
+        break;
     switch (task->basis->kernel) {
-        CASE(FW_KERNEL_LAYERED);
-        CASE(FW_KERNEL_LINEAR);
-        CASE(FW_KERNEL_THIN_PLATE);
-        CASE(FW_KERNEL_CUBIC);
-        CASE(FW_KERNEL_MULTIQUADRIC);
-        CASE(FW_KERNEL_INVERSE_MULTIQUADRIC);
-        CASE(FW_KERNEL_WENDLAND);
+        FW_RADIAL_KERNELS(CASE)
     default:
-        run_kernel(FW_KERNEL_GAUSSIAN, task);
+        assert(!"the kernel is a function of r");
     }
 #undef CASE
 }

@@ -98,11 +98,10 @@ static const fw_part *first_unused_part(const fw_call *call) {
 
 bool fw_end_decoding(fw_call *call) {
     const fw_part *unused = first_unused_part(call);
-    fw_call_end_stage(call, "decode");
     if (!unused)
         return true;
     char fields[280] = "";
-    for (const fw_field *field = call->operation->fields; field->name; field++)
+    for (const fw_field *field = call->accepted.rows; field->name; field++)
         fw_list_append(fields, sizeof fields, field->name);
     return fw_fail(call->ctx, FW_ERROR_UNKNOWN_FIELD,
                    "the part \"%.60s\" is not a field, and nothing refers to it as \"@%.60s\"; the fields are %s",

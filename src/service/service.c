@@ -2,8 +2,9 @@
 
 #include <stdio.h>
 
-#include "service/fields.h"
+#include "service/fields/gather.h"
 #include "service/parts.h"
+#include "service/replies/report.h"
 
 static bool shed_cached_value(void *argument, size_t shortfall) {
     fw_service *service = argument;
@@ -32,55 +33,76 @@ fw_service *fw_service_create(fw_context *ctx, fw_arena *arena, const fw_service
     return service->store || !settings->store ? service : NULL;
 }
 
+/* Adds the stage that is running to the reply's timing. */
+static void end_stage(fw_call *call) {
+    double now = fw_now();
+    size_t microseconds = (size_t)(1e6 * (now - call->stage_start));
+    char *timing = call->reply->timing;
+    size_t used = strlen(timing);
+    if (call->stage)
+        snprintf(timing + used, sizeof call->reply->timing - used, "%s%s;dur=%zu.%03zu", used ? ", " : "", call->stage,
+                 microseconds / 1000, microseconds % 1000);
+    call->stage_start = now;
+}
+
+static void begin_stage(void *self, const char *stage) {
+    fw_call *call = self;
+    end_stage(call);
+    call->stage = stage;
+    const fw_progress *progress = &call->request->progress;
+    if (progress->begin_stage)
+        progress->begin_stage(progress->self, stage);
+}
+
+static bool run(fw_call *call, const fw_operation *operation) {
+    fw_op_stage(&call->op, "decode");
+    fw_list_accepted_fields(operation, &call->accepted);
+    if (!fw_check_running(call->ctx) || !fw_gather_fields(call))
+        return false;
+    if (!operation->run(call)) {
+        fw_explain_missing_field(call);
+        return false;
+    }
+    end_stage(call);
+
+    fw_reply *reply = call->reply;
+    if (call->request->wants_findings)
+        fw_put_findings(&call->op.findings, &reply->findings);
+    return fw_buffer_check(call->ctx, &reply->body) && fw_buffer_check(call->ctx, &reply->summary) &&
+           fw_buffer_check(call->ctx, &reply->findings);
+}
+
 bool fw_service_run(fw_context *ctx, fw_service *service, const fw_operation *operation, const fw_request *request,
                     fw_reply *reply) {
     FW_SCOPED_ARENA(arena);
     ctx->limits = service->settings.limits;
-    reply->body.budget = reply->summary.budget = ctx->budget;
+    reply->body.budget = reply->summary.budget = reply->findings.budget = ctx->budget;
     fw_call call = {.ctx = ctx,
                     .arena = &arena,
                     .service = service,
-                    .operation = operation,
                     .request = request,
                     .reply = reply,
-                    .report.budget = ctx->budget,
+                    .op = {.ctx = ctx,
+                           .arena = &arena,
+                           .held = &arena,
+                           .solvers = service->solvers,
+                           .meshes = service->meshes,
+                           .vector_path = service->settings.vector_path,
+                           .progress = {begin_stage, &call}},
+                    .table = operation->fields,
                     .stage_start = fw_now()};
-    bool ok = fw_check_running(ctx) && fw_gather_fields(&call);
-    if (ok && !operation->run(&call)) {
-        fw_explain_missing_field(&call);
-        ok = false;
-    }
-    fw_buffer_release(&call.report);
+    bool ok = run(&call, operation);
+    reply->cache = call.op.cache_outcome;
     if (ok && reply->stream.next) {
         reply->arena = arena;
         arena = (fw_arena){0};
     }
-    return ok && fw_buffer_check(ctx, &reply->body) && fw_buffer_check(ctx, &reply->summary);
+    return ok;
 }
 
 void fw_reply_release(fw_reply *reply) {
     fw_buffer_release(&reply->body);
     fw_buffer_release(&reply->summary);
+    fw_buffer_release(&reply->findings);
     fw_arena_release(&reply->arena);
-}
-
-void fw_call_end_stage(fw_call *call, const char *name) {
-    double now = fw_now();
-    size_t microseconds = (size_t)(1e6 * (now - call->stage_start));
-    char *timing = call->reply->timing;
-    size_t used = strlen(timing);
-    snprintf(timing + used, sizeof call->reply->timing - used, "%s%s;dur=%zu.%03zu", used ? ", " : "", name,
-             microseconds / 1000, microseconds % 1000);
-    call->stage_start = now;
-}
-
-const void *fw_call_solver(fw_call *call, const char *stage, const fw_digest *key, fw_cache_builder *build,
-                           const void *argument) {
-    bool was_hit = false;
-    const void *solver = fw_cache_get(call->ctx, call->arena, call->service->solvers, key, build, argument, &was_hit);
-    if (!solver)
-        return NULL;
-    call->reply->cache = was_hit ? "hit" : "miss";
-    fw_call_end_stage(call, stage);
-    return solver;
 }

@@ -2,8 +2,8 @@
 #ifndef FW_SERVICE_SERVICE_H
 #define FW_SERVICE_SERVICE_H
 
-#include "numeric/kernel.h"
-#include "runtime/cache.h"
+#include "ops/op.h"
+#include "ops/stream.h"
 #include "runtime/store.h"
 
 /* A limit that the service's caller enforces, and the service only reports. */
@@ -50,35 +50,26 @@ typedef struct fw_part {
 typedef struct fw_request {
     const fw_part *parts;
     size_t part_count;
-    const char *accept;  /* media types as in HTTP's Accept; may be NULL */
-    const char *mesh_id; /* the stored mesh that is addressed, if any */
+    const char *accept;   /* media types as in HTTP's Accept; may be NULL */
+    const char *mesh_id;  /* the stored mesh that is addressed, if any */
+    fw_progress progress; /* may be zero */
+    bool wants_findings;
 } fw_request;
-
-/* A body that is made piece by piece, so that memory does not grow with its size. It borrows nothing from the request.
- * `next` appends at least one byte to an empty piece; call it, from one thread at a time, until there are `size`. */
-typedef struct fw_stream {
-    size_t size;
-    bool (*next)(fw_context *ctx, void *state, fw_buffer *piece); /* NULL if the reply is not streamed */
-    void *state;
-    size_t largest_piece; /* of those after the first */
-} fw_stream;
 
 typedef struct fw_reply {
     const char *media_type; /* NULL if there is no body */
     fw_buffer body;
-    fw_stream stream; /* in place of the body */
+    fw_stream stream; /* in place of the body; it borrows nothing from the request */
     fw_arena arena;   /* what the stream needs */
     bool is_created;
     fw_digest_text mesh_id; /* of the mesh that was stored, or empty */
     const char *cache;      /* "hit", "miss" or NULL */
     fw_buffer summary;      /* the report as short ASCII JSON */
+    fw_buffer findings;     /* if they were wanted: in full, as members of a JSON object */
     char timing[256];       /* as in Server-Timing */
 } fw_reply;
 
 typedef struct fw_operation fw_operation;
-
-extern const fw_operation FW_DEFORM, FW_BLEND, FW_TRANSFER, FW_REFIT, FW_ANIMATE, FW_WEIGHTS;
-extern const fw_operation FW_STORE_MESH, FW_LIST_MESHES, FW_GET_MESH, FW_DELETE_MESH, FW_SERVER_INFO;
 
 /* Start the reply from {0} and release it afterwards, whether or not this fails. */
 bool fw_service_run(fw_context *ctx, fw_service *service, const fw_operation *operation, const fw_request *request,

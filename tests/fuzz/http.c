@@ -51,14 +51,11 @@ static bool try_packing(fw_context *ctx, const char *accepted, fw_bytes body) {
 }
 
 static bool try_accept(fw_context *ctx, const char *accept) {
-    const fw_format_info *formats[FW_FORMAT_COUNT];
-    for (size_t i = 0; i < FW_FORMAT_COUNT; i++)
-        formats[i] = fw_format_info_of((fw_format)i);
     fw_call call = {.ctx = ctx, .request = &(fw_request){.accept = accept}};
-    size_t choice = FW_FORMAT_OBJ;
-    if (!fuzz_outcome(ctx, fw_choose_format(&call, formats, FW_FORMAT_COUNT, &choice)))
+    fw_output_format format = fw_mesh_format(FW_FORMAT_OBJ);
+    if (!fuzz_outcome(ctx, fw_follow_accept(&call, FW_RESULT_MESH, &format)))
         return false;
-    REQUIRE(!accept[0] || strchr(accept, '*') || strcasestr(accept, formats[choice]->media_type));
+    REQUIRE(!accept[0] || strchr(accept, '*') || strcasestr(accept, format.info->media_type));
     return true;
 }
 

@@ -2,11 +2,13 @@
 
 import json
 import re
+import subprocess
+import sys
 
 import jsonschema
 import pytest
 import yaml
-from conftest import ROOT
+from conftest import BINARY, ROOT
 
 SPEC = yaml.safe_load((ROOT / "api" / "openapi.yaml").read_bytes())
 SCHEMAS = SPEC["components"]["schemas"]
@@ -79,8 +81,13 @@ def test_the_served_document_is_the_file(server):
     assert server.get("/v1/openapi.json").json() == SPEC
 
 
+def test_the_generated_fields_and_the_manual_are_up_to_date():
+    subprocess.run([sys.executable, ROOT / "api" / "generate.py", BINARY, "--check"], check=True)
+
+
 def test_routes_match_the_source():
-    routes = re.findall(r'\{"([A-Z]+)", "(/[^"]*)"', source("http/routes.c"))
+    routes = re.findall(r'\{"([A-Z]+)", "(/[^"]*)",', source("http/routes.c"))
+    routes += [("POST", f"/v1/{name}") for name in re.findall(r'X\(FW_\w+, "(\w+)"\)', source("service/operations.h"))]
     assert {*routes, ("GET", "/"), ("GET", "/docs")} == set(OPERATIONS)
 
 
@@ -103,7 +110,7 @@ def test_error_codes_and_their_statuses_match_the_source():
 def test_warning_codes_match_the_source():
     text = "".join(source(path) for path in (ROOT / "src").rglob("*.[ch]"))
     called = re.findall(r'fw_warn\(\s*[^,]+,\s*"(\w+)"', text)
-    tabled = re.findall(r'^ +\{"(\w+)", "', source("service/transfer_report.c"), re.M)
+    tabled = re.findall(r'^ +\{"(\w+)", "', source("ops/transfer_findings.c"), re.M)
     assert {code["const"] for code in SCHEMAS["WarningCode"]["oneOf"]} == {*called, *tabled}
 
 

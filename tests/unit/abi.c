@@ -107,12 +107,15 @@ TEST(fields_keep_their_places) {
 }
 
 TEST(structs_that_grow_end_without_padding) {
-    ENDS_WITH(session_options, workers);
-    ENDS_WITH(model_write_options, units);
+    ENDS_WITH(session_options, cache_size);
+    ENDS_WITH(model_write_options, shape_count);
     ENDS_WITH(warp_options, layers);
-    ENDS_WITH(warp_apply_options, weights);
+    ENDS_WITH(warp_apply_options, align);
     ENDS_WITH(blend_source, strength);
     ENDS_WITH(blend_options, fade);
+    ENDS_WITH(transfer_options, weights);
+    ENDS_WITH(refit_options, rigid);
+    ENDS_WITH(animate_options, weights);
 }
 
 TEST(functions_keep_their_signatures) {

@@ -20,7 +20,7 @@ static bool name_the_shapes(fw_call *call) {
 }
 
 TEST_EACH(repeated_parts_keep_their_order_and_their_files_names, FW_LENGTH(FILES)) {
-    fw_operation operation = {(const fw_field[]){{"shapes", FW_FIELD_MESH_LIST}, {0}}, name_the_shapes};
+    fw_operation operation = {(const fw_field[]){{"shapes", .kind = FW_FIELD_MESH_LIST}, {0}}, .run = name_the_shapes};
     fw_part parts[] = {{.name = "shapes", .filename = "first.obj", .content = fw_bytes_of("v 0 0 0")},
                        {.name = "shapes", .filename = FILES[row].filename, .content = fw_bytes_of("v 1 1 1")}};
     fw_service service = {.settings.limits = FW_DEFAULT_LIMITS};
@@ -40,7 +40,8 @@ static bool cancel_between_two_references(fw_call *call) {
 }
 
 TEST(a_cancelled_request_follows_no_more_references) {
-    fw_operation operation = {(const fw_field[]){{"mesh", FW_FIELD_MESH}, {0}}, cancel_between_two_references};
+    fw_operation operation = {(const fw_field[]){{"mesh", .kind = FW_FIELD_MESH}, {0}},
+                              .run = cancel_between_two_references};
     fw_request request = {.parts = &(fw_part){.name = "mesh", .content = fw_bytes_of("v 0 0 0")}, .part_count = 1};
     fw_service service = {.settings.limits = FW_DEFAULT_LIMITS};
     fw_reply reply = {0};

@@ -223,7 +223,7 @@ TEST(shorter_structs_get_defaults_and_unknown_sizes_are_refused) {
     WORKS(fw_blend(session, square, (const fw_blend_source *)older, 2, NULL, moved));
     EXPECT_NEAR(moved[2], 3, 0);
     REFUSED(fw_warp_at_points(session, square, SQUARE, 1, &(fw_warp_options){0}), INVALID_FIELD, "defaults");
-    EXPECT_ERROR(fw_session_create(&(fw_session_options){64, 1}, &ctx->error), FW_ERROR_INVALID_FIELD, "newer");
+    EXPECT_ERROR(fw_session_create(&(fw_session_options){.size = 64}, &ctx->error), FW_ERROR_INVALID_FIELD, "newer");
 }
 
 typedef struct caller {

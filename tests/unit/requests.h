@@ -2,7 +2,7 @@
 #ifndef TESTS_REQUESTS_H
 #define TESTS_REQUESTS_H
 
-#include "service/service.h"
+#include "service/operations.h"
 
 enum {
     MAX_FORM_PARTS = 8

@@ -1,0 +1,32 @@
+/* animate: deform for many frames, on one factorization. */
+#ifndef FW_OPS_ANIMATE_H
+#define FW_OPS_ANIMATE_H
+
+#include "mocap/markers.h"
+#include "ops/output.h"
+#include "ops/stream.h"
+#include "ops/warp.h"
+
+/* A float32, which is what the formats count frames and seconds in, tells this many apart with room to spare. */
+#define FW_MAX_ANIMATION_FRAMES ((size_t)1000000)
+
+typedef struct fw_animate_request {
+    fw_warp_request warp;
+    fw_markers markers;  /* one a landmark, each seen at least once. They are overwritten */
+    const fw_vec3 *rest; /* one a marker; may be NULL */
+    uint32_t rest_frame; /* FW_NONE for none */
+    double take_fps;     /* the rate that the take states, or 0 */
+    double fps;          /* 0 for the take's */
+    size_t first, count; /* a count of 0 is all the rest */
+    fw_output output;
+} fw_animate_request;
+
+extern const fw_field FW_ANIMATE_FIELDS[];
+
+/* The take as new morph targets and their weights over time. */
+bool fw_op_animate(fw_op *op, const fw_animate_request *request, fw_edit *edit);
+
+/* The take as a point cache in the output's format. The stream borrows the operation's arenas, the mesh and weights. */
+bool fw_op_animate_points(fw_op *op, const fw_animate_request *request, fw_stream *stream);
+
+#endif

@@ -1,0 +1,83 @@
+#include "ops/checks.h"
+
+/* As a share of the bounding box's diagonal. A wide-open jaw goes about a third as far. */
+#define FAR_MOTION 0.2
+/* Likewise, for a landmark's distance from the surface. */
+#define FAR_FROM_MESH 0.05
+/* Between the points of a sparse cloud there is no surface to be far from. */
+#define FAR_FROM_CLOUD 0.25
+
+enum {
+    MIN_POINTS = 8, /* fewer say nothing of the whole */
+    SAMPLES = 128
+};
+
+/* Without `from`, the points are motions already. */
+static bool is_mostly_far(const fw_vec3 *to, const fw_vec3 *from, size_t count, double distance) {
+    size_t samples = fw_min_size(count, SAMPLES);
+    size_t far = 0;
+    for (size_t k = 0; k < samples; k++) {
+        size_t i = k * count / samples;
+        far += fw_length(from ? fw_sub(to[i], from[i]) : to[i]) > distance;
+    }
+    return count >= MIN_POINTS && 2 * far > samples;
+}
+
+void fw_warn_of_far_targets(fw_context *ctx, const fw_vec3 *moves, size_t count, const fw_mesh *mesh) {
+    double distance = FAR_MOTION * fw_box_diagonal(mesh->bounds);
+    if (is_mostly_far(moves, NULL, count, distance))
+        fw_warn(ctx, "far_targets",
+                "most landmarks move more than %.3g; check that targets and displacements are not mixed up, or for "
+                "targets in another pose or units set align",
+                distance);
+}
+
+void fw_warn_of_far_expression(fw_context *ctx, const fw_input_mesh *expression, const fw_mesh *neutral) {
+    double distance = FAR_MOTION * fw_box_diagonal(neutral->bounds);
+    if (is_mostly_far(expression->mesh->positions, neutral->positions, neutral->vertex_count, distance))
+        fw_warn(ctx, "far_expression",
+                "most of %s is more than %.3g from its neutral head; check that both have the same units and pose",
+                expression->label, distance);
+}
+
+void fw_warn_of_far_landmarks(fw_context *ctx, const fw_landmark_list *list, const fw_mesh *mesh) {
+    double distance = (mesh->face_count > 0 ? FAR_FROM_MESH : FAR_FROM_CLOUD) * fw_box_diagonal(mesh->bounds);
+    uint32_t far = fw_first_far_location(mesh, list->locations, list->count, distance);
+    if (far != FW_NONE)
+        fw_warn(ctx, "far_landmark", "%s is more than %.3g from the mesh; check that both have the same units and pose",
+                fw_cite_landmark(list, far).text, distance);
+}
+
+bool fw_check_topology(fw_context *ctx, const fw_input_mesh *input, const fw_input_mesh *base) {
+    const fw_mesh *mesh = input->mesh;
+    if (mesh->vertex_count != base->mesh->vertex_count)
+        return fw_fail(ctx, FW_ERROR_COUNT_MISMATCH,
+                       "%s has %zu vertices, but %s has %zu; they must share one topology", input->label,
+                       mesh->vertex_count, base->label, base->mesh->vertex_count);
+    bool same = true;
+    if (mesh->face_count > 0 && base->mesh->face_count > 0 && !fw_mesh_same_connectivity(ctx, mesh, base->mesh, &same))
+        return false;
+    if (!same)
+        fw_warn(ctx, "connectivity_mismatch",
+                "%s has as many vertices as %s but other faces; if they were renumbered, the result is scrambled",
+                input->label, base->label);
+    return true;
+}
+
+bool fw_check_expressions(fw_context *ctx, const fw_expression_list *list, const fw_input_mesh *neutral) {
+    if (!fw_check_limit(ctx, list->count, "shapes", FW_MAX_SHAPES, NULL))
+        return false;
+    for (size_t i = 0; i < list->count; i++) {
+        const fw_expression *expression = &list->items[i];
+        if (expression->input != neutral) {
+            if (!fw_check_topology(ctx, expression->input, neutral) || !fw_check_running(ctx))
+                return false;
+            fw_warn_of_far_expression(ctx, expression->input, neutral->mesh);
+        }
+        for (size_t j = 0; j < i; j++)
+            if (strcmp(expression->name, list->items[j].name) == 0)
+                return fw_fail(ctx, FW_ERROR_DUPLICATE_FIELD, "shapes %zu and %zu are both named \"%.80s\"", j, i,
+                               expression->name);
+    }
+    return true;
+}

@@ -1,0 +1,166 @@
+#include "ops/transfer.h"
+
+#include "base/tasks.h"
+#include "mesh/damage.h"
+#include "mesh/motion.h"
+#include "ops/checks.h"
+#include "ops/transfer_findings.h"
+
+/* A result may have this many deltas for each vertex that the limit allows. */
+#define DELTAS_PER_VERTEX 10
+/* A clone is folded if it flips this share of its triangles more than twice the source's share. */
+#define FOLDED_SHARE 0.01
+
+const fw_field FW_TRANSFER_FIELDS[] = {
+    {FW_FIELD(fw_transfer_request, mesh, MESH), .is_required = true, .example = "other_head.obj",
+     .help = "The head that gets the expressions, in any pose and scale."},
+    {FW_FIELD(fw_transfer_request, source, MESH), .is_required = true, .example = "head.obj",
+     .help = "The neutral head that has them."},
+    {FW_FIELD(fw_transfer_request, landmarks, LANDMARKS), .example = "other_head.landmarks.json",
+     .help = "Places on `mesh`; 15 or more are reliable. Without landmarks, the heads must overlap already."},
+    {FW_FIELD(fw_transfer_request, source_landmarks, LANDMARKS), .on = "source", .partner = "landmarks",
+     .example = "head.landmarks.json", .help = "The same places on `source`."},
+    {FW_FIELD(fw_transfer_request, shapes, SHAPES), .on = "source",
+     .example = "smile.obj --shapes '{\"name\": \"wink\", \"mesh\": \"@blink.obj\"}'",
+     .help = "Expressions in the topology of `source`, each named after its file. By default, the morph targets of "
+             "`source`."},
+    {FW_FIELD(fw_transfer_request, adapt, NUMBER), .high = 1, .initial = "1", .example = "0",
+     .help = "How far motions follow the local proportions of `mesh`. At 0 they are only rotated and scaled."},
+    {FW_FIELD(fw_transfer_request, weights, WEIGHTS), .example = "'{\"half\": \"+x\", \"width\": 2}'",
+     .help = "A factor for the motion of each vertex of `mesh`: a number, a list, groups, a half or strokes."},
+    {FW_GROUP(fw_transfer_request, output, FW_SHAPES_OUTPUT_FIELDS)},
+    {"format", .initial = "glb", .schema = "TransferFormat",
+     .help = "The result's format. `zip` gives one OBJ for each new shape."},
+    {0},
+};
+
+static bool check_landmarks(fw_context *ctx, const fw_transfer_request *request) {
+    size_t count = request->landmarks.count;
+    size_t source_count = request->source_landmarks.count;
+    if ((count == 0) != (source_count == 0))
+        return fw_fail(ctx, FW_ERROR_MISSING_FIELD, "%s is missing; it must be a list of one or more locations",
+                       count == 0 ? "landmarks" : "source_landmarks");
+    if (count != source_count)
+        return fw_fail(ctx, FW_ERROR_COUNT_MISMATCH, "source_landmarks has %zu items, but landmarks has %zu",
+                       source_count, count);
+    fw_warn_of_far_landmarks(ctx, &request->source_landmarks, request->source->mesh);
+    fw_warn_of_far_landmarks(ctx, &request->landmarks, request->mesh->mesh);
+    return true;
+}
+
+static bool list_expressions(fw_context *ctx, fw_arena *arena, const fw_transfer_request *request,
+                             fw_expression_list *list) {
+    *list = request->shapes;
+    if (list->count == 0 && !fw_own_expressions(ctx, arena, request->source, list))
+        return false;
+    if (list->count == 0)
+        return fw_fail(ctx, FW_ERROR_MISSING_FIELD,
+                       "shapes is missing; it must be one or more {name, mesh}, unless source has morph targets");
+    return fw_check_expressions(ctx, list, request->source) &&
+           fw_check_limit(ctx, list->count * request->mesh->mesh->vertex_count, "deltas (shapes times vertices)",
+                          DELTAS_PER_VERTEX * ctx->limits.vertices, "max-vertices");
+}
+
+static const void *build_correspondence(fw_context *ctx, fw_arena *home, const void *argument) {
+    const fw_transfer_request *request = argument;
+    const fw_marked_mesh meshes[2] = {[FW_SOURCE] = {request->source->mesh, request->source_landmarks.locations},
+                                      [FW_TARGET] = {request->mesh->mesh, request->landmarks.locations}};
+    return fw_find_correspondence(ctx, home, meshes, request->landmarks.count);
+}
+
+static void hash_head(fw_hasher *hasher, const fw_input_mesh *input, const fw_landmark_list *landmarks) {
+    fw_digest geometry = fw_input_mesh_key(input);
+    fw_hasher_add(hasher, &geometry, sizeof geometry);
+    for (size_t i = 0; i < landmarks->count; i++) {
+        const fw_location *landmark = &landmarks->locations[i];
+        fw_hasher_add(hasher, &landmark->position, sizeof landmark->position);
+        fw_hasher_add(hasher, landmark->anchor.vertices, landmark->is_anchored * sizeof landmark->anchor.vertices);
+    }
+}
+
+static const fw_correspondence *find_correspondence(fw_op *op, const fw_transfer_request *request) {
+    fw_hasher hasher = fw_hasher_start("correspondence");
+    hash_head(&hasher, request->source, &request->source_landmarks);
+    hash_head(&hasher, request->mesh, &request->landmarks);
+    fw_digest key = fw_hasher_finish(&hasher);
+    return fw_op_solver(op, "correspond", &key, build_correspondence, request);
+}
+
+/* Each array has one item an expression. */
+typedef struct cloning {
+    const fw_transfer_request *request;
+    const fw_correspondence *map;
+    const fw_expression *expressions;
+    fw_arena *arenas;
+    fw_shape *shapes;
+    fw_shape_verdict *verdicts;
+} cloning;
+
+/* Turns the deltas into positions. */
+static bool assess(fw_context *ctx, const fw_mesh *mesh, fw_vec3 *deltas, fw_damage *damage, double *flipped_share) {
+    if (!fw_apply_motions(ctx, mesh->positions, mesh->vertex_count, deltas) ||
+        !fw_assess_damage(ctx, mesh, deltas, damage))
+        return false;
+    *flipped_share = (double)damage->flipped_triangles / (double)fw_mesh_triangle_count(mesh);
+    return true;
+}
+
+static bool clone_shape(fw_context *ctx, void *argument, size_t index) {
+    FW_SCOPED_ARENA(scratch);
+    const cloning *self = argument;
+    const fw_mesh *source = self->request->source->mesh;
+    const fw_mesh *target = self->request->mesh->mesh;
+    fw_shape_verdict *verdict = &self->verdicts[index];
+    const char *name = fw_arena_copy(ctx, &self->arenas[index], fw_bytes_of(self->expressions[index].name));
+    fw_vec3 *given = FW_NEW_UNSET(ctx, &scratch, fw_vec3, source->vertex_count);
+    fw_vec3 *deltas = FW_NEW_UNSET(ctx, &scratch, fw_vec3, target->vertex_count);
+    if (!name || !given || !deltas)
+        return false;
+
+    /* Carry the expression across, and keep what the weights let through. */
+    fw_expression_deltas(&self->expressions[index], source, given);
+    if (!fw_transfer_shape(ctx, self->map, given, self->request->adapt, deltas, &verdict->findings))
+        return false;
+    for (size_t v = 0; v < target->vertex_count; v++)
+        deltas[v] = fw_scale(deltas[v], fw_weight_at(&self->request->weights, v));
+    if (!fw_shape_from_deltas(ctx, &self->arenas[index], name, deltas, target->vertex_count, &self->shapes[index]))
+        return false;
+
+    /* Folds count against the clone only if its source does not have them too. */
+    fw_damage damage;
+    fw_damage source_damage;
+    double share = 0;
+    double source_share = 0;
+    if (!assess(ctx, target, deltas, &damage, &share) ||
+        (share > FOLDED_SHARE && !assess(ctx, source, given, &source_damage, &source_share)))
+        return false;
+    verdict->flipped_triangles = damage.flipped_triangles;
+    verdict->folded = share > FOLDED_SHARE + 2 * source_share ? damage.flipped_vertex : FW_NONE;
+    return true;
+}
+
+bool fw_op_transfer(fw_op *op, const fw_transfer_request *request, fw_edit *edit) {
+    FW_SCOPED_ARENA(scratch);
+    fw_context *ctx = op->ctx;
+    fw_expression_list expressions;
+    if (!check_landmarks(ctx, request) || !list_expressions(ctx, &scratch, request, &expressions))
+        return false;
+    const fw_correspondence *map = find_correspondence(op, request);
+    if (!map)
+        return false;
+
+    fw_op_stage(op, "transfer");
+    size_t count = expressions.count;
+    cloning self = {request,
+                    map,
+                    expressions.items,
+                    fw_op_new_arenas(ctx, op->arena, count),
+                    FW_NEW(ctx, op->arena, fw_shape, count),
+                    FW_NEW(ctx, &scratch, fw_shape_verdict, count)};
+    if (!self.arenas || !self.shapes || !self.verdicts || !fw_run_tasks(ctx, count, clone_shape, &self))
+        return false;
+
+    *edit = (fw_edit){.mesh = request->mesh->mesh, .shapes = self.shapes, .shape_count = count};
+    fw_as_setting(fw_note_number(&op->findings, "adapt", request->adapt));
+    return fw_review_fit(op, map, &request->landmarks) && fw_review_clones(op, self.shapes, self.verdicts, count);
+}

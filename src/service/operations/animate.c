@@ -1,0 +1,45 @@
+#include "ops/animate.h"
+
+#include "service/fields/landmarks.h"
+#include "service/fields/request.h"
+#include "service/operations.h"
+#include "service/parts.h"
+#include "service/replies/edit.h"
+#include "service/replies/report.h"
+#include "service/take_field.h"
+
+static bool decode_take(fw_call *call, fw_animate_request *request) {
+    fw_json value = fw_json_member(&call->fields, "landmarks");
+    fw_location_list landmarks;
+    fw_paired_take take;
+    if (!fw_decode_locations(call, &value, &(fw_list_rules){.mesh = request->warp.mesh->mesh}, &landmarks) ||
+        !fw_decode_take(call, &landmarks, &take))
+        return false;
+    request->markers = take.markers;
+    request->rest = take.settings.rest;
+    request->rest_frame = take.settings.rest_frame;
+    request->take_fps = take.fps;
+    return fw_as_landmarks(call, &landmarks, &request->warp.landmarks);
+}
+
+static bool reply_with_point_cache(fw_call *call, const fw_animate_request *request) {
+    if (!fw_op_animate_points(&call->op, request, &call->reply->stream))
+        return false;
+    call->reply->media_type = request->output.format.info->media_type;
+    fw_summarize_report(call);
+    return true;
+}
+
+static bool run(fw_call *call) {
+    fw_animate_request request = {0};
+    if (!fw_decode_request(call, &request) || !decode_take(call, &request) || !fw_end_decoding(call))
+        return false;
+    if (request.output.format.container == FW_CONTAINER_POINT_CACHE)
+        return reply_with_point_cache(call, &request);
+    fw_edit edit;
+    return fw_op_animate(&call->op, &request, &edit) && fw_reply_with_edit(call, &edit, &request.output);
+}
+
+const fw_operation FW_ANIMATE = {FW_ANIMATE_FIELDS, run,
+                                 "Deform for many frames, into a point cache or an animated mesh",
+                                 "head.obj --landmarks head.landmarks.json --frames take.trc --rest 0 -o take.pc2"};
