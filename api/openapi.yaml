@@ -46,6 +46,7 @@ paths:
         - $ref: '#/components/parameters/Precision'
         - $ref: '#/components/parameters/Normals'
         - $ref: '#/components/parameters/Units'
+        - $ref: '#/components/parameters/Strict'
         - $ref: '#/components/parameters/AsShape'
       requestBody:
         required: true
@@ -119,6 +120,7 @@ paths:
         - $ref: '#/components/parameters/Precision'
         - $ref: '#/components/parameters/Normals'
         - $ref: '#/components/parameters/Units'
+        - $ref: '#/components/parameters/Strict'
       requestBody:
         required: true
         content:
@@ -184,6 +186,7 @@ paths:
         - {name: format, in: query, schema: {$ref: '#/components/schemas/AnimationFormat'}}
         - $ref: '#/components/parameters/Normals'
         - $ref: '#/components/parameters/Units'
+        - $ref: '#/components/parameters/Strict'
       requestBody:
         required: true
         content:
@@ -203,7 +206,7 @@ paths:
       operationId: evaluateWeights
       tags: [Operations]
       summary: Turn any form of weights into one number a vertex
-      parameters: [{$ref: '#/components/parameters/Precision'}]
+      parameters: [{$ref: '#/components/parameters/Precision'}, {$ref: '#/components/parameters/Strict'}]
       requestBody:
         required: true
         content:
@@ -228,6 +231,7 @@ paths:
       description: >-
         The body is the file, under any media type, or a form with the part `mesh`. On a server with `--store-expiry`,
         the mesh lasts for that long after it was last uploaded, downloaded or used in an operation.
+      parameters: [{$ref: '#/components/parameters/Strict'}]
       requestBody:
         required: true
         content:
@@ -265,6 +269,7 @@ paths:
         - $ref: '#/components/parameters/Precision'
         - $ref: '#/components/parameters/Normals'
         - $ref: '#/components/parameters/Units'
+        - $ref: '#/components/parameters/Strict'
       responses:
         '200': {$ref: '#/components/responses/Mesh'}
         '406': {$ref: '#/components/responses/NotAcceptable'}
@@ -363,6 +368,7 @@ components:
     Precision: {name: precision, in: query, schema: {$ref: '#/components/schemas/Precision'}}
     Normals: {name: normals, in: query, schema: {$ref: '#/components/schemas/Normals'}}
     Units: {name: units, in: query, schema: {$ref: '#/components/schemas/Units'}}
+    Strict: {name: strict, in: query, schema: {$ref: '#/components/schemas/Strict'}}
     AsShape: {name: as_shape, in: query, schema: {$ref: '#/components/schemas/AsShape'}}
 
   headers:
@@ -447,7 +453,7 @@ components:
       content: *problem
     ServerError: {description: The store cannot be read or written., content: *problem}
     Unavailable: {description: 'The deadline passed, or the server is stopping.', headers: *retry, content: *problem}
-    StoreFull: {description: 'The mesh would pass `--store-quota`, or the disk is full. Nothing was stored.', content: *problem}
+    StoreFull: {description: 'The mesh would pass `--store-quota`, or the disk is nearly full. Nothing was stored.', content: *problem}
     StoreReadOnly: {description: 'The store is read-only, a page of another site sent the request, or `Host` is not this server''s.', content: *problem}
 
   schemas:
@@ -468,7 +474,7 @@ components:
           $ref: '#/components/schemas/Kernel'
         c:
           type: number
-          minimum: 9.99999984952534e-31
+          minimum: 1.0e-30
           description: The kernel's width, in the mesh's units. The default is the mean distance from a landmark to its nearest
             neighbour, three times that for `wendland`, and 0.7 of the landmarks' RMS radius for `layered`. For `surface`
             it runs from 0.03 of the root of the skin's area, for one landmark, towards 0.35 of that radius for many.
@@ -520,6 +526,8 @@ components:
           $ref: '#/components/schemas/Units'
         as_shape:
           $ref: '#/components/schemas/AsShape'
+        strict:
+          $ref: '#/components/schemas/Strict'
     BlendRequest:
       type: object
       required: [mesh, sources]
@@ -553,6 +561,8 @@ components:
           $ref: '#/components/schemas/Units'
         as_shape:
           $ref: '#/components/schemas/AsShape'
+        strict:
+          $ref: '#/components/schemas/Strict'
     TransferRequest:
       type: object
       required: [mesh, source]
@@ -591,6 +601,8 @@ components:
           $ref: '#/components/schemas/Normals'
         units:
           $ref: '#/components/schemas/Units'
+        strict:
+          $ref: '#/components/schemas/Strict'
     RefitRequest:
       type: object
       required: [mesh, before, after]
@@ -618,6 +630,8 @@ components:
           $ref: '#/components/schemas/Units'
         as_shape:
           $ref: '#/components/schemas/AsShape'
+        strict:
+          $ref: '#/components/schemas/Strict'
     WeightsRequest:
       type: object
       required: [mesh, weights]
@@ -631,6 +645,8 @@ components:
           description: A number, a list, groups, a half or strokes.
         precision:
           $ref: '#/components/schemas/Precision'
+        strict:
+          $ref: '#/components/schemas/Strict'
     AnimateRequest:
       type: object
       required: [mesh, landmarks, frames]
@@ -646,7 +662,7 @@ components:
           $ref: '#/components/schemas/Kernel'
         c:
           type: number
-          minimum: 9.99999984952534e-31
+          minimum: 1.0e-30
           description: The kernel's width, in the mesh's units. The default is the mean distance from a landmark to its nearest
             neighbour, three times that for `wendland`, and 0.7 of the landmarks' RMS radius for `layered`. For `surface`
             it runs from 0.03 of the root of the skin's area, for one landmark, towards 0.35 of that radius for many.
@@ -706,6 +722,8 @@ components:
           $ref: '#/components/schemas/Normals'
         units:
           $ref: '#/components/schemas/Units'
+        strict:
+          $ref: '#/components/schemas/Strict'
     Kernel:
       type: string
       enum: [auto, gaussian, layered, linear, thin_plate, cubic, multiquadric, inverse_multiquadric, wendland, surface]
@@ -753,6 +771,10 @@ components:
       minLength: 1
       maxLength: 255
       description: Leaves the vertices in place and adds the motion as a morph target of this name. The format must hold shapes.
+    Strict:
+      type: boolean
+      default: false
+      description: Makes any warning an error, so that nothing doubtful is written.
     TransferFormat:
       type: string
       enum: [json, glb, gltf, vrm, zip]
@@ -914,7 +936,7 @@ components:
     LandmarkFile:
       description: >-
         A part that holds JSON, a table, or a MeshLab, Slicer or Wrap file, told apart by content. Wrap's
-        `[[triangle, u, v]]` needs its `format` stated.
+        `[[triangle, u, v]]` needs its `format` stated where it could also be positions.
       oneOf:
         - $ref: '#/components/schemas/PartReference'
         - type: object
@@ -1094,7 +1116,7 @@ components:
       type: string
       oneOf:
         - {const: already_closed, description: An eye or mouth that a shape closes is closed on the mesh to begin with.}
-        - {const: ambiguous_landmarks, description: A file was read as positions but looks like Wrap's triangle coordinates.}
+        - {const: ambiguous_landmarks, description: An inline list was read as positions but also fits as Wrap's triangle coordinates.}
         - {const: approximate_animation, description: The take needs more morph targets than a GLB gets.}
         - {const: collapsed_node, description: A glTF node has a scale of 0.}
         - {const: connectivity_mismatch, description: A mesh has the base's vertex count but other faces.}
@@ -1163,11 +1185,13 @@ components:
         - {const: conflicting_landmarks, description: '422: Two landmarks in one place have different targets.'}
         - {const: ill_conditioned, description: '422: The landmarks cannot be met. Lower `c` or add `smoothing`.'}
         - {const: unsolvable, description: '422: The heads cannot be matched, or the result would be out of range.'}
+        - {const: no_face, description: '422: No face was found on the mesh. Give some landmarks.'}
+        - {const: strict, description: '422: `strict` is set and there was a warning, which the detail gives.'}
         - {const: busy, description: '429: The queue is full, or too many connections are open.'}
         - {const: out_of_memory, description: '429: Other requests hold the memory that this one needs.'}
         - {const: io_error, description: '500: The store cannot be read or written.'}
         - {const: deadline_exceeded, description: '503: The request took longer than `--job-timeout`.'}
         - {const: cancelled, description: '503: The work was called off.'}
         - {const: shutting_down, description: '503: The server is stopping.'}
-        - {const: store_full, description: '507: The store''s quota is reached, or its disk is full.'}
+        - {const: store_full, description: '507: The store''s quota is reached, or its disk is nearly full.'}
         - {const: store_read_only, description: '403: The server may not write to its store.'}

@@ -36,7 +36,9 @@ typedef enum fw_error_code {
     FW_ERROR_DEADLINE_EXCEEDED = 25,
     FW_ERROR_CANCELLED = 26,
     FW_ERROR_SHUTTING_DOWN = 27,
-    FW_ERROR_STORE_FULL = 28
+    FW_ERROR_STORE_FULL = 28,
+    FW_ERROR_NO_FACE = 29,
+    FW_ERROR_STRICT = 30
 } fw_error_code;
 
 /* Programs allocate this, so it never grows. */

@@ -33,6 +33,9 @@ typedef void fw_stage_listener(void *user, const char *stage);
 /* NULL turns it off. */
 FW_API void fw_session_set_progress(fw_session *session, fw_stage_listener *listener, void *user);
 
+/* In a strict session, a call that has a warning fails with FW_ERROR_STRICT. */
+FW_API void fw_session_set_strict(fw_session *session, bool is_strict);
+
 /* Never NULL; the code is FW_OK after a call that succeeded. It lasts until the session's next call. */
 FW_API const fw_error *fw_session_error(const fw_session *session);
 

@@ -18,7 +18,7 @@ typedef struct fw_limits {
 } fw_limits;
 
 #define FW_DEFAULT_LIMITS                                                                                              \
-    { .json_bytes = 32 * FW_MIB, .json_depth = 32, .vertices = 20000000, .landmarks = 10000 }
+    { .json_bytes = 512 * FW_MIB, .json_depth = 32, .vertices = 20000000, .landmarks = 10000 }
 
 /* Calls task(argument, i) once for each i below count, on any threads, and returns when all have finished. */
 typedef struct fw_executor {

@@ -32,6 +32,8 @@ static const char *const NAMES[] = {
     [FW_ERROR_IO] = "io_error",
     [FW_ERROR_UNAUTHORIZED] = "unauthorized",
     [FW_ERROR_FORBIDDEN] = "forbidden",
+    [FW_ERROR_NO_FACE] = "no_face",
+    [FW_ERROR_STRICT] = "strict",
 };
 
 const char *fw_error_name(fw_error_code code) {

@@ -153,6 +153,7 @@ static fw_exit_code exit_code_of(fw_error_code code, const fw_field *blamed) {
     case FW_ERROR_CONFLICTING_LANDMARKS:
     case FW_ERROR_ILL_CONDITIONED:
     case FW_ERROR_UNSOLVABLE:
+    case FW_ERROR_NO_FACE:
         return FW_EXIT_UNSOLVABLE;
     case FW_ERROR_IO:
     case FW_ERROR_OUT_OF_MEMORY:

@@ -65,6 +65,13 @@ bool fw_inputs_add_flag(fw_inputs *inputs, const fw_field *field, const char *va
     return fw_inputs_read(inputs, path, &part.content) && fw_inputs_add_part(inputs, part, path);
 }
 
+fw_bytes fw_inputs_as_utf8(fw_arena *arena, fw_bytes text) {
+    fw_context quiet;
+    fw_context_init(&quiet);
+    fw_bytes decoded = text;
+    return fw_decode_text(&quiet, arena, &decoded) ? decoded : text;
+}
+
 const cJSON *fw_inputs_peek_at_json(const fw_inputs *inputs, fw_arena *arena, fw_bytes text) {
     fw_context quiet;
     fw_context_init(&quiet);
@@ -77,8 +84,10 @@ bool fw_inputs_give_field(fw_inputs *inputs, const char *name) {
     FW_SCOPED_ARENA(scratch);
     size_t request = fw_inputs_find(inputs, FW_REQUEST_PART);
     fw_json object = {0};
-    if (request < inputs->count && fw_contains(inputs->parts[request].content, name))
-        object.node = fw_inputs_peek_at_json(inputs, &scratch, inputs->parts[request].content);
+    fw_bytes text =
+        request < inputs->count ? fw_inputs_as_utf8(&scratch, inputs->parts[request].content) : fw_bytes_of("");
+    if (fw_contains(text, name))
+        object.node = fw_inputs_peek_at_json(inputs, &scratch, text);
     return fw_inputs_find(inputs, name) < inputs->count || fw_json_member(&object, name).node;
 }
 

@@ -35,6 +35,9 @@ size_t fw_inputs_find(const fw_inputs *inputs, const char *name);
 /* Without a path, reads standard input. */
 bool fw_inputs_read(fw_inputs *inputs, const char *path, fw_bytes *content);
 
+/* For searching a file that may be UTF-16. What cannot be decoded stays as it is, for the service to refuse. */
+fw_bytes fw_inputs_as_utf8(fw_arena *arena, fw_bytes text);
+
 /* NULL for what is not JSON: it is for the service to say whether that is wrong. */
 const cJSON *fw_inputs_peek_at_json(const fw_inputs *inputs, fw_arena *arena, fw_bytes text);
 

@@ -107,7 +107,7 @@ static fw_bytes json_text_of(fw_bytes file) {
 static bool add_files_linked_from(fw_inputs *inputs, size_t index) {
     FW_SCOPED_ARENA(scratch);
     const char *path = inputs->paths[index];
-    fw_bytes text = json_text_of(inputs->parts[index].content);
+    fw_bytes text = fw_inputs_as_utf8(&scratch, json_text_of(inputs->parts[index].content));
     if (inputs->parts[index].is_text || !fw_json_is_container(text) ||
         !(fw_contains(text, "\"@") || fw_contains(text, "\"uri\"")))
         return true;

@@ -100,7 +100,7 @@ bool fw_inputs_add_material_files(fw_inputs *inputs) {
 
     /* Reading the libraries asks for just the files that the service will. */
     finder self = {inputs, inputs->paths[mesh], false};
-    fw_obj_list_libraries(inputs->parts[mesh].content, &libraries);
+    fw_obj_list_libraries(fw_inputs_as_utf8(&scratch, inputs->parts[mesh].content), &libraries);
     return fw_buffer_check(inputs->ctx, &libraries) &&
            fw_mtl_read(inputs->ctx, &scratch, (const fw_bytes *)libraries.data, libraries.size / sizeof(fw_bytes),
                        &(fw_companions){find_on_disk, &self}) &&

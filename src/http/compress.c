@@ -3,7 +3,7 @@
 #include <netinet/in.h>
 
 #include "base/text.h"
-#include "service/format_field.h"
+#include "service/fields/accept.h"
 
 /* Less fits in one packet anyway. */
 #define MIN_PACKED_BODY FW_KIB

@@ -38,6 +38,8 @@ static unsigned status_of(fw_error_code code) {
     case FW_ERROR_CONFLICTING_LANDMARKS:
     case FW_ERROR_ILL_CONDITIONED:
     case FW_ERROR_UNSOLVABLE:
+    case FW_ERROR_NO_FACE:
+    case FW_ERROR_STRICT:
         return 422;
     case FW_ERROR_BUSY:
     case FW_ERROR_OUT_OF_MEMORY:

@@ -1,6 +1,7 @@
 #include "facewarp/animate.h"
 
 #include "base/text.h"
+#include "formats/lists/clock.h"
 #include "formats/lists/take.h"
 #include "library/arguments.h"
 #include "library/request.h"
@@ -33,7 +34,7 @@ static bool check_marker(fw_context *ctx, const fw_markers *markers, size_t mark
 static bool take_frames(fw_library_call *call, const double *frames, size_t frame_count, size_t count,
                         fw_markers *markers) {
     fw_context *ctx = call->op.ctx;
-    if (!fw_argument_count(ctx, frame_count, "frames", FW_MAX_ANIMATION_FRAMES) ||
+    if (!fw_argument_count(ctx, frame_count, "frames", FW_MAX_TAKE_FRAMES) ||
         !fw_argument_given(ctx, frames, "frames") ||
         !fw_check_limit(ctx, frame_count * count, "marker positions", FW_MAX_TAKE_POSITIONS, NULL))
         return false;
@@ -118,5 +119,6 @@ bool fw_warp_write_point_cache(fw_session *session, const fw_warp *warp, const d
     return ctx && (write || fw_fail(ctx, FW_ERROR_MISSING_FIELD, "write is NULL")) &&
            take_request(&call, warp, frames, frame_count, options, &request) &&
            (!format || choose_point_cache(ctx, format, &request.output.format)) &&
-           fw_op_animate_points(&call.op, &request, &stream) && drain(ctx, &stream, write, user);
+           fw_op_animate_points(&call.op, &request, &stream) && fw_op_passes(&call.op) &&
+           drain(ctx, &stream, write, user);
 }

@@ -64,7 +64,7 @@ bool fw_blend(fw_session *session, const fw_model *model, const fw_blend_source 
     request.motions = motions;
 
     fw_edit edit;
-    if (!fw_op_blend(&call.op, &request, &edit))
+    if (!fw_op_blend(&call.op, &request, &edit) || !fw_op_passes(&call.op))
         return false;
     memcpy(positions, edit.positions, edit.mesh->vertex_count * sizeof *edit.positions);
     return true;

@@ -12,6 +12,7 @@ struct fw_session {
     fw_context ctx;
     fw_cache *cache; /* may be NULL */
     fw_progress progress;
+    bool is_strict;
 };
 
 struct fw_model {

@@ -57,17 +57,18 @@ fw_model *fw_model_read(fw_session *session, const void *bytes, size_t size) {
 
 fw_model *fw_model_read_with(fw_session *session, const void *bytes, size_t size, const fw_model_file *files,
                              size_t file_count) {
-    FW_SCOPED_ARENA(arena);
-    fw_context *ctx = fw_session_begin(session);
+    FW_SCOPED_CALL(call);
+    fw_arena *arena = &call.arena;
+    fw_context *ctx = fw_session_begin_call(session, &call);
     if (!ctx || !fw_argument_given(ctx, bytes, "bytes") || !fw_check_limit(ctx, size, "bytes", UINT32_MAX, NULL) ||
         !check_files(ctx, files, file_count))
         return NULL;
-    const char *copy = fw_arena_copy(ctx, &arena, (fw_bytes){bytes, size});
-    file_set set = {ctx, &arena, files, file_count, FW_NEW(ctx, &arena, const char *, file_count), false};
+    const char *copy = fw_arena_copy(ctx, arena, (fw_bytes){bytes, size});
+    file_set set = {ctx, arena, files, file_count, FW_NEW(ctx, arena, const char *, file_count), false};
     if (!copy || !set.copies)
         return NULL;
-    const fw_mesh *mesh = fw_read_mesh_with(ctx, &arena, (fw_bytes){copy, size}, &(fw_companions){find_file, &set});
-    return set.has_failed ? NULL : wrap(ctx, &arena, mesh);
+    const fw_mesh *mesh = fw_read_mesh_with(ctx, arena, (fw_bytes){copy, size}, &(fw_companions){find_file, &set});
+    return mesh && !set.has_failed && fw_op_passes(&call.op) ? wrap(ctx, arena, mesh) : NULL;
 }
 
 static bool check_face_starts(fw_context *ctx, const uint32_t *starts, size_t face_count) {

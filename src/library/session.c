@@ -64,13 +64,19 @@ fw_context *fw_session_begin_call(fw_session *session, fw_library_call *call) {
                            .held = &call->held,
                            .solvers = session->cache,
                            .meshes = session->cache,
-                           .progress = session->progress};
+                           .progress = session->progress,
+                           .strict = session->is_strict};
     return ctx;
 }
 
 void fw_library_call_release(fw_library_call *call) {
     fw_arena_release(&call->arena);
     fw_arena_release(&call->held);
+}
+
+void fw_session_set_strict(fw_session *session, bool is_strict) {
+    if (session)
+        session->is_strict = is_strict;
 }
 
 void fw_session_set_progress(fw_session *session, fw_stage_listener *listener, void *user) {

@@ -31,7 +31,7 @@ static fw_warp *create(fw_session *session, const fw_model *model, fw_model_plac
     /* The warp may outlive the session, so it cannot borrow from the session's cache. */
     call.op.solvers = NULL;
     request.rbf = fw_op_factorize(&call.op, &request);
-    fw_warp *warp = request.rbf ? FW_NEW(ctx, &call.held, fw_warp, 1) : NULL;
+    fw_warp *warp = request.rbf && fw_op_passes(&call.op) ? FW_NEW(ctx, &call.held, fw_warp, 1) : NULL;
     if (warp)
         *warp = (fw_warp){fw_take_arena(&call.held), fw_model_retain(model), request};
     return warp;
@@ -68,7 +68,7 @@ bool fw_warp_apply(fw_session *session, const fw_warp *warp, const double *displ
     if (!fw_argument_options(ctx, options, &chosen, sizeof chosen) ||
         !fw_take_options(&call, FW_DEFORM_FIELDS, &request, &chosen, APPLY_MEMBERS) ||
         !fw_argument_points(ctx, displacements, request.warp.landmarks.count, "displacements") ||
-        !fw_op_deform(&call.op, &request, &edit))
+        !fw_op_deform(&call.op, &request, &edit) || !fw_op_passes(&call.op))
         return false;
     memcpy(positions, edit.positions, edit.mesh->vertex_count * sizeof *edit.positions);
     return true;

@@ -55,7 +55,7 @@ static void *write_file(fw_library_call *call, fw_edit edit, const fw_model_writ
     FW_SCOPED_BUFFER(file, ctx);
     fw_output output = {0};
     if (!fw_argument_given(ctx, size, "size") || !take_output(call, *options, &edit, &output) ||
-        !fw_write_edit(&call->op, &edit, &output, &file))
+        !fw_write_edit(&call->op, &edit, &output, &file) || !fw_op_passes(&call->op))
         return NULL;
     fw_buffer_putc(&file, '\0');
     if (!fw_buffer_check(ctx, &file))

@@ -7,9 +7,6 @@
 #include "ops/stream.h"
 #include "ops/warp.h"
 
-/* A float32, which is what the formats count frames and seconds in, tells this many apart with room to spare. */
-#define FW_MAX_ANIMATION_FRAMES ((size_t)1000000)
-
 typedef struct fw_animate_request {
     fw_warp_request warp;
     fw_markers markers;  /* one a landmark, each seen at least once. They are overwritten */

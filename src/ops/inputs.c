@@ -2,12 +2,16 @@
 
 #include <stdio.h>
 
-fw_citation fw_cite_landmark(const fw_landmark_list *list, size_t item) {
+fw_citation fw_cite_item(const char *field, size_t index, const char *name) {
     fw_citation citation;
-    const char *name = list->names ? list->names[item] : NULL;
-    snprintf(citation.text, sizeof citation.text, "%.80s[%zu]%s%.48s%s", list->field,
-             list->numbers ? list->numbers[item] : item, name ? " (" : "", name ? name : "", name ? ")" : "");
+    snprintf(citation.text, sizeof citation.text, "%.80s[%zu]%s%.48s%s", field, index, name ? " (" : "",
+             name ? name : "", name ? ")" : "");
     return citation;
+}
+
+fw_citation fw_cite_landmark(const fw_landmark_list *list, size_t item) {
+    return fw_cite_item(list->field, list->numbers ? list->numbers[item] : item,
+                        list->names ? list->names[item] : NULL);
 }
 
 fw_vec3 *fw_landmark_positions(fw_context *ctx, fw_arena *arena, const fw_landmark_list *list) {

@@ -31,7 +31,8 @@ typedef struct fw_citation {
     char text[160];
 } fw_citation;
 
-/* Such as "landmarks[7] (chin)". */
+/* Such as "landmarks[7] (chin)". The name may be NULL. */
+fw_citation fw_cite_item(const char *field, size_t index, const char *name);
 fw_citation fw_cite_landmark(const fw_landmark_list *list, size_t item);
 
 fw_vec3 *fw_landmark_positions(fw_context *ctx, fw_arena *arena, const fw_landmark_list *list);

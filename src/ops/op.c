@@ -1,5 +1,24 @@
 #include "ops/op.h"
 
+#include "base/text.h"
+
+const fw_field FW_COMMON_FIELDS[] = {
+    {FW_FIELD(fw_op, strict, FLAG), .initial = "false", .schema = "Strict",
+     .help = "Makes any warning an error, so that nothing doubtful is written."},
+    {0},
+};
+
+bool fw_op_passes(const fw_op *op) {
+    const fw_context *ctx = op->ctx;
+    if (!op->strict || ctx->warning_count == 0)
+        return true;
+    char codes[120] = "";
+    for (size_t i = 0; i < ctx->warning_count; i++)
+        fw_list_append(codes, sizeof codes, ctx->warnings[i].code);
+    return fw_fail(op->ctx, FW_ERROR_STRICT, "strict allows no warning, but got %s: %s", codes,
+                   ctx->warnings[0].detail);
+}
+
 void fw_op_stage(fw_op *op, const char *stage) {
     if (op->progress.begin_stage)
         op->progress.begin_stage(op->progress.self, stage);

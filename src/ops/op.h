@@ -6,6 +6,7 @@
 #define FW_OPS_OP_H
 
 #include "numeric/kernel.h"
+#include "ops/field.h"
 #include "ops/findings.h"
 #include "runtime/cache.h"
 
@@ -26,10 +27,17 @@ typedef struct fw_op {
     fw_cache *meshes;  /* what depends on one mesh alone */
     fw_vector_path vector_path;
     fw_progress progress;
+    bool strict;
 
     const char *cache_outcome; /* "hit" or "miss" for the last solver, or NULL */
     fw_findings findings;
 } fw_op;
+
+/* The fields that every operation has. They are members of the fw_op. */
+extern const fw_field FW_COMMON_FIELDS[];
+
+/* Under `strict`, fails if there has been a warning. Each way in asks this before a result leaves it. */
+bool fw_op_passes(const fw_op *op);
 
 void fw_op_stage(fw_op *op, const char *stage);
 

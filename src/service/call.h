@@ -32,6 +32,8 @@ struct fw_operation {
     /* For one that is a command. */
     const char *summary;
     const char *example; /* the arguments after its name */
+
+    bool never_warns; /* so it has no use for the common fields */
 };
 
 #endif

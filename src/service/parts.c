@@ -3,9 +3,12 @@
 #include <ctype.h>
 
 #include "base/number.h"
-#include "base/text.h"
 
 #define MAX_FILE_NAME 255
+
+fw_bytes fw_part_text(const fw_part *part, fw_text_peek *room) {
+    return fw_trim(fw_skip_byte_order_mark(fw_peek_at_text(part->content, room)));
+}
 
 bool fw_is_part_reference(const fw_json *value) {
     return cJSON_IsString(value->node) && value->node->valuestring[0] == '@';

@@ -2,7 +2,11 @@
 #ifndef FW_SERVICE_PARTS_H
 #define FW_SERVICE_PARTS_H
 
+#include "base/text.h"
 #include "service/call.h"
+
+/* For telling what a part holds: its trimmed text, or of UTF-16 the start of that, which `room` then holds. */
+fw_bytes fw_part_text(const fw_part *part, fw_text_peek *room);
 
 /* True for a string such as "@name". */
 bool fw_is_part_reference(const fw_json *value);

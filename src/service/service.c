@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "service/fields/gather.h"
+#include "service/fields/request.h"
 #include "service/parts.h"
 #include "service/replies/report.h"
 
@@ -57,7 +58,7 @@ static void begin_stage(void *self, const char *stage) {
 static bool run(fw_call *call, const fw_operation *operation) {
     fw_op_stage(&call->op, "decode");
     fw_list_accepted_fields(operation, &call->accepted);
-    if (!fw_check_running(call->ctx) || !fw_gather_fields(call))
+    if (!fw_check_running(call->ctx) || !fw_gather_fields(call) || !fw_decode_table(call, FW_COMMON_FIELDS, &call->op))
         return false;
     if (!operation->run(call)) {
         fw_explain_missing_field(call);
@@ -68,8 +69,8 @@ static bool run(fw_call *call, const fw_operation *operation) {
     fw_reply *reply = call->reply;
     if (call->request->wants_findings)
         fw_put_findings(&call->op.findings, &reply->findings);
-    return fw_buffer_check(call->ctx, &reply->body) && fw_buffer_check(call->ctx, &reply->summary) &&
-           fw_buffer_check(call->ctx, &reply->findings);
+    return fw_op_passes(&call->op) && fw_buffer_check(call->ctx, &reply->body) &&
+           fw_buffer_check(call->ctx, &reply->summary) && fw_buffer_check(call->ctx, &reply->findings);
 }
 
 bool fw_service_run(fw_context *ctx, fw_service *service, const fw_operation *operation, const fw_request *request,
@@ -93,7 +94,9 @@ bool fw_service_run(fw_context *ctx, fw_service *service, const fw_operation *op
                     .stage_start = fw_now()};
     bool ok = run(&call, operation);
     reply->cache = call.op.cache_outcome;
-    if (ok && reply->stream.next) {
+    if (!ok)
+        reply->stream = (fw_stream){0};
+    if (reply->stream.next) {
         reply->arena = arena;
         arena = (fw_arena){0};
     }

@@ -4,7 +4,7 @@
 #include "http/compress.h"
 #include "http/multipart.h"
 #include "http/origins.h"
-#include "service/format_field.h"
+#include "service/fields/accept.h"
 
 #define MAX_UNPACKED FW_MIB
 

@@ -59,13 +59,13 @@ def start(*arguments, **options):
     return subprocess.Popen([BINARY, *arguments], env=environment({"TERM": "xterm"}), **options)
 
 
-def on_terminal(*arguments, stream="stderr", pause=0):
-    """The exit code, and what a terminal on the stream shows. A pause in reading the output makes the work long."""
+def on_terminal(*arguments, stream="stderr", pause=0, after=1):
+    """The exit code, and what a terminal on the stream shows. A pause after some bytes of output makes it long."""
     screen, device = pty.openpty()
     with start(*arguments, **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, stream: device}) as process:
         os.close(device)
         if pause:
-            process.stdout.read(1)
+            process.stdout.read(after)
             time.sleep(pause)
         process.communicate(timeout=TIMEOUT)
     with open(screen, "rb", buffering=0) as reader:
@@ -256,10 +256,15 @@ def test_a_terminal_gets_only_text():
 
 
 def test_long_work_on_a_terminal_gets_a_bar():
-    code, shown = on_terminal(*ANIMATE, pause=0.6)
-    assert code == 0 and re.search(rb"\ranimate \[#* *\] +\d+%", shown) and shown.endswith(b"\r\x1b[K")
+    code, shown = on_terminal(*ANIMATE, pause=1, after=2_000_000)
+    assert code == 0 and re.search(rb"\ranimate \[#+ +\] +\d+%  write, \d+ s left", shown) and shown.endswith(b"\r\x1b[K")
     assert on_terminal(*ANIMATE, "--quiet", pause=0.6) == (0, b"")
     assert on_terminal("info", "triangle.obj") == (0, b"")
+
+
+def test_work_without_steps_shows_its_stage():
+    code, shown = on_terminal(*ANIMATE, pause=1)
+    assert code == 0 and re.search(rb"\ranimate: write, \d+ s", shown) and shown.endswith(b"\r\x1b[K")
 
 
 @pytest.mark.parametrize("command", COMMANDS)

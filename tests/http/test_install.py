@@ -54,19 +54,28 @@ def prefix(tmp_path_factory):
 
 
 @pytest.fixture(scope="module", params=COMPILERS)
-def run_example(request, prefix, tmp_path_factory):
-    """Builds the program in docs/library.md, and gives a function that runs it on some bytes."""
-    folder = tmp_path_factory.mktemp("example")
-    [source] = re.findall(r"```c\n(.*?)```", (ROOT / "docs" / "library.md").read_text(), re.S)
-    (folder / "smile.c").write_text(source)
-    flags = pkg_config(prefix, "--cflags", "--libs")
-    run(*COMPILERS[request.param], *STRICT, "smile.c", *flags, "-o", "smile", cwd=folder)
+def build_example(request, prefix, tmp_path_factory):
+    """Builds one of the programs in docs/library.md, and gives a function that runs it."""
 
-    def run_on(data, status=0, **variables):
-        env = {"LD_LIBRARY_PATH": str(prefix / "lib"), "OPENBLAS_NUM_THREADS": "1", **variables}
-        return run(folder / "smile", input=data, env=env, status=status, cwd=folder)
+    def build(index):
+        folder = tmp_path_factory.mktemp("example")
+        sources = re.findall(r"```c\n(.*?)```", (ROOT / "docs" / "library.md").read_text(), re.S)
+        (folder / "example.c").write_text(sources[index])
+        flags = pkg_config(prefix, "--cflags", "--libs")
+        run(*COMPILERS[request.param], *STRICT, "example.c", *flags, "-o", "example", cwd=folder)
 
-    return run_on
+        def run_on(data, *arguments, status=0, **variables):
+            env = {"LD_LIBRARY_PATH": str(prefix / "lib"), "OPENBLAS_NUM_THREADS": "1", **variables}
+            return run(folder / "example", *arguments, input=data, env=env, status=status, cwd=folder)
+
+        return run_on
+
+    return build
+
+
+@pytest.fixture(scope="module")
+def run_example(build_example):
+    return build_example(0)
 
 
 @pytest.fixture(scope="module")
@@ -84,6 +93,29 @@ def test_the_documented_program_gives_the_servers_face(run_example, served_smile
 def test_the_documented_program_names_a_fault(run_example):
     result = run_example(b"v 0 0 0\n", status=1, ASAN_OPTIONS="detect_leaks=0")
     assert b"error: landmarks[0] is vertex 2841" in result.stderr and not result.stdout
+
+
+def test_a_program_with_only_the_library_transfers_shapes_as_the_server_does(build_example, server):
+    def file(name):
+        return name, (HEAD.parent / name).read_bytes()
+
+    def places(name):
+        by_name = {mark["name"]: mark["vertex"] for mark in json.loads(file(name)[1])}
+        return [by_name[name] for name in sorted(by_name)]
+
+    shapes = [("sources", file("smile.obj")), ("as_shape", "smile"), ("format", "json")]
+    rig = server.multipart("/v1/blend", [("mesh", file("head.obj")), *shapes]).ok().body
+    shapes = [("sources", file("jaw_open.obj")), ("as_shape", "jaw_open")]
+    rig = server.multipart("/v1/blend", [("mesh", ("rig.json", rig)), *shapes]).ok().body
+    own, source = places("other_head.landmarks.json"), places("head.landmarks.json")
+    pairs = [f"{a}:{b}" for a, b in zip(own, source, strict=True)]
+    result = build_example(1)(rig, HEAD.parent / "other_head.obj", "/dev/stdin", *pairs)
+
+    parts = {"mesh": file("other_head.obj"), "source": ("rig.json", rig), "landmarks": own, "source_landmarks": source}
+    reply = server.multipart("/v1/transfer", parts).ok()
+    assert result.stdout == reply.body and b'"targetNames":["smile","jaw_open"]' in result.stdout
+    fit_error = json.loads(reply.headers["Facewarp-Report"])["fit_error"]
+    assert result.stderr.decode().splitlines()[-1] == f"2 shapes, fit error {fit_error:g}"
 
 
 def test_gsl_is_bound_to_openblas(run_example):

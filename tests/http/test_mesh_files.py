@@ -157,7 +157,8 @@ def test_bad_output_fields(send):
     send(TRIANGLE, headers={"Accept": "image/png, model/obj;q=0"}).problem(406, "model/obj")
     send(TRIANGLE, format="usd").problem(415, "usd", "obj")
     send(TRIANGLE, precision=18).problem(400, "precision")
-    send(TRIANGLE, as_shape="smile").problem(400, "as_shape", "json")
+    send(TRIANGLE, as_shape="smile", format="obj").problem(400, "as_shape", "json")
+    assert send(TRIANGLE, as_shape="smile").ok().body == send(TRIANGLE, as_shape="smile", format="glb").body
 
 
 def test_as_shape_adds_or_replaces_a_shape_and_leaves_the_mesh(send):

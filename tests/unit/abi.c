@@ -154,7 +154,7 @@ TEST(error_codes_keep_their_numbers) {
         "ok invalid_request invalid_json unknown_field duplicate_field missing_field invalid_field invalid_file "
         "unauthorized forbidden store_read_only not_found method_not_allowed not_acceptable limit_exceeded "
         "unknown_format out_of_range unknown_name count_mismatch conflicting_landmarks ill_conditioned unsolvable busy "
-        "out_of_memory io_error deadline_exceeded cancelled shutting_down store_full";
+        "out_of_memory io_error deadline_exceeded cancelled shutting_down store_full no_face strict";
     int code = 0;
     for (const char *name = strtok(names, " "); name; name = strtok(NULL, " "))
         ck_assert_str_eq(fw_error_name((fw_error_code)code++), name);

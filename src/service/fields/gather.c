@@ -3,12 +3,13 @@
 #include <stdio.h>
 
 #include "base/number.h"
-#include "base/text.h"
+#include "service/parts.h"
 
 #define MAX_TEXT_FIELD 4096
 
 void fw_list_accepted_fields(const fw_operation *operation, fw_field_list *list) {
-    fw_list_fields(operation->fields, list);
+    const fw_field with_common[] = {{FW_ROWS(operation->fields)}, {FW_ROWS(FW_COMMON_FIELDS)}, {0}};
+    fw_list_fields(operation->never_warns ? operation->fields : with_common, list);
 }
 
 static cJSON *check_made(fw_call *call, cJSON *node) {
@@ -18,7 +19,10 @@ static cJSON *check_made(fw_call *call, cJSON *node) {
 }
 
 static cJSON *make_string(fw_call *call, const fw_part *part) {
-    fw_bytes text = fw_trim(fw_skip_byte_order_mark(part->content));
+    fw_bytes text = part->content;
+    if (!fw_decode_text(call->ctx, call->arena, &text))
+        return NULL;
+    text = fw_trim(fw_skip_byte_order_mark(text));
     if (text.size > MAX_TEXT_FIELD) {
         fw_set_error(call->ctx, FW_ERROR_INVALID_FIELD, "%s is longer than %d bytes", part->name, MAX_TEXT_FIELD);
         return NULL;
@@ -35,7 +39,8 @@ static cJSON *make_reference(fw_call *call, const fw_part *part) {
 
 /* The value that a part gives its field. What is not a number is left a string, for the field's own message. */
 static cJSON *make_value(fw_call *call, const fw_field *field, const fw_part *part) {
-    fw_bytes text = fw_trim(fw_skip_byte_order_mark(part->content));
+    fw_text_peek room;
+    fw_bytes text = fw_part_text(part, &room);
     double number = 0;
     fw_digest id;
     if (fw_field_takes_number(field) && fw_parse_whole_double(text, &number))
@@ -72,8 +77,8 @@ static bool add_field(fw_call *call, cJSON *root, const fw_field *field, const f
 
 /* An array is the whole list. */
 static bool is_list_item(const fw_field *field, const fw_part *part) {
-    return strcmp(part->name, field->name) == 0 &&
-           !fw_starts_with(fw_trim(fw_skip_byte_order_mark(part->content)), "[");
+    fw_text_peek room;
+    return strcmp(part->name, field->name) == 0 && !fw_starts_with(fw_part_text(part, &room), "[");
 }
 
 /* A mesh becomes {"mesh": mesh}. An object that was typed, and says which mesh or shape it means, stands as it is. */

@@ -77,7 +77,8 @@ static const fw_input_mesh *decode_object(fw_call *call, const fw_json *value) {
 
 /* {"obj": text} is a field's value, not a file format, and a part may hold either. */
 static bool holds_inline_obj(const fw_part *part) {
-    fw_bytes text = fw_trim(fw_skip_byte_order_mark(part->content));
+    fw_text_peek room;
+    fw_bytes text = fw_part_text(part, &room);
     return fw_starts_with(text, "{") && fw_starts_with(fw_trim(fw_bytes_from(text, 1)), "\"obj\"");
 }
 

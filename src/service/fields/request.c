@@ -2,12 +2,12 @@
 
 #include "base/text.h"
 #include "ops/output.h"
-#include "service/fields/landmarks.h"
+#include "service/fields/accept.h"
+#include "service/fields/locations.h"
 #include "service/fields/mesh.h"
 #include "service/fields/names.h"
 #include "service/fields/shapes.h"
 #include "service/fields/weights.h"
-#include "service/format_field.h"
 
 static bool decode_flag(fw_context *ctx, const fw_json *value, bool *flag) {
     /* A parameter with no value, as in "?strict", is true. */

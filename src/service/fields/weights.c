@@ -3,9 +3,10 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "formats/lists/weight_table.h"
+#include "ops/checks.h"
 #include "ops/weights.h"
+#include "service/fields/locations.h"
 #include "service/fields/names.h"
-#include "service/location_field.h"
 #include "service/parts.h"
 
 #define MAX_PUFFS ((size_t)500000)
@@ -97,8 +98,11 @@ static bool decode_stroke(fw_call *call, const fw_json *object, const fw_mesh *m
     stroke->points = list.locations;
     stroke->point_count = list.count;
     /* Other units or another pose show in the first point, and testing each would cost a pass over the mesh. */
-    list.count = object->index == 0;
-    fw_warn_of_far_locations(call, &list, mesh);
+    list.count = 1;
+    fw_landmark_list first = {0};
+    if (object->index == 0 && !fw_as_landmarks(call, &list, &first))
+        return false;
+    fw_warn_of_far_landmarks(ctx, &first, mesh);
     return true;
 }
 
@@ -125,7 +129,8 @@ static bool decode_strokes(fw_call *call, const fw_json *object, const fw_input_
 
 static bool decode_table(fw_context *ctx, fw_arena *arena, const fw_part *part, size_t count, fw_weights *weights) {
     /* A lone number is the same weight everywhere, in whichever part it comes. */
-    if (fw_parse_whole_double(fw_trim(fw_skip_byte_order_mark(part->content)), &weights->uniform) &&
+    fw_text_peek room;
+    if (fw_parse_whole_double(fw_part_text(part, &room), &weights->uniform) &&
         fabs(weights->uniform) <= FW_MAX_COORDINATE)
         return true;
     double *values = FW_NEW_UNSET(ctx, arena, double, count);

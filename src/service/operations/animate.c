@@ -1,12 +1,12 @@
 #include "ops/animate.h"
 
-#include "service/fields/landmarks.h"
+#include "service/fields/locations.h"
 #include "service/fields/request.h"
+#include "service/fields/take.h"
 #include "service/operations.h"
 #include "service/parts.h"
 #include "service/replies/edit.h"
 #include "service/replies/report.h"
-#include "service/take_field.h"
 
 static bool decode_take(fw_call *call, fw_animate_request *request) {
     fw_json value = fw_json_member(&call->fields, "landmarks");
@@ -40,6 +40,6 @@ static bool run(fw_call *call) {
     return fw_op_animate(&call->op, &request, &edit) && fw_reply_with_edit(call, &edit, &request.output);
 }
 
-const fw_operation FW_ANIMATE = {FW_ANIMATE_FIELDS, run,
-                                 "Deform for many frames, into a point cache or an animated mesh",
-                                 "head.obj --landmarks head.landmarks.json --frames take.trc --rest 0 -o take.pc2"};
+const fw_operation FW_ANIMATE = {
+    FW_ANIMATE_FIELDS, run, .summary = "Deform for many frames, into a point cache or an animated mesh",
+    .example = "head.obj --landmarks head.landmarks.json --frames take.trc --rest 0 -o take.pc2"};

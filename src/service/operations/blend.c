@@ -57,5 +57,5 @@ static bool run(fw_call *call) {
            fw_op_blend(&call->op, &request, &edit) && fw_reply_with_edit(call, &edit, &request.output);
 }
 
-const fw_operation FW_BLEND = {FW_BLEND_FIELDS, run, "Mix expressions of one topology",
-                               "head.obj --sources smile.obj --sources blink.obj -o both.obj"};
+const fw_operation FW_BLEND = {FW_BLEND_FIELDS, run, .summary = "Mix expressions of one topology",
+                               .example = "head.obj --sources smile.obj --sources blink.obj -o both.obj"};

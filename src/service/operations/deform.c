@@ -1,6 +1,6 @@
 #include "ops/deform.h"
 
-#include "service/fields/landmarks.h"
+#include "service/fields/locations.h"
 #include "service/fields/request.h"
 #include "service/operations.h"
 #include "service/parts.h"
@@ -53,7 +53,8 @@ static bool decode_goals(fw_call *call, fw_location_list *landmarks, fw_deform_r
         return false;
     if (targets.node)
         return fw_as_landmarks(call, &goals, &request->targets);
-    request->displacements = fw_list_positions(call, &goals);
+    request->displacements = fw_landmark_positions(
+        call->ctx, call->arena, &(fw_landmark_list){.count = goals.count, .locations = goals.locations});
     return request->displacements;
 }
 
@@ -72,5 +73,5 @@ static bool run(fw_call *call) {
            fw_op_deform(&call->op, &request, &edit) && fw_reply_with_edit(call, &edit, &request.output);
 }
 
-const fw_operation FW_DEFORM = {FW_DEFORM_FIELDS, run, "Move landmarks; every other vertex follows",
-                                "head.obj --landmarks smile.landmarks.json -o smile.obj"};
+const fw_operation FW_DEFORM = {FW_DEFORM_FIELDS, run, .summary = "Move landmarks; every other vertex follows",
+                                .example = "head.obj --landmarks smile.landmarks.json -o smile.obj"};

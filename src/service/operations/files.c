@@ -51,6 +51,8 @@ static bool describe(fw_call *call) {
     return fw_reply_with_description(call, request.mesh->mesh, &id);
 }
 
-const fw_operation FW_CONVERT = {CONVERT_FIELDS, convert, "Write a mesh in another format", "head.obj -o head.glb"};
+const fw_operation FW_CONVERT = {CONVERT_FIELDS, convert, .summary = "Write a mesh in another format",
+                                 .example = "head.obj -o head.glb"};
 const fw_operation FW_DESCRIBE = {MESH_FIELDS, describe,
-                                  "Describe a mesh as JSON: its id, counts, bounds, groups and shapes", "head.obj"};
+                                  .summary = "Describe a mesh as JSON: its id, counts, bounds, groups and shapes",
+                                  .example = "head.obj"};

@@ -29,7 +29,7 @@ static bool store_mesh(fw_call *call) {
         return false;
     fw_digest id = fw_digest_of(part->content);
     const fw_input_mesh *input = fw_load_mesh(call, &id, &part->content);
-    if (!input || !fw_end_decoding(call))
+    if (!input || !fw_end_decoding(call) || !fw_op_passes(&call->op))
         return false;
     fw_op_stage(&call->op, "store");
     if (!fw_store_put(call->ctx, call->service->store, &id, part->content, &call->reply->is_created))
@@ -116,6 +116,6 @@ static bool delete_mesh(fw_call *call) {
 }
 
 const fw_operation FW_STORE_MESH = {STORE_FIELDS, .run = store_mesh};
-const fw_operation FW_LIST_MESHES = {LIST_FIELDS, .run = list_meshes};
+const fw_operation FW_LIST_MESHES = {LIST_FIELDS, .run = list_meshes, .never_warns = true};
 const fw_operation FW_GET_MESH = {FW_MESH_OUTPUT_FIELDS, .run = get_mesh};
-const fw_operation FW_DELETE_MESH = {NO_FIELDS, .run = delete_mesh};
+const fw_operation FW_DELETE_MESH = {NO_FIELDS, .run = delete_mesh, .never_warns = true};

@@ -13,5 +13,5 @@ static bool run(fw_call *call) {
 }
 
 const fw_operation FW_REFIT = {FW_REFIT_FIELDS, run,
-                               "Carry hair, brows, teeth or clothes from one shape of a mesh to another",
-                               "beard.obj --before head.obj --after jaw_open.obj -o beard_open.obj"};
+                               .summary = "Carry hair, brows, teeth or clothes from one shape of a mesh to another",
+                               .example = "beard.obj --before head.obj --after jaw_open.obj -o beard_open.obj"};

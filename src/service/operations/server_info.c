@@ -76,4 +76,4 @@ static bool run(fw_call *call) {
 
 static const fw_field FIELDS[] = {{0}};
 
-const fw_operation FW_SERVER_INFO = {FIELDS, .run = run};
+const fw_operation FW_SERVER_INFO = {FIELDS, .run = run, .never_warns = true};

@@ -13,6 +13,6 @@ static bool run(fw_call *call) {
 }
 
 const fw_operation FW_TRANSFER = {
-    FW_TRANSFER_FIELDS, run, "Clone expressions onto a head of another topology",
-    "other_head.obj --landmarks other_head.landmarks.json --source head.obj \\\n"
-    "    --source_landmarks head.landmarks.json --shapes smile.obj --shapes blink.obj -o other_head.glb"};
+    FW_TRANSFER_FIELDS, run, .summary = "Clone expressions onto a head of another topology",
+    .example = "other_head.obj --landmarks other_head.landmarks.json --source head.obj \\\n"
+               "    --source_landmarks head.landmarks.json --shapes smile.obj --shapes blink.obj -o other_head.glb"};

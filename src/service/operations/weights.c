@@ -49,5 +49,5 @@ static bool run(fw_call *call) {
     return ok;
 }
 
-const fw_operation FW_WEIGHTS = {FIELDS, run, "Turn any form of weights into one number a vertex, as JSON",
-                                 "head.obj --weights '{\"half\": \"+x\", \"width\": 2}' -o left.json"};
+const fw_operation FW_WEIGHTS = {FIELDS, run, .summary = "Turn any form of weights into one number a vertex, as JSON",
+                                 .example = "head.obj --weights '{\"half\": \"+x\", \"width\": 2}' -o left.json"};

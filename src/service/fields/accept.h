@@ -1,6 +1,6 @@
 /* The reply's format, as the Accept header asks for it. */
-#ifndef FW_SERVICE_FORMAT_FIELD_H
-#define FW_SERVICE_FORMAT_FIELD_H
+#ifndef FW_SERVICE_FIELDS_ACCEPT_H
+#define FW_SERVICE_FIELDS_ACCEPT_H
 
 #include "service/call.h"
 

@@ -1,9 +1,6 @@
-#include "service/location_field.h"
+#include "service/fields/locations.h"
 
-#include "service/location_file.h"
-
-/* As a share of the bounding box's diagonal. */
-#define FAR_FROM_MESH 0.05
+#include "service/fields/location_file.h"
 
 static bool decode_vertex(fw_context *ctx, const fw_json *value, const fw_mesh *mesh, fw_location *location) {
     uint32_t vertex = 0;
@@ -74,13 +71,6 @@ static bool decode_location(fw_context *ctx, const fw_json *value, const fw_list
     return fw_json_expected(ctx, value, "a location: a vertex index, [x, y, z] or an object");
 }
 
-bool fw_allocate_locations(fw_call *call, size_t count, fw_location_list *list) {
-    list->count = count;
-    list->locations = FW_NEW(call->ctx, call->arena, fw_location, count);
-    list->labels = FW_NEW(call->ctx, call->arena, fw_label, count);
-    return list->locations && list->labels;
-}
-
 bool fw_decode_locations(fw_call *call, const fw_json *value, const fw_list_rules *rules, fw_location_list *list) {
     fw_context *ctx = call->ctx;
     fw_json array = *value;
@@ -100,23 +90,4 @@ bool fw_decode_locations(fw_call *call, const fw_json *value, const fw_list_rule
         if (!decode_location(ctx, &item, rules, &list->locations[item.index], &list->labels[item.index]))
             return false;
     return true;
-}
-
-fw_vec3 *fw_list_positions(fw_call *call, const fw_location_list *list) {
-    fw_vec3 *positions = FW_NEW_UNSET(call->ctx, call->arena, fw_vec3, list->count);
-    for (size_t i = 0; positions && i < list->count; i++)
-        positions[i] = list->locations[i].position;
-    return positions;
-}
-
-void fw_warn_of_far_locations(fw_call *call, const fw_location_list *list, const fw_mesh *mesh) {
-    double distance = FAR_FROM_MESH * fw_box_diagonal(mesh->bounds);
-    /* Between the points of a sparse cloud there is no surface to be far from. */
-    if (mesh->face_count == 0)
-        distance *= 5;
-    uint32_t far = fw_first_far_location(mesh, list->locations, list->count, distance);
-    if (far != FW_NONE)
-        fw_warn(call->ctx, "far_landmark",
-                "%s is more than %.3g from the mesh; check that both have the same units and pose",
-                fw_cite_location(list, far).text, distance);
 }

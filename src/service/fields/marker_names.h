@@ -1,8 +1,8 @@
 /* Pairs landmarks with a take's markers, which may be more, and may differ in letter case or by a prefix. */
-#ifndef FW_SERVICE_MARKER_NAMES_H
-#define FW_SERVICE_MARKER_NAMES_H
+#ifndef FW_SERVICE_FIELDS_MARKER_NAMES_H
+#define FW_SERVICE_FIELDS_MARKER_NAMES_H
 
-#include "service/location_field.h"
+#include "service/fields/location_list.h"
 
 /* Names to pair by; any may be NULL. */
 typedef struct fw_name_list {

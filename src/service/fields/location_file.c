@@ -1,4 +1,4 @@
-#include "service/location_file.h"
+#include "service/fields/location_file.h"
 
 #include "base/text.h"
 #include "formats/lists/wrap_triples.h"
@@ -102,7 +102,7 @@ static bool follow(fw_call *call, fw_json *value, int stated, const fw_part **te
 
 static bool read_text(const fw_landmark_file *file, const fw_part *part, int stated) {
     fw_text_peek room;
-    fw_bytes start = fw_trim(fw_skip_byte_order_mark(fw_peek_at_text(part->content, &room)));
+    fw_bytes start = fw_part_text(part, &room);
     bool is_xml = stated == FORMAT_UNSTATED ? fw_starts_with(start, "<") : stated == FORMAT_MESHLAB;
     return (is_xml ? fw_read_picked_points : fw_read_landmark_table)(file, part->content) ||
            fw_fail_within(file->ctx, "part %s", part->name);

@@ -1,4 +1,4 @@
-#include "service/format_field.h"
+#include "service/fields/accept.h"
 
 #include <strings.h>
 

@@ -1,8 +1,8 @@
 /* A list of locations that comes as a landmark file. */
-#ifndef FW_SERVICE_LOCATION_FILE_H
-#define FW_SERVICE_LOCATION_FILE_H
+#ifndef FW_SERVICE_FIELDS_LOCATION_FILE_H
+#define FW_SERVICE_FIELDS_LOCATION_FILE_H
 
-#include "service/location_field.h"
+#include "service/fields/location_list.h"
 
 /* Reads "@part", {"file": "@part", "format": …} or another tool's JSON into `list`, whose path is set. For a list in
  * the API's own JSON it leaves the count at 0, and *value is then that JSON. */

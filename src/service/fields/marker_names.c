@@ -1,4 +1,4 @@
-#include "service/marker_names.h"
+#include "service/fields/marker_names.h"
 
 #include <ctype.h>
 #include <stdio.h>

@@ -1,16 +1,28 @@
-/* Dropping unplaced points from lists of locations, and pairing two lists. */
-#include <stdio.h>
+#include "service/fields/location_list.h"
 
 #include "base/classes.h"
 #include "base/text.h"
-#include "service/location_field.h"
 
-fw_json_path fw_cite_location(const fw_location_list *list, size_t item) {
-    fw_json_path citation;
-    const char *name = list->labels[item].name;
-    snprintf(citation.text, sizeof citation.text, "%.80s[%zu]%s%.48s%s", list->path.text, fw_given_index(list, item),
-             name ? " (" : "", name ? name : "", name ? ")" : "");
-    return citation;
+bool fw_allocate_locations(fw_call *call, size_t count, fw_location_list *list) {
+    list->count = count;
+    list->locations = FW_NEW(call->ctx, call->arena, fw_location, count);
+    list->labels = FW_NEW(call->ctx, call->arena, fw_label, count);
+    return list->locations && list->labels;
+}
+
+fw_citation fw_cite_location(const fw_location_list *list, size_t item) {
+    return fw_cite_item(list->path.text, fw_given_index(list, item), list->labels[item].name);
+}
+
+bool fw_as_landmarks(fw_call *call, const fw_location_list *list, fw_landmark_list *landmarks) {
+    const char *field = fw_arena_copy(call->ctx, call->arena, fw_bytes_of(list->path.text));
+    const char **names = FW_NEW_UNSET(call->ctx, call->arena, const char *, list->count);
+    if (!field || !names)
+        return false;
+    for (size_t i = 0; i < list->count; i++)
+        names[i] = list->labels[i].name;
+    *landmarks = (fw_landmark_list){field, list->count, list->locations, names, list->given_index};
+    return true;
 }
 
 /* Makes the list these items of the list as given. */

@@ -1,9 +1,9 @@
 /* The fields `frames` and `rest`: a take whose markers are paired with the landmarks. */
-#ifndef FW_SERVICE_TAKE_FIELD_H
-#define FW_SERVICE_TAKE_FIELD_H
+#ifndef FW_SERVICE_FIELDS_TAKE_H
+#define FW_SERVICE_FIELDS_TAKE_H
 
 #include "mocap/markers.h"
-#include "service/location_field.h"
+#include "service/fields/location_list.h"
 
 typedef struct fw_paired_take {
     fw_markers markers; /* one a landmark, in their order */

@@ -1,9 +1,8 @@
-/* Fields whose values are locations, or lists of them. */
-#ifndef FW_SERVICE_LOCATION_FIELD_H
-#define FW_SERVICE_LOCATION_FIELD_H
+/* A decoded list of locations: dropping its unplaced points, and pairing it with another. */
+#ifndef FW_SERVICE_FIELDS_LOCATION_LIST_H
+#define FW_SERVICE_FIELDS_LOCATION_LIST_H
 
 #include "formats/lists/landmarks.h"
-#include "mesh/location.h"
 #include "service/call.h"
 
 /* What a list says about a location besides where it is. */
@@ -38,16 +37,13 @@ static inline size_t fw_given_index(const fw_location_list *list, size_t item) {
 }
 
 /* Such as "landmarks[7] (chin)". */
-fw_json_path fw_cite_location(const fw_location_list *list, size_t item);
+fw_citation fw_cite_location(const fw_location_list *list, size_t item);
 
 typedef struct fw_list_rules {
     const fw_mesh *mesh; /* what indices refer to; NULL allows only [x, y, z] and positions */
     bool allows_goals;
     size_t limit; /* 0 for the limit on landmarks */
 } fw_list_rules;
-
-/* Takes a JSON list or a landmark file. */
-bool fw_decode_locations(fw_call *call, const fw_json *value, const fw_list_rules *rules, fw_location_list *list);
 
 /* Gives a list `count` zeroed items. */
 bool fw_allocate_locations(fw_call *call, size_t count, fw_location_list *list);
@@ -64,10 +60,7 @@ uint32_t *fw_find_partners(fw_call *call, const fw_location_list *list, const ch
 /* Makes two lists parallel by that rule. An item whose partner is unplaced drops out, so either list may shrink. */
 bool fw_pair_locations(fw_call *call, fw_location_list *list, fw_location_list *partners);
 
-/* A new array of the list's positions. */
-fw_vec3 *fw_list_positions(fw_call *call, const fw_location_list *list);
-
-/* Warns if a location lies far from the mesh, which usually means other units or another pose. */
-void fw_warn_of_far_locations(fw_call *call, const fw_location_list *list, const fw_mesh *mesh);
+/* The list as the operations take it. */
+bool fw_as_landmarks(fw_call *call, const fw_location_list *list, fw_landmark_list *landmarks);
 
 #endif

@@ -1,4 +1,4 @@
-#include "service/take_field.h"
+#include "service/fields/take.h"
 
 #include <stdio.h>
 
@@ -6,7 +6,8 @@
 #include "formats/lists/clock.h"
 #include "formats/lists/take.h"
 #include "mocap/occlusion.h"
-#include "service/marker_names.h"
+#include "service/fields/locations.h"
+#include "service/fields/marker_names.h"
 #include "service/parts.h"
 
 /* null, or the [null, null, null] that serializers make of NaNs. */
