@@ -396,7 +396,7 @@ components:
         model/gltf-binary: &glb {schema: {description: 'Format `glb` or `vrm`.'}}
         model/gltf+json: &gltf {schema: {description: 'Format `gltf`, with one embedded buffer.', type: object}}
         model/ply: {schema: {description: 'Format `ply`: encoded as the input PLY was, or else binary little-endian.'}}
-        model/x-fbx: {schema: {description: 'Format `fbx`: in the version and syntax of the input FBX, or else binary FBX 7.4.'}}
+        model/x-fbx: &fbx {schema: {description: 'Format `fbx`: in the version and syntax of the input FBX, or else binary FBX 7.4.'}}
         model/stl: {schema: {description: 'Format `stl`: encoded as the input STL was, or else binary.'}}
         application/json: {schema: {$ref: '#/components/schemas/JsonMesh'}}
         application/octet-stream:
@@ -407,6 +407,7 @@ components:
       content:
         model/gltf-binary: *glb
         model/gltf+json: *gltf
+        model/x-fbx: *fbx
         application/json: {schema: {$ref: '#/components/schemas/JsonMesh'}}
         application/zip: {schema: {description: 'Format `zip`: one OBJ for each shape.'}}
     Animation:
@@ -418,6 +419,7 @@ components:
         application/octet-stream: {schema: {description: 'Format `f32`: frames × vertices × 3 little-endian 32-bit floats.'}}
         model/gltf-binary: {schema: {description: 'Format `glb` or `vrm`: the mesh, up to 64 new morph targets and their animation.'}}
         model/gltf+json: *gltf
+        model/x-fbx: *fbx
     StoredMesh:
       description: 201 for a new or repaired mesh, 200 for one that the store already held.
       headers:
@@ -745,7 +747,7 @@ components:
         | `surface` | Like `(r/c) K₁(r/c)`, with r along the mesh. Lashes follow the skin; teeth and eyeballs stay rigid |
     Format:
       type: string
-      enum: [obj, json, glb, gltf, ply, stl, f32, vrm]
+      enum: [obj, json, glb, gltf, ply, stl, f32, vrm, fbx]
       description: The result's format. By default it is that of the mesh, or `glb` if that cannot hold a new shape. `vrm`
         needs a mesh that is a VRM.
     Precision:
@@ -763,9 +765,9 @@ components:
       type: string
       enum: [m, dm, cm, mm, in]
       default: m
-      description: 'The unit of meshes whose format states none: OBJ, PLY, STL and JSON. A glTF made from one is then true
-        to size, and meshes in different units are brought to that of `mesh`. Points and lengths stay in that unit, and `source_landmarks`
-        in that of `source`.'
+      description: 'The unit of meshes whose format states none: OBJ, PLY, STL and JSON. A glTF or FBX made from one is then
+        true to size, and meshes in different units are brought to that of `mesh`. Points and lengths stay in that unit, and
+        `source_landmarks` in that of `source`.'
     AsShape:
       type: string
       minLength: 1
@@ -777,12 +779,12 @@ components:
       description: Makes any warning an error, so that nothing doubtful is written.
     TransferFormat:
       type: string
-      enum: [json, glb, gltf, vrm, zip]
+      enum: [json, glb, gltf, vrm, fbx, zip]
       default: glb
       description: The result's format. `zip` gives one OBJ for each new shape.
     AnimationFormat:
       type: string
-      enum: [pc2, mdd, f32, glb, gltf, vrm]
+      enum: [pc2, mdd, f32, glb, gltf, vrm, fbx]
       default: pc2
       description: A point cache, or the mesh with new morph targets and their animation.
     # End of the generated part
@@ -846,7 +848,7 @@ components:
       type: array
       description: One part for each item, in order, holding a mesh file, a stored id or the item's object; or one part with the JSON list.
       items: {contentMediaType: application/octet-stream}
-    MeshFile: {contentMediaType: application/octet-stream, description: 'OBJ, GLB, glTF, VRM, PLY, STL or a JSON mesh, told apart by content.'}
+    MeshFile: {contentMediaType: application/octet-stream, description: 'OBJ, GLB, glTF, VRM, FBX, PLY, STL or a JSON mesh, told apart by content.'}
     PartReference: {type: string, pattern: '^@', description: '`"@name"` stands for the content of the part `name`.'}
 
     # Meshes

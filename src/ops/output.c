@@ -22,7 +22,8 @@ static const fw_field GEOMETRY_FIELDS[] = {
      .help = "Whether the mesh's normals turn with the surface, stay as they are, or are removed. A new glTF gets "
              "smooth ones where the mesh has none, unless this is `drop`."},
     {FW_FIELD(fw_output, units, CHOICE), .choices = FW_UNIT_NAMES, .initial = "m", .schema = "Units", .example = "cm",
-     .help = "The unit of meshes whose format states none: OBJ, PLY, STL and JSON. A glTF made from one is then true "
+     .help = "The unit of meshes whose format states none: OBJ, PLY, STL and JSON. A glTF or FBX made from one is then "
+             "true "
              "to size, and meshes in different units are brought to that of `mesh`. Points and lengths stay in that "
              "unit, and `source_landmarks` in that of `source`."},
     {0},
