@@ -9,13 +9,14 @@ from pathlib import Path
 import capacity
 import chart
 import faces
+import fbx
 import growth
 import numpy as np
 import peers
 from harness import ROOT, RUNS, machine, serve
 from heads import Head, refined, sample
 
-PARTS = ("peers", "capacity", "growth", "faces")
+PARTS = ("peers", "capacity", "growth", "faces", "fbx")
 
 
 @cache
@@ -48,10 +49,11 @@ def main() -> None:
         capacity.run(face, generated(1_000_000))
     if "growth" in options.only:
         growth.run()
-    if "faces" in options.only and (ROOT.parent / "shared" / "data").is_dir():
-        faces.run()
-    elif "faces" in options.only:
-        print("../shared/data is absent, so the real heads are skipped.")
+    for name, run in {"faces": faces.run, "fbx": fbx.run}.items():
+        if name in options.only and (ROOT.parent / "shared" / "data").is_dir():
+            run()
+        elif name in options.only:
+            print(f"../shared/data is absent, so the part {name} is skipped.")
 
 
 if __name__ == "__main__":

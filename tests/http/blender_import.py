@@ -12,7 +12,13 @@ vars(np).setdefault("bool", bool)
 source, result = sys.argv[-2:]
 bpy.ops.wm.read_factory_settings(use_empty=True)
 bpy.ops.import_scene.fbx(filepath=source)
-found = {"points": [], "weight_sums": [], "bones": {}, "reaches": {}, "materials": [each.name for each in bpy.data.materials]}
+found = {
+    "points": [],
+    "weight_sums": [],
+    "bones": {},
+    "reaches": {},
+    "materials": [each.name for each in bpy.data.materials],
+}
 for each in bpy.data.objects:
     world = each.matrix_world
     if each.type == "ARMATURE":

@@ -127,7 +127,9 @@ def parse_text(file):
         elif token[0] != ";" and token[-1] == ":":
             stack[-1].append(record(token[:-1]))
         elif token[0] != ";":
-            stack[-1][-1][1].append(token if token.isalpha() else int(token) if token.lstrip("-").isdigit() else float(token))
+            stack[-1][-1][1].append(
+                token if token.isalpha() else int(token) if token.lstrip("-").isdigit() else float(token)
+            )
     return stack[0]
 
 
@@ -229,7 +231,9 @@ class Fbx:
                 skinned = np.zeros_like(points)
                 for cluster in [each for skin in self.below(geometry, "Skin") for each in self.below(skin, "Cluster")]:
                     at, carry = array(cluster, "Indexes").astype(int), self.world(self.below(cluster, "Model")[0], time)
-                    skinned[at] += array(cluster, "Weights")[:, None] * (points[at] @ (carry @ matrix(cluster, "Transform")).T)
+                    skinned[at] += array(cluster, "Weights")[:, None] * (
+                        points[at] @ (carry @ matrix(cluster, "Transform")).T
+                    )
                 skinned = np.where(skinned[:, 3:] > 0, skinned, points @ self.world(model, time).T)
                 parts.append(skinned[:, :3] / skinned[:, 3:])
         return np.vstack(parts)

@@ -44,7 +44,9 @@ def add_skin(scene, geometry, joints):
         world = bound.world(bound.objects[joint])
         arrays = {"Indexes": np.arange(8) + first, "Weights": np.array(weights)}
         arrays |= {"Transform": np.linalg.inv(world).T, "TransformLink": world.T}
-        scene.link(joint, scene.add("Deformer", "SubDeformer::", "Cluster", *map(record, arrays, arrays.values()), parent=skin))
+        scene.link(
+            joint, scene.add("Deformer", "SubDeformer::", "Cluster", *map(record, arrays, arrays.values()), parent=skin)
+        )
         nodes.append(record("PoseNode", children=[record("Node", joint), record("Matrix", world.T)]))
     scene.add("Pose", "Pose::", "BindPose", *nodes)
 

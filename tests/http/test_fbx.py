@@ -134,7 +134,7 @@ def test_binary_comes_back_with_mayas_footer(server, version, order):
 
 def test_a_record_that_does_not_state_its_end(server):
     file = binary(puppet().records())
-    at = file.index(b"\x07Objects") - 12
+    at = file.index(b"\x07Unknown") - 12
     assert read(server, file[:at] + bytes(4) + file[at + 4 :]) == read(server, file)
 
 
@@ -165,8 +165,12 @@ def test_slopes_of_keys_grow_with_the_character(server, spell):
     scene, data = puppet(), np.float32([3, -1, 9.419963e-30, 0])
     stored = data if spell is binary else data.view(np.int32).astype(int)
     for each in scene.objects:
-        each[2] += [record("KeyAttrFlags", np.array([8])), record("KeyAttrDataFloat", stored)] * (each[0] == "AnimationCurve")
-    found = array(moved(server, spell(scene.records()), linear(2 * np.eye(3))).all("AnimationCurve")[0], "KeyAttrDataFloat")
+        each[2] += [record("KeyAttrFlags", np.array([8])), record("KeyAttrDataFloat", stored)] * (
+            each[0] == "AnimationCurve"
+        )
+    found = array(
+        moved(server, spell(scene.records()), linear(2 * np.eye(3))).all("AnimationCurve")[0], "KeyAttrDataFloat"
+    )
     found = found if spell is binary else np.int32(found).view(np.float32)
     assert found.tolist() == (data * [2, 2, 1, 1]).tolist()
 
@@ -174,7 +178,13 @@ def test_slopes_of_keys_grow_with_the_character(server, spell):
 def test_normals_and_tangents_follow_the_surface(server):
     tangents = layer("Tangent", "ByPolygonVertex", Tangents=np.array([1.0, 0, 0]), TangentsIndex=np.zeros(3, int))
     normals = layer("Normal", "ByVertice", Normals=np.tile([0, 1.0, 0], 3))
-    file = binary(triangle(normals, tangents, record("Layer", 0, children=[record("LayerElement", children=[record("Type", "LayerElementNormal")])])))
+    file = binary(
+        triangle(
+            normals,
+            tangents,
+            record("Layer", 0, children=[record("LayerElement", children=[record("Type", "LayerElementNormal")])]),
+        )
+    )
     [geometry] = moved(server, file, linear(TURN)).all("Geometry")
     assert_close(array(child(geometry, "LayerElementNormal"), "Normals", 3), [TURN[:, 1]] * 3, 1e-6)
     assert_close(array(child(geometry, "LayerElementTangent"), "Tangents"), TURN[:, 0], 1e-6)
@@ -211,7 +221,9 @@ def test_a_shape_is_added_to_a_posed_skin(server, spell, name):
     after = Fbx(reply)
     after.check_counts()
     assert list(deltas_of(read(server, reply))) == ["smile", "blink", name]
-    assert_close(after.points(shape=list(after.channels(after.all("Geometry")[0]))[-1]), Fbx(file).points() + [1, 2, 3], 1e-5)
+    assert_close(
+        after.points(shape=list(after.channels(after.all("Geometry")[0]))[-1]), Fbx(file).points() + [1, 2, 3], 1e-5
+    )
     assert_close(after.points(shape="smile", step=0)[:4], TUBE[:4] + HALF_SMILE[:4])
 
 
@@ -219,15 +231,21 @@ def test_a_replaced_shape_keeps_its_place_and_curve_and_loses_its_in_between(ser
     after = moved(server, binary(puppet().records()), poke(0), as_shape="smile")
     channels = after.channels(after.all("Geometry")[0])
     assert list(channels)[:2] == ["smile", "blink"] and array(channels["smile"], "FullWeights").tolist() == [100]
-    assert len(after.below(channels["smile"], "Shape")) == len(after.below(channels["smile"], "AnimationCurveNode")) == 1
+    assert (
+        len(after.below(channels["smile"], "Shape")) == len(after.below(channels["smile"], "AnimationCurveNode")) == 1
+    )
     assert_close(after.points(shape="smile")[:12] - TUBE, np.eye(12)[:, :1] * [0, 0.5, 0])
     assert_close(after.points(shape="blink")[:12] - TUBE, BLINK)
 
 
 def test_blenders_weights_for_each_index_stay_with_their_vertices(server):
     scene = Scene()
-    deformer = scene.add("Deformer", "Deformer::", "BlendShape", parent=scene.geometry(scene.model("hat"), HAT, [[0, 1, 2]]))
-    scene.objects[scene.channel(deformer, "wide", {100: HAT}) - 2**60][2] = [record("FullWeights", np.array([20.0, 10]))]
+    deformer = scene.add(
+        "Deformer", "Deformer::", "BlendShape", parent=scene.geometry(scene.model("hat"), HAT, [[0, 1, 2]])
+    )
+    scene.objects[scene.channel(deformer, "wide", {100: HAT}) - 2**60][2] = [
+        record("FullWeights", np.array([20.0, 10]))
+    ]
     after = moved(server, binary(scene.records()), linear(TURN))
     assert array(after.all("Shape")[0], "Indexes").tolist() == [1, 2]
     assert array(after.all("BlendShapeChannel")[0], "FullWeights").tolist() == [10, 20]

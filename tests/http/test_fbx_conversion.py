@@ -51,7 +51,9 @@ def test_a_glb_has_the_skin_materials_and_shapes_in_metres_with_y_up(server, spe
     rest = rig.points()
     rig.json["nodes"][2]["translation"][0] += 1
     shares = np.linalg.norm(rig.points() - rest, axis=1)
-    assert_close(shares, np.repeat([0, 0.5, 1, 1], [4, 4, 4, 3])[cKDTree(fbx.points() @ upright.T).query(rest)[1]], 1e-5)
+    assert_close(
+        shares, np.repeat([0, 0.5, 1, 1], [4, 4, 4, 3])[cKDTree(fbx.points() @ upright.T).query(rest)[1]], 1e-5
+    )
 
     materials = {each.get("name"): each["pbrMetallicRoughness"] for each in rig.json["materials"]}
     assert materials["cloth"]["baseColorFactor"] == [0.5, 0.25, 1, 1] and "baseColorTexture" in materials["skin"]
@@ -74,7 +76,10 @@ def test_a_vertex_with_many_joints_or_none(server):
         arrays = record("Indexes", np.array([0])), record("Weights", np.array([float(weight)]))
         scene.link(joint, scene.add("Deformer", "SubDeformer::", "Cluster", *arrays, parent=skin))
     rig = Rig(send(server, binary(scene.records()), format="glb").ok().body)
-    assert np.c_[rig.attribute("JOINTS_0"), rig.attribute("JOINTS_1")].tolist()[:2] == [[0, 5, 4, 3, 2, 1, 0, 0], [6] + [0] * 7]
+    assert np.c_[rig.attribute("JOINTS_0"), rig.attribute("JOINTS_1")].tolist()[:2] == [
+        [0, 5, 4, 3, 2, 1, 0, 0],
+        [6] + [0] * 7,
+    ]
     assert_close(rig.attribute("WEIGHTS_0")[0], np.array([8, 6, 5, 4]) / 28)
 
 
@@ -97,7 +102,10 @@ def test_an_obj_keeps_its_objects_polygons_uvs_and_materials(server):
     assert_close(array(child(eye, "LayerElementNormal"), "Normals", 3), [[0, 0, 1]] * 3)
 
     slots = [each[1][1] for each in fbx.below(fbx.named("Model::face"), "Material")]
-    assert [slots[i] for i in array(child(face, "LayerElementMaterial"), "Materials")] == ["Material::default", "Material::skin"]
+    assert [slots[i] for i in array(child(face, "LayerElementMaterial"), "Materials")] == [
+        "Material::default",
+        "Material::skin",
+    ]
     wet, skin = fbx.named("Material::wet"), fbx.named("Material::skin")
     assert get(wet, "DiffuseColor").tolist() == [0.1, 0.2, 0.3] and get(wet, "Opacity") == 0.5
     assert child(fbx.below(fbx.below(skin, "Texture", "DiffuseColor")[0], "Video")[0], "Content")[1] == [PIXEL]
@@ -135,8 +143,18 @@ def test_blender_imports_the_character(server, tmp_path):
     rig = Rig(one.glb)
     file = deform(server, send(server, one.glb, format="fbx").ok().body, linear(2 * np.eye(3))).ok().body
     (tmp_path / "in.fbx").write_bytes(deform(server, file, shift((0, 0.25, 0)), as_shape="lift").ok().body)
-    command = ["blender", "-b", "--factory-startup", "--python-exit-code", "1", "-P", Path(__file__).with_name("blender_import.py")]
-    subprocess.run([*command, "--", tmp_path / "in.fbx", tmp_path / "out.json"], check=True, capture_output=True, timeout=120)
+    command = [
+        "blender",
+        "-b",
+        "--factory-startup",
+        "--python-exit-code",
+        "1",
+        "-P",
+        Path(__file__).with_name("blender_import.py"),
+    ]
+    subprocess.run(
+        [*command, "--", tmp_path / "in.fbx", tmp_path / "out.json"], check=True, capture_output=True, timeout=120
+    )
     found = json.loads((tmp_path / "out.json").read_text())
 
     def y_up(points):

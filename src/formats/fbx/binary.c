@@ -104,9 +104,8 @@ static bool parse_children(parser *self, fw_fbx_record *parent, size_t limit, si
         if (end == 0 && name_size == 0)
             return true;
 
-        /* Maya sometimes leaves the end unstated, and then only the record of zeros tells it. */
-        bool states_end = end != 0;
-        end = states_end ? end : limit;
+        /* Autodesk's SDK sometimes leaves the end of a record without children unstated. */
+        end = end != 0 ? end : self->at + name_size + size;
         if (end > limit || end < self->at + name_size || size > end - self->at - name_size || count > size)
             return fail_at(self, start, end);
 
@@ -121,7 +120,7 @@ static bool parse_children(parser *self, fw_fbx_record *parent, size_t limit, si
         self->at = values_end;
         if (self->at < end && !parse_children(self, record, end, depth + 1))
             return false;
-        self->at = states_end ? end : self->at;
+        self->at = end;
     }
     return true;
 }
