@@ -27,7 +27,6 @@ typedef struct codec {
     /* Drops, reorders and renames the shapes of the file that the mesh came from. For those that rewrite shapes. */
     bool (*arrange)(fw_context *ctx, const fw_mesh *mesh, fw_format format, const fw_kept_shape *kept, size_t count,
                     fw_buffer *out);
-    bool writes_rig; /* the materials and skin of another format's file */
 } codec;
 
 /* A binary STL's header is free text, so its size decides unless the file has another format's signature. */
@@ -54,6 +53,7 @@ static bool is_json_mesh(fw_bytes bytes) {
 #define READABLE .is_readable = true
 #define SHAPES .holds_shapes = true
 #define ANIMATION .holds_animation = true
+#define RIG .holds_rig = true
 
 /* clang-format off */
 static const codec CODECS[FW_FORMAT_COUNT] = {
@@ -61,23 +61,23 @@ static const codec CODECS[FW_FORMAT_COUNT] = {
         .read = fw_obj_read, .rewrite = fw_obj_rewrite, .write = fw_obj_write},
     [FW_FORMAT_JSON] = {{"json", "application/json", SUFFIXES("json"), READABLE, SHAPES},
         is_json_mesh, .read = fw_json_mesh_read, .write = fw_json_mesh_write},
-    [FW_FORMAT_GLB] = {{"glb", "model/gltf-binary", SUFFIXES("glb"), READABLE, SHAPES, ANIMATION},
+    [FW_FORMAT_GLB] = {{"glb", "model/gltf-binary", SUFFIXES("glb"), READABLE, SHAPES, ANIMATION, RIG},
         fw_is_glb, .read_with = fw_gltf_read, .rewrite = fw_gltf_rewrite, .write = fw_gltf_write,
-        .arrange = fw_gltf_arrange, .writes_rig = true},
-    [FW_FORMAT_GLTF] = {{"gltf", "model/gltf+json", SUFFIXES("gltf"), READABLE, SHAPES, ANIMATION},
+        .arrange = fw_gltf_arrange},
+    [FW_FORMAT_GLTF] = {{"gltf", "model/gltf+json", SUFFIXES("gltf"), READABLE, SHAPES, ANIMATION, RIG},
         is_gltf, .read_with = fw_gltf_read, .rewrite = fw_gltf_rewrite, .write = fw_gltf_write,
-        .arrange = fw_gltf_arrange, .writes_rig = true},
+        .arrange = fw_gltf_arrange},
     [FW_FORMAT_PLY] = {{"ply", "model/ply", SUFFIXES("ply"), READABLE},
         fw_is_ply, .read = fw_ply_read, .rewrite = fw_ply_rewrite, .write = fw_ply_write},
     [FW_FORMAT_STL] = {{"stl", "model/stl", SUFFIXES("stl"), READABLE},
         is_stl, .read = fw_stl_read, .rewrite = fw_stl_rewrite, .write = fw_stl_write},
     [FW_FORMAT_F32] = {{"f32", "application/octet-stream", SUFFIXES("f32")},
         .write = fw_f32_write},
-    [FW_FORMAT_VRM] = {{"vrm", "model/gltf-binary", SUFFIXES("vrm"), READABLE, SHAPES, ANIMATION},
+    [FW_FORMAT_VRM] = {{"vrm", "model/gltf-binary", SUFFIXES("vrm"), READABLE, SHAPES, ANIMATION, RIG},
         .rewrite = fw_gltf_rewrite, .arrange = fw_gltf_arrange},
-    [FW_FORMAT_FBX] = {{"fbx", "model/x-fbx", SUFFIXES("fbx"), READABLE, SHAPES, ANIMATION},
+    [FW_FORMAT_FBX] = {{"fbx", "model/x-fbx", SUFFIXES("fbx"), READABLE, SHAPES, ANIMATION, RIG},
         fw_is_fbx, .read = fw_fbx_read, .rewrite = fw_fbx_rewrite, .write = fw_fbx_write,
-        .arrange = fw_fbx_arrange, .writes_rig = true},
+        .arrange = fw_fbx_arrange},
 };
 /* clang-format on */
 
@@ -182,8 +182,8 @@ static double resolved_extent(const fw_mesh *mesh, const fw_vec3 *positions) {
 static void warn_of_losses(fw_context *ctx, const fw_mesh *mesh, fw_format target) {
     const fw_format_info *format = fw_format_info_of(target);
     const fw_mesh_file *file = mesh->file ? mesh->file : &(fw_mesh_file){0};
-    const char *extras = CODECS[target].writes_rig && file->extras_beyond_rig ? file->extras_beyond_rig : file->extras;
-    if (file->library_count > 0 && file->materials && file->materials->count > 0 && !CODECS[target].writes_rig)
+    const char *extras = format->holds_rig && file->extras_beyond_rig ? file->extras_beyond_rig : file->extras;
+    if (file->library_count > 0 && file->materials && file->materials->count > 0 && !format->holds_rig)
         fw_warn(ctx, "dropped_data", "the MTL's colours and textures are not carried over to %s", format->name);
     if (extras && extras[0])
         fw_warn(ctx, "dropped_data", "%s are not carried over to %s", extras, format->name);

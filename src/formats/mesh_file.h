@@ -53,6 +53,7 @@ typedef struct fw_format_info {
     const char *media_type;
     bool holds_shapes;
     bool holds_animation;        /* of the shapes' weights */
+    bool holds_rig;              /* materials with their textures, and skins */
     bool is_readable;            /* and not only written */
     const char *const *suffixes; /* of its files, in lower case, without the dot; ends with NULL */
 } fw_format_info;

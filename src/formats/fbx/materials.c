@@ -99,7 +99,7 @@ static bool read_map(const fw_fbx_tree *tree, fw_arena *arena, const fw_bytes *i
     for (size_t i = 0; i < FW_LENGTH(SLOTS); i++)
         kind = fw_fbx_equals(link->property, SLOTS[i].property) ? SLOTS[i].kind : kind;
     if (!texture || material->maps[kind].name)
-        return true;
+        return fw_check_running(tree->ctx);
 
     const fw_fbx_object *video = fw_fbx_first_child(texture, FW_FBX_VIDEO);
     fw_vec3 offset = fw_fbx_vector_property(texture->record, "Translation", (fw_vec3){0});
@@ -114,7 +114,7 @@ static bool read_map(const fw_fbx_tree *tree, fw_arena *arena, const fw_bytes *i
     };
     if (map.name && (map.name[0] || map.image.data) && fw_is_in_range(offset) && fw_is_in_range(scale))
         material->maps[kind] = map;
-    return map.name != NULL;
+    return map.name && fw_check_running(tree->ctx);
 }
 
 /* Autodesk's exporters state the Opacity that their colour and factor come to. A factor of 1 alone means nothing. */
@@ -157,7 +157,7 @@ const fw_materials *fw_fbx_read_materials(const fw_fbx_document *document, fw_ar
     FW_FBX_EACH_OBJECT (object, document, FW_FBX_MATERIAL) {
         items[object->rank] = read_factors(object->record);
         names[object->rank] = fw_fbx_raw_name(object).size > 0 ? fw_fbx_name(tree, arena, object) : "material";
-        if (!names[object->rank] || !fw_check_running(tree->ctx))
+        if (!names[object->rank])
             return NULL;
         for (const fw_fbx_link *link = object->children; link; link = link->next_child)
             if ((link->child->kind == FW_FBX_TEXTURE || link->child->kind == FW_FBX_LAYERED_TEXTURE) &&
