@@ -267,6 +267,7 @@ def circle():
     [
         (binary([], 6100), 415, ["FBX 6.1", "export it again"]),
         (b"; FBX 6.1.0 project file\n", 415, ["FBX 6.1"]),
+        (b"FBXHeaderExtension: {\nFBXVersion: 5800\n}\n", 415, ["FBX 5.8"]),
         (binary(triangle())[:-40], 400, ["cut off"]),
         (text(triangle())[:-3], 400, ["cut off"]),
         (text(triangle()[:3]), 400, ["no Connections"]),

@@ -23,7 +23,8 @@ fw_fbx_tree *fw_fbx_open(fw_context *ctx, fw_arena *arena, fw_bytes bytes) {
     if (!tree || !check_version(ctx, is_binary ? fw_fbx_binary_version(bytes) : fw_fbx_text_version(bytes)))
         return NULL;
     *tree = (fw_fbx_tree){.ctx = ctx, .arena = arena};
-    return (is_binary ? fw_fbx_parse_binary(tree, bytes) : fw_fbx_parse_text(tree, bytes)) ? tree : NULL;
+    bool is_parsed = is_binary ? fw_fbx_parse_binary(tree, bytes) : fw_fbx_parse_text(tree, bytes);
+    return is_parsed && check_version(ctx, tree->version) ? tree : NULL;
 }
 
 bool fw_fbx_save(const fw_fbx_tree *tree, fw_buffer *out) {

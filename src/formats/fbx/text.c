@@ -5,7 +5,7 @@
 #include "base/number.h"
 #include "base/text.h"
 
-/* The version is stated within this many bytes of the start. */
+/* A file is known by this many bytes at its start. */
 #define HEADER_REACH 4096
 
 static const char *skip_blanks(const char *at, const char *end) {
@@ -29,16 +29,17 @@ bool fw_fbx_is_text(fw_bytes bytes) {
            fw_starts_with(fw_bytes_between(skip_blanks(header.data, end), end), "FBXHeaderExtension:");
 }
 
+static uint32_t as_version(double number) {
+    return number > 0 && number < UINT32_MAX ? (uint32_t)number : 0;
+}
+
 uint32_t fw_fbx_text_version(fw_bytes bytes) {
-    static const char KEY[] = "FBXVersion:", COMMENT[] = "; FBX ";
+    static const char START[] = "; FBX ";
     fw_bytes header = header_of(bytes);
-    const char *end = header.data + header.size, *key = memmem(header.data, header.size, KEY, strlen(KEY));
     double version = 0;
-    if (key)
-        fw_parse_double(skip_blanks(key + strlen(KEY), end), end, &version);
-    else if (fw_starts_with(header, COMMENT) && fw_parse_double(header.data + strlen(COMMENT), end, &version))
-        version = round(1000 * version);
-    return version > 0 && version < UINT32_MAX ? (uint32_t)version : 0;
+    if (fw_starts_with(header, START))
+        fw_parse_double(header.data + strlen(START), header.data + header.size, &version);
+    return as_version(round(1000 * version));
 }
 
 typedef struct parser {
@@ -153,10 +154,13 @@ static bool parse_children(parser *self, fw_fbx_record *parent, const char *star
 bool fw_fbx_parse_text(fw_fbx_tree *tree, fw_bytes bytes) {
     FW_SCOPED_BUFFER(values, tree->ctx);
     tree->syntax = FW_FBX_TEXT;
-    tree->version = fw_fbx_text_version(bytes);
     tree->line_end = fw_contains(header_of(bytes), "\r\n") ? "\r\n" : "\n";
     parser self = {tree, bytes, fw_skip_byte_order_mark(bytes).data, bytes.data + bytes.size, &values};
-    return parse_children(&self, &tree->root, bytes.data, 0);
+    if (!parse_children(&self, &tree->root, bytes.data, 0))
+        return false;
+    const fw_fbx_record *stated = fw_fbx_child(fw_fbx_child(&tree->root, "FBXHeaderExtension"), "FBXVersion");
+    tree->version = as_version(fw_fbx_number(stated, 0, fw_fbx_text_version(bytes)));
+    return true;
 }
 
 static void start_line(const fw_fbx_tree *tree, size_t depth, fw_buffer *out) {

@@ -6,7 +6,7 @@
 
 bool fw_fbx_is_text(fw_bytes bytes);
 
-/* As the header states it, or 0. */
+/* As the comment on the first line states it, or 0. */
 uint32_t fw_fbx_text_version(fw_bytes bytes);
 
 /* Fills in an empty tree, which borrows the bytes. */
