@@ -11,8 +11,12 @@ fw_vec3 fw_fbx_to_local(fw_context *ctx, const fw_fbx_instance *instance, size_t
     fw_mat3 inverse;
     if (fw_is_zero(motion))
         return motion;
+
+    /* Rounding must not take a motion at the limit of the range beyond it. */
+    const double margin = 4 * (double)FLT_EPSILON;
     if (fw_mat3_invert(&fw_fbx_to_world(instance, vertex)->linear, &inverse))
-        return fw_mat3_apply(&inverse, motion);
+        return fw_mat3_apply(&inverse,
+                             fw_is_in_range(fw_scale(motion, 1 + margin)) ? motion : fw_scale(motion, 1 - margin));
     fw_warn(ctx, "collapsed_node", "vertices under a node or joint with a scale of 0 were not moved");
     return (fw_vec3){0};
 }
