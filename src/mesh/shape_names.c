@@ -182,6 +182,13 @@ static unsigned distance_of(const char *shape, meeting way) {
     return way == AS_WRITTEN ? 0 : standard.index == FW_NONE ? RESPELT : standard.distance;
 }
 
+/* "AK" of "AK_52_TongueOut", or nothing. A rig may have several such sets, which overlap. */
+static fw_bytes numbered_set_of(const char *shape) {
+    fw_bytes rest = without_deformer(shape);
+    fw_bytes set = fw_next_piece(&rest, '_');
+    return rest.size > 0 && isdigit((unsigned char)rest.data[0]) ? set : fw_bytes_of("");
+}
+
 uint32_t *fw_match_shape_names(fw_context *ctx, fw_arena *arena, const char *const *shapes, size_t shape_count,
                                const char *const *names, size_t name_count) {
     FW_SCOPED_ARENA(scratch);
@@ -190,7 +197,8 @@ uint32_t *fw_match_shape_names(fw_context *ctx, fw_arena *arena, const char *con
     const char **all = FW_NEW_UNSET(ctx, &scratch, const char *, total);
     uint32_t *distances = FW_NEW(ctx, &scratch, uint32_t, shape_count);
     uint32_t *least = fw_arena_unset_indices(ctx, &scratch, name_count);
-    if (!name_of || !all || !distances || !least)
+    fw_bytes *sets = FW_NEW(ctx, &scratch, fw_bytes, name_count);
+    if (!name_of || !all || !distances || !least || !sets)
         return NULL;
     for (size_t i = 0; i < total; i++)
         all[i] = i < name_count ? names[i] : shapes[i - name_count];
@@ -210,9 +218,18 @@ uint32_t *fw_match_shape_names(fw_context *ctx, fw_arena *arena, const char *con
         }
     }
 
-    /* Each name keeps its closest shapes. */
-    for (size_t s = 0; s < shape_count; s++)
-        if (name_of[s] != FW_NONE && distances[s] > least[name_of[s]])
+    /* Each name keeps its closest shapes, and of those in numbered sets only the first set's. */
+    for (size_t s = 0; s < shape_count; s++) {
+        uint32_t name = name_of[s];
+        if (name == FW_NONE)
+            continue;
+        fw_bytes set = numbered_set_of(shapes[s]);
+        bool is_closest = distances[s] == least[name];
+        if (is_closest && sets[name].size == 0)
+            sets[name] = set;
+        if (!is_closest ||
+            (set.size > 0 && (set.size != sets[name].size || memcmp(set.data, sets[name].data, set.size) != 0)))
             name_of[s] = FW_NONE;
+    }
     return name_of;
 }

@@ -43,8 +43,8 @@ TEST(knows_each_standard_name_as_itself) {
 }
 
 TEST(gives_each_name_its_likeliest_shapes) {
-    const char *const names[] = {"JawOpen", "CheekPuff", "browInnerUp", "tongueOut",
-                                 "Grin_L",  "a",         "l\u00e8vre",  "x.001"};
+    const char *const names[] = {"JawOpen", "CheekPuff",  "browInnerUp", "tongueOut", "Grin_L",
+                                 "a",       "l\u00e8vre", "x.001",       "jawLeft"};
     const struct {
         const char *shape;
         uint32_t name;
@@ -63,6 +63,9 @@ TEST(gives_each_name_its_likeliest_shapes) {
         {"a", 5},
         {"le\u0300vre", 6},
         {"y.001", FW_NONE},
+        {"AK_24_JawLeft", 8},
+        {"SR_20_Jaw_Left", FW_NONE},
+        {"blendShape2.AK_24_JawLeft", 8},
     };
     const char *shapes[FW_LENGTH(expected)];
     for (size_t s = 0; s < FW_LENGTH(shapes); s++)
