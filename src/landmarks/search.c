@@ -1,9 +1,9 @@
 #include "landmarks/search.h"
 
-/* Realistic heads, statues and game characters have logits of 19 to 29 and misfits of up to 0.04. Of 23 objects and
+/* Realistic heads, statues and game characters have logits of 19 to 29 and misfits of up to 0.065. Of 23 objects and
  * animals, none had a logit over 9. The inside of a mask has the logit, but not the fit. */
-#define HUMAN_LOGIT 13
-#define HUMAN_MISFIT 0.05
+#define HUMAN_LOGIT 15
+#define HUMAN_MISFIT 0.08
 
 /* The detector gives a face in a fair view 1 to 3, but many a shape 0.5. So each false alarm raises the bar. */
 #define LEAST_DETECTION 0.1

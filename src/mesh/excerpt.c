@@ -1,5 +1,6 @@
 #include "mesh/excerpt.h"
 
+#include <gsl/gsl_sort_double.h>
 #include <gsl/gsl_statistics_double.h>
 
 #include "base/buffer.h"
@@ -40,7 +41,7 @@ static bool select_triangles(fw_context *ctx, const fw_mesh *mesh, fw_vec3 centr
     return fw_buffer_check(ctx, list);
 }
 
-/* Goes by the median of a sample, so that a floor or a plinth of a few huge triangles does not coarsen the rest. */
+/* Goes by a trimmed mean of a sample, so that a floor of a few huge triangles does not coarsen the rest. */
 static double choose_cell_size(const fw_vec3 *positions, const triangle *triangles, size_t count, size_t enough) {
     enum {
         SAMPLES = 1001
@@ -50,7 +51,9 @@ static double choose_cell_size(const fw_vec3 *positions, const triangle *triangl
         const uint32_t *v = triangles[i * count / SAMPLES].vertices;
         areas[i] = fw_length(fw_area_normal(positions[v[0]], positions[v[1]], positions[v[2]])) / 2;
     }
-    return sqrt(TRIANGLES_PER_CELL * gsl_stats_median(areas, 1, SAMPLES) * (double)count / (double)enough);
+    gsl_sort(areas, 1, SAMPLES);
+    return sqrt(TRIANGLES_PER_CELL * gsl_stats_trmean_from_sorted_data(0.01, areas, 1, SAMPLES) * (double)count /
+                (double)enough);
 }
 
 /* Tells neighbouring cells apart, which is all that an edge asks. */

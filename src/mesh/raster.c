@@ -101,9 +101,9 @@ bool fw_draw(fw_context *ctx, const fw_figure *figure, const fw_camera *camera, 
     size_t most_effort = raster->effort + figure->triangle_count + FW_MAX_OVERDRAW * raster->side * raster->side;
     for (uint32_t t = 0; t < figure->triangle_count; t++) {
         const uint32_t *v = figure->triangles + 3 * (size_t)t;
-        if (!figure->is_hidden || !figure->is_hidden[t])
-            fill(raster, (fw_vec3[]){places[v[0]], places[v[1]], places[v[2]]}, t,
-                 figure->paint ? &figure->paint[t] : NULL, camera->front);
+
+        fill(raster, (fw_vec3[]){places[v[0]], places[v[1]], places[v[2]]}, t, figure->paint ? &figure->paint[t] : NULL,
+             camera->front);
         if (raster->effort > most_effort)
             return fw_fail(ctx, FW_ERROR_LIMIT_EXCEEDED,
                            "the mesh cannot be drawn: its triangles lie more than %d deep behind one another",

@@ -30,7 +30,7 @@ typedef struct fw_figure {
     const uint32_t *triangles;
     const fw_vec3 *normals;           /* one a vertex, pointing in or out; only shading needs them */
     const fw_painted_triangle *paint; /* one a triangle; NULL for clay */
-    const bool *is_hidden;            /* one a triangle; may be NULL */
+
 } fw_figure;
 
 typedef struct fw_fragment {

@@ -12,6 +12,8 @@
 #define DEPTH_RANGE 1.5F
 /* A crease is black where it lies this many of its widths below its surroundings. */
 #define CREASE_DEPTH 2.5F
+/* A fainter one is only the edge between two facets. */
+#define FAINT_CREASE 0.06F
 
 static const fw_color CLAY = {{0.93F, 0.76F, 0.66F, 1}};
 
@@ -46,7 +48,7 @@ bool fw_figure_of(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh, fw_figu
     fw_vec3 *normals = FW_NEW_UNSET(ctx, arena, fw_vec3, mesh->vertex_count);
     if (!first || !normals)
         return false;
-    *figure = (fw_figure){mesh->vertex_count, mesh->face_count, mesh->positions, mesh->corners, normals, NULL, NULL};
+    *figure = (fw_figure){mesh->vertex_count, mesh->face_count, mesh->positions, mesh->corners, normals, NULL};
     fw_shading_normals(figure, first, normals);
     return true;
 }
@@ -149,7 +151,8 @@ bool fw_photograph(fw_context *ctx, const fw_figure *figure, const fw_camera *ca
     facet last = {.triangle = FW_NONE};
     for (size_t y = 0; y < side; y++) {
         for (size_t x = 0; x < side; x++, picture += 3) {
-            float openness = 1 - light.crease * sqrtf(creases[y * side + x]);
+            float crease = creases[y * side + x];
+            float openness = 1 - light.crease * crease / sqrtf(crease + FAINT_CREASE);
             float sum[3] = {0};
             for (size_t i = 0; i < SUBPIXELS; i++) {
                 const fw_fragment *fragment = &raster->fragments[subpixel(raster, x, y, i)];

@@ -26,7 +26,7 @@ TEST_EACH(each_pixel_has_the_nearest_triangle_behind_the_front, 4) {
     uint32_t triangles[60];
     for (uint32_t i = 0; i < 60; i++)
         triangles[i] = i;
-    fw_figure figure = {60, 20, random_points(ctx, arena, 60, 1.5), triangles, NULL, NULL, NULL};
+    fw_figure figure = {60, 20, random_points(ctx, arena, 60, 1.5), triangles, NULL, NULL};
     fw_camera camera = camera_at(fw_vec(0, 0, 0), 1);
     camera.front = 0.5;
     fw_raster *raster = fw_raster_create(ctx, arena, SIDE);
@@ -84,7 +84,7 @@ TEST(a_deep_pile_of_triangles_is_refused) {
     for (uint32_t i = 0; i < 3 * 1100; i++)
         triangles[i] = i % 3;
     fw_vec3 corners[] = {fw_vec(-9, -9, 0), fw_vec(9, -9, 0), fw_vec(0, 9, 0)};
-    fw_figure figure = {3, 1100, corners, triangles, NULL, NULL, NULL};
+    fw_figure figure = {3, 1100, corners, triangles, NULL, NULL};
     fw_camera camera = camera_at(fw_vec(0, 0, 0), 1);
     EXPECT_ERROR(fw_draw(ctx, &figure, &camera, fw_raster_create(ctx, arena, SIDE)), FW_ERROR_LIMIT_EXCEEDED, "1000");
 }
