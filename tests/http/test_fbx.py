@@ -209,8 +209,11 @@ def test_instances_share_their_geometry_until_one_changes(server, spell):
     after, wanted = moved(server, file, poke(0)), Fbx(file).points()
     wanted[0, 1] += 0.5
     assert_close(after.points(), wanted)
-    assert_close(after.points(shape="wide")[3:], Fbx(file).points(shape="wide")[3:])
-    assert len(after.all("BlendShapeChannel")) == 2
+
+    after = moved(server, file, poke(0), as_shape="poke")
+    assert_close(after.points(shape="poke"), wanted)
+    assert_close(after.points(shape="wide"), Fbx(file).points(shape="wide"))
+    assert len(after.all("BlendShapeChannel")) == 3
 
 
 @SYNTAXES

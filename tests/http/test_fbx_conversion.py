@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from character import character
-from fbx_files import END_MARK, Fbx, Scene, array, binary, child, get, layer, record, text
+from fbx_files import END_MARK, TICKS, Fbx, Scene, array, binary, child, get, layer, record, text
 from fbx_puppet import HAT, PIXEL, QUADS, SMILE, TUBE, puppet
 from mesh_formats import send
 from meshes import assert_close, obj_text, shift
@@ -121,9 +121,29 @@ def test_groups_that_share_vertices_stay_one_model(server):
 def test_shapes_come_along_and_are_added(server):
     mesh = {"vertices": TUBE, "faces": QUADS, "shapes": [{"name": "smile", "deltas": SMILE}]}
     fbx = converted(server, mesh, request=poke(0), as_shape="poke")
-    assert list(fbx.channels(fbx.all("Mesh")[0])) == ["smile", "poke"]
+    assert list(fbx.channels(fbx.all("Geometry")[0])) == ["smile", "poke"]
     assert_close(fbx.points(shape="smile"), TUBE + SMILE)
     assert_close(fbx.points(shape="poke")[:2] - TUBE[:2], [[0, 0.5, 0], [0, 0, 0]])
+
+
+@pytest.mark.parametrize("source", ["obj", "fbx"])
+def test_a_take_of_markers_plays_on_its_clock(server, source):
+    file = obj_text(TUBE, QUADS) if source == "obj" else binary(puppet().records())
+    frames = TUBE[[0, 2, 9, 11]] * np.array([[[1, 1, 1]], [[1, 1.5, 1]], [[2, 1, 1]]])
+    request = {"landmarks": [0, 2, 9, 11], "frames": frames, "kernel": "linear", "fps": 25, "format": "fbx"}
+    fbx = Fbx(server.multipart("/v1/animate", {"mesh": file, "request": request}).ok().body)
+    fbx.check_counts()
+    [take] = fbx.below(fbx.all("AnimationStack")[-1], "AnimationLayer")
+    cache = server.multipart("/v1/animate", {"mesh": file, "request": request | {"format": "f32"}}).vertices()
+
+    played = np.tile(fbx.points(), (3, 1, 1))
+    for name, channel in fbx.channels(fbx.all("Geometry")[0]).items():
+        for node in fbx.below(take, "AnimationCurveNode"):
+            if any(node is each for each in fbx.below(channel, "AnimationCurveNode", "DeformPercent")):
+                [curve] = fbx.below(node, "AnimationCurve", "d|DeformPercent")
+                weights = np.interp(np.arange(3) / 25 * TICKS, array(curve, "KeyTime"), array(curve, "KeyValueFloat"))
+                played += weights[:, None, None] / 100 * (fbx.points(shape=name) - fbx.points())
+    assert_close(played.reshape(-1, 3), cache, 1e-3)
 
 
 def test_a_glb_keeps_its_skeleton_as_it_turns(server):
