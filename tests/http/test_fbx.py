@@ -91,6 +91,13 @@ def test_lines_are_no_faces_and_stay(server):
     assert array(moved(server, file, poke(0)).all("Geometry")[0], "PolygonVertexIndex").tolist() == [0, -2, 0, 1, -3]
 
 
+def test_connections_that_are_repeated_count_once(server):
+    scene = twins()
+    wanted = read(server, binary(scene.records()))
+    scene.links *= 2
+    assert read(server, binary(scene.records())) == wanted
+
+
 def test_names_lose_only_a_deformers_prefix(server):
     scene = Scene()
     geometry = scene.geometry(scene.model("hat"), HAT, [[0, 1, 2]])

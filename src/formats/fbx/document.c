@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/classes.h"
 #include "base/text.h"
 
 /* New identifiers follow the largest one below this, where a reader that keeps them in doubles tells them apart. */
@@ -76,7 +77,7 @@ static void reserve_id(fw_fbx_document *document, int64_t id) {
 }
 
 /* Those to the root, or to an object that is missing, are left out. */
-static void link_objects(fw_fbx_document *document, const fw_fbx_record *connections) {
+static void list_links(fw_fbx_document *document, const fw_fbx_record *connections) {
     FW_FBX_EACH (record, connections) {
         /* The first value says which ends are properties. Each of those has its name after its object. */
         fw_bytes ends = fw_fbx_string(record, 0);
@@ -91,7 +92,35 @@ static void link_objects(fw_fbx_document *document, const fw_fbx_record *connect
         if (link.child && link.parent && parent_at == 2)
             document->links[document->link_count++] = link;
     }
+}
 
+/* ZBrush connects its deformers twice, which must not double their shapes. Only the connections of geometries and
+ * deformers are looked at. */
+static bool drop_repeated_links(fw_fbx_document *document) {
+    FW_SCOPED_ARENA(scratch);
+    fw_context *ctx = document->tree->ctx;
+    size_t count = document->link_count;
+    int64_t *ends = FW_NEW(ctx, &scratch, int64_t, 2 * count);
+    for (size_t i = 0; ends && i < count; i++) {
+        const fw_fbx_link *link = &document->links[i];
+        bool may_repeat =
+            link->child->kind < FW_FBX_MESH || link->child->kind > FW_FBX_CHANNEL || link->property.size > 0;
+        ends[2 * i] = may_repeat ? (int64_t)i : link->child->id;
+        ends[2 * i + 1] = may_repeat ? 0 : link->parent->id;
+    }
+    const uint32_t *first = ends ? fw_first_equal_keys(ctx, &scratch, ends, 2 * sizeof *ends, count) : NULL;
+
+    document->link_count = 0;
+    for (size_t i = 0; first && i < count; i++) {
+        if (first[i] == i)
+            document->links[document->link_count++] = document->links[i];
+        else
+            fw_fbx_remove(document->links[i].record);
+    }
+    return first != NULL;
+}
+
+static void chain_links(const fw_fbx_document *document) {
     for (fw_fbx_link *link = document->links + document->link_count; link > document->links;) {
         link--;
         link->next_child = link->parent->children;
@@ -132,7 +161,10 @@ bool fw_fbx_index_objects(fw_fbx_tree *tree, fw_fbx_document *document) {
     }
     reserve_id(document, fw_fbx_integer(fw_fbx_child(fw_fbx_child(&tree->root, "Documents"), "Document"), 0));
     qsort(document->by_id, count, sizeof(entry), compare_entries);
-    link_objects(document, connections);
+    list_links(document, connections);
+    if (!drop_repeated_links(document))
+        return false;
+    chain_links(document);
     return true;
 }
 
