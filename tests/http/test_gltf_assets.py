@@ -148,7 +148,8 @@ def test_an_optional_compressed_copy_is_removed(server, name):
     assert_close(Glb(reply.body).attribute("POSITION"), FLAT + [0, 0, 1])
 
 
-def test_a_gltf_over_the_limit_for_json(server):
+def test_a_gltf_over_the_limit_for_json(start_server):
+    server = start_server("--max-json", "32M")
     glb = Glb(FILE)
     data = glb.data + bytes(26 << 20)
     uri = "data:application/octet-stream;base64," + base64.b64encode(data).decode()
