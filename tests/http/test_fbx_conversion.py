@@ -87,7 +87,7 @@ def test_a_texture_that_is_not_embedded_may_come_as_a_part(server):
     scene = puppet()
     next(each for each in scene.objects if each[0] == "Video")[2].pop()
     parts = {"mesh": binary(scene.records()), "request": STILL, "format": "glb"}
-    assert "skin.png" in str(server.multipart("/v1/deform", parts).ok().headers)
+    assert "maps/skin.png" in str(server.multipart("/v1/deform", parts).ok().headers)
     assert PIXEL in server.multipart("/v1/deform", parts | {"skin.png": PIXEL}).ok().body
 
 

@@ -35,11 +35,16 @@ static const struct {
     {"3dsMax|main|normalMap", FW_MAP_NORMAL},
 };
 
+/* With slashes between its folders. */
 static const char *file_name_of(const fw_fbx_tree *tree, fw_arena *arena, const fw_fbx_object *object) {
     fw_bytes name = fw_fbx_string(fw_fbx_child(object->record, "RelativeFilename"), 0);
     if (name.size == 0)
         name = fw_fbx_string(fw_fbx_child(object->record, object->kind == FW_FBX_VIDEO ? "Filename" : "FileName"), 0);
-    return fw_fbx_copy_name(tree, arena, name);
+    char *path = fw_fbx_copy_name(tree, arena, name);
+    for (char *c = path; c && *c; c++)
+        if (*c == '\\')
+            *c = '/';
+    return path;
 }
 
 /* Text has it in base64, in one string or several. */

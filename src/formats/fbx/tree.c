@@ -121,7 +121,7 @@ fw_bytes fw_fbx_string(const fw_fbx_record *record, size_t index) {
     return value && (value->type == 'S' || value->type == 'R') ? value->bytes : fw_bytes_of("");
 }
 
-const char *fw_fbx_copy_name(const fw_fbx_tree *tree, fw_arena *arena, fw_bytes string) {
+char *fw_fbx_copy_name(const fw_fbx_tree *tree, fw_arena *arena, fw_bytes string) {
     char *name = fw_copy_name(tree->ctx, arena, string), *to = name;
     if (!name || tree->syntax != FW_FBX_TEXT)
         return name;

@@ -97,6 +97,6 @@ void fw_fbx_move_to_end(fw_fbx_record *record);
 fw_fbx_record *fw_fbx_copy(fw_fbx_tree *tree, fw_fbx_record *parent, const fw_fbx_record *record);
 
 /* A string of the file as a valid name, without the escapes that text has. */
-const char *fw_fbx_copy_name(const fw_fbx_tree *tree, fw_arena *arena, fw_bytes string);
+char *fw_fbx_copy_name(const fw_fbx_tree *tree, fw_arena *arena, fw_bytes string);
 
 #endif
