@@ -48,6 +48,7 @@ paths:
         - $ref: '#/components/parameters/Units'
         - $ref: '#/components/parameters/Strict'
         - $ref: '#/components/parameters/AsShape'
+        - $ref: '#/components/parameters/Existing'
       requestBody:
         required: true
         content:
@@ -117,6 +118,7 @@ paths:
       description: Fits `source` to `mesh`, starting from the paired landmarks, and carries each shape across.
       parameters:
         - {name: format, in: query, schema: {$ref: '#/components/schemas/TransferFormat'}}
+        - $ref: '#/components/parameters/Existing'
         - $ref: '#/components/parameters/Precision'
         - $ref: '#/components/parameters/Normals'
         - $ref: '#/components/parameters/Units'
@@ -369,6 +371,7 @@ components:
     Normals: {name: normals, in: query, schema: {$ref: '#/components/schemas/Normals'}}
     Units: {name: units, in: query, schema: {$ref: '#/components/schemas/Units'}}
     Strict: {name: strict, in: query, schema: {$ref: '#/components/schemas/Strict'}}
+    Existing: {name: existing, in: query, schema: {$ref: '#/components/schemas/Existing'}}
     AsShape: {name: as_shape, in: query, schema: {$ref: '#/components/schemas/AsShape'}}
 
   headers:
@@ -528,6 +531,8 @@ components:
           $ref: '#/components/schemas/Units'
         as_shape:
           $ref: '#/components/schemas/AsShape'
+        existing:
+          $ref: '#/components/schemas/Existing'
         strict:
           $ref: '#/components/schemas/Strict'
     BlendRequest:
@@ -563,6 +568,8 @@ components:
           $ref: '#/components/schemas/Units'
         as_shape:
           $ref: '#/components/schemas/AsShape'
+        existing:
+          $ref: '#/components/schemas/Existing'
         strict:
           $ref: '#/components/schemas/Strict'
     TransferRequest:
@@ -603,6 +610,8 @@ components:
           $ref: '#/components/schemas/Normals'
         units:
           $ref: '#/components/schemas/Units'
+        existing:
+          $ref: '#/components/schemas/Existing'
         strict:
           $ref: '#/components/schemas/Strict'
     RefitRequest:
@@ -632,6 +641,8 @@ components:
           $ref: '#/components/schemas/Units'
         as_shape:
           $ref: '#/components/schemas/AsShape'
+        existing:
+          $ref: '#/components/schemas/Existing'
         strict:
           $ref: '#/components/schemas/Strict'
     WeightsRequest:
@@ -773,6 +784,12 @@ components:
       minLength: 1
       maxLength: 255
       description: Leaves the vertices in place and adds the motion as a morph target of this name. The format must hold shapes.
+    Existing:
+      type: string
+      enum: [backup, replace, keep]
+      default: backup
+      description: For a new shape whose name the mesh has already. With `backup` it takes that name and index, and the old
+        shape is appended as `NAME.original`, unless that exists. `replace` drops the old shape, and `keep` the new one.
     Strict:
       type: boolean
       default: false
@@ -1039,6 +1056,7 @@ components:
         shape_error: {type: number, description: 'A GLB animation''s largest error at a landmark, as a length.'}
         fit_error: {type: number, description: The median distance between the face and the fitted source.}
         gap: {type: number, description: 'For `refit`, the least distance from a vertex of `mesh` to `before`.'}
+        existing_shapes: {type: array, items: {type: string}, description: 'New shapes whose names the mesh had already, which `existing` dealt with.'}
         doubtful_landmarks: {type: array, items: *natural, description: Pairs that the fit contradicts.}
         doubtful_shapes: {type: array, items: *natural, description: Cloned shapes that have a warning.}
         warnings: {$ref: '#/components/schemas/Warnings'}
@@ -1121,7 +1139,7 @@ components:
         - {const: ambiguous_landmarks, description: An inline list was read as positions but also fits as Wrap's triangle coordinates.}
         - {const: approximate_animation, description: The take needs more morph targets than a GLB gets.}
         - {const: collapsed_node, description: A glTF node has a scale of 0.}
-        - {const: connectivity_mismatch, description: A mesh has the base's vertex count but other faces.}
+        - {const: connectivity_mismatch, description: A mesh has the base's vertex order but more or fewer faces.}
         - {const: doubtful_landmark, description: The surfaces and the other landmarks contradict a pair.}
         - {const: dropped_data, description: 'The reply''s format cannot hold all that the input had, or an OBJ''s MTL or texture was not sent.'}
         - {const: dropped_markers, description: A marker is missing from every frame and was left out.}
@@ -1183,7 +1201,7 @@ components:
         - {const: unknown_format, description: '415: A file, glTF extension, `format` or `Content-Encoding` is not supported.'}
         - {const: out_of_range, description: '422: An index points past the end of the mesh or take.'}
         - {const: unknown_name, description: '422: The mesh has no such group or shape.'}
-        - {const: count_mismatch, description: '422: Lists or meshes that must match differ in length.'}
+        - {const: count_mismatch, description: '422: Lists or meshes that must match differ in length, or meshes in their vertex order.'}
         - {const: conflicting_landmarks, description: '422: Two landmarks in one place have different targets.'}
         - {const: ill_conditioned, description: '422: The landmarks cannot be met. Lower `c` or add `smoothing`.'}
         - {const: unsolvable, description: '422: The heads cannot be matched, or the result would be out of range.'}

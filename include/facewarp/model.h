@@ -65,10 +65,11 @@ typedef struct fw_model_write_options {
     const char *units;    /* of a mesh whose format states none, for glTF: "m" (NULL), "dm", "cm", "mm" or "in" */
     const fw_model_shape *shapes; /* up to 1000 morph targets to add */
     size_t shape_count;
+    const char *existing; /* for a new shape whose name is taken: "backup" (NULL), "replace" or "keep" */
 } fw_model_write_options;
 
 static inline fw_model_write_options fw_model_write_defaults(void) {
-    fw_model_write_options options = {sizeof options, NULL, NULL, NULL, 0, NULL, NULL, 0};
+    fw_model_write_options options = {sizeof options, NULL, NULL, NULL, 0, NULL, NULL, 0, NULL};
     return options;
 }
 

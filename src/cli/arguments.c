@@ -17,8 +17,8 @@ static bool add_flag(fw_context *ctx, fw_arguments *arguments, const fw_field *f
 static bool set_path(fw_context *ctx, const char *flag, const char **path, const char *value) {
     if (*path)
         return fw_fail(ctx, FW_ERROR_DUPLICATE_FIELD, "--%s is given twice", flag);
-    *path = value;
-    return (value && value[0]) || fw_fail(ctx, FW_ERROR_MISSING_FIELD, "--%s needs a file's name", flag);
+    *path = value && value[0] ? value : NULL;
+    return *path || fw_fail(ctx, FW_ERROR_MISSING_FIELD, "--%s needs a file's name", flag);
 }
 
 static const fw_field *find_field(const fw_arguments *arguments, fw_bytes flag) {
@@ -71,6 +71,18 @@ static bool read_mesh(fw_context *ctx, const char *word, fw_arguments *arguments
                    ctx->error.detail);
 }
 
+/* In the words after one that is wrong, so that the failure can be written there. */
+static const char *find_report(char **words) {
+    static const char JOINED[] = "--report=";
+    for (; *words && strcmp(*words, "--") != 0; words++) {
+        if (strcmp(*words, "--report") == 0 && words[1] && !fw_starts_with(fw_bytes_of(words[1]), "--"))
+            return words[1];
+        if (fw_starts_with(fw_bytes_of(*words), JOINED))
+            return *words + strlen(JOINED);
+    }
+    return NULL;
+}
+
 bool fw_read_arguments(fw_context *ctx, fw_arena *arena, const fw_file_command *command, char **words,
                        fw_arguments *arguments) {
     size_t count = 0;
@@ -96,8 +108,10 @@ bool fw_read_arguments(fw_context *ctx, fw_arena *arena, const fw_file_command *
             ok = read_flag(ctx, command, &words, arguments);
         }
     }
-    if (!ok)
+    if (!ok) {
+        arguments->report = arguments->report ? arguments->report : find_report(words);
         return false;
+    }
     if (!arguments->output)
         arguments->output = "-";
     if (arguments->flag_count == 0)

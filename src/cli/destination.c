@@ -147,6 +147,30 @@ bool fw_destination_is_terminal(const fw_destination *destination) {
     return isatty(destination->descriptor);
 }
 
+bool fw_destination_has_draft(const fw_destination *destination) {
+    return destination->has_draft;
+}
+
+bool fw_destination_replaces_file(const fw_destination *destination) {
+    return destination->has_draft && access(destination->path, F_OK) == 0;
+}
+
+/* The status of the file, or of its folder if the file is yet to be made. */
+static bool identify(const fw_destination *self, struct stat *status) {
+    if (!self->has_draft)
+        return fstat(self->descriptor, status) == 0 && S_ISREG(status->st_mode);
+    char folder[PATH_MAX + 1];
+    snprintf(folder, sizeof folder, "%.*s.", (int)(basename(self->path) - self->path), self->path);
+    return stat(self->path, status) == 0 || stat(folder, status) == 0;
+}
+
+bool fw_destinations_collide(const fw_destination *a, const fw_destination *b) {
+    struct stat first, second;
+    return (a->has_draft || b->has_draft) && identify(a, &first) && identify(b, &second) &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino &&
+           (S_ISREG(first.st_mode) || strcmp(basename(a->path), basename(b->path)) == 0);
+}
+
 bool fw_destination_write(fw_context *ctx, fw_destination *destination, fw_bytes bytes) {
     return fw_write_all(destination->descriptor, bytes) || fail_to_write(ctx, destination);
 }

@@ -15,6 +15,14 @@ void fw_remove_drafts_on_signals(sigset_t *signals);
 fw_destination *fw_destination_open(fw_context *ctx, fw_arena *arena, const char *path);
 
 bool fw_destination_is_terminal(const fw_destination *destination);
+
+/* True if it is a regular file, which gets a draft; and if that file is there already. */
+bool fw_destination_has_draft(const fw_destination *destination);
+bool fw_destination_replaces_file(const fw_destination *destination);
+
+/* True if both lead to one regular file, by whatever paths. */
+bool fw_destinations_collide(const fw_destination *a, const fw_destination *b);
+
 bool fw_destination_write(fw_context *ctx, fw_destination *destination, fw_bytes bytes);
 bool fw_destination_finish(fw_context *ctx, fw_destination *destination);
 

@@ -1,16 +1,15 @@
-/* Runs an operation on local files, through the same service as the server's. */
+#include "cli/file_command.h"
+
 #include <pthread.h>
+#include <stdio.h>
 
 #include "base/text.h"
-#include "cli/commands.h"
-#include "cli/destination.h"
 #include "cli/help.h"
 #include "cli/linked_files.h"
 #include "cli/material_files.h"
 #include "cli/progress.h"
+#include "cli/report_file.h"
 #include "cli/terminal.h"
-#include "formats/json/writer.h"
-#include "service/replies/report.h"
 
 typedef struct job {
     fw_context *ctx;
@@ -19,6 +18,7 @@ typedef struct job {
     fw_arguments arguments;
     fw_inputs inputs;
     bool format_is_from_extension;
+    fw_report_file report;
     fw_reply reply;
 } job;
 
@@ -99,35 +99,31 @@ static bool write_reply(fw_context *ctx, const fw_reply *reply, fw_destination *
     return reply->stream.next ? write_stream(ctx, &reply->stream, output) : fw_destination_write(ctx, output, body);
 }
 
-static bool write_report(fw_context *ctx, const fw_reply *reply, fw_destination *file) {
-    FW_SCOPED_BUFFER(report, ctx);
-    fw_buffer_putc(&report, '{');
-    fw_json_put_raw(&report, NULL, fw_buffer_bytes(&reply->findings));
-    fw_put_warnings(ctx, &report);
-    fw_buffer_puts(&report, "}\n");
-    return fw_buffer_check(ctx, &report) && fw_destination_write(ctx, file, fw_buffer_bytes(&report));
-}
-
 static bool run(job *self) {
     fw_context *ctx = self->ctx;
     const fw_arguments *arguments = &self->arguments;
     if (!read_inputs(self) || !start_workers(self))
         return false;
+
     /* Opened before the work, so that a misspelt folder does not waste it. */
+    fw_report_file *report = arguments->report ? &self->report : NULL;
     fw_destination *output = fw_destination_open(ctx, self->arena, arguments->output);
-    fw_destination *report =
-        output && arguments->report ? fw_destination_open(ctx, self->arena, arguments->report) : NULL;
-    if (!output || (arguments->report && !report))
+    if (!output || (report && !fw_report_file_open(ctx, self->arena, report, output)))
         return false;
+
     fw_service *service = fw_service_create(ctx, self->arena, &arguments->options.service);
     fw_request request = {.parts = self->inputs.parts,
                           .part_count = self->inputs.count,
                           .progress = {.begin_stage = fw_progress_begin_stage},
                           .wants_findings = report};
     ctx->observer.advance = fw_progress_advance;
-    return service && fw_service_run(ctx, service, self->command->operation, &request, &self->reply) &&
-           write_reply(ctx, &self->reply, output) && (!report || write_report(ctx, &self->reply, report)) &&
-           fw_destination_finish(ctx, output) && (!report || fw_destination_finish(ctx, report));
+    if (!service || !fw_service_run(ctx, service, self->command->operation, &request, &self->reply))
+        return false;
+
+    /* Both are written before either takes its place. */
+    return write_reply(ctx, &self->reply, output) &&
+           (!report || fw_report_file_write(ctx, report, fw_buffer_bytes(&self->reply.findings))) &&
+           fw_destination_finish(ctx, output) && (!report || fw_report_file_finish(ctx, report));
 }
 
 /* The field that the error is about as a whole, if any: such a message starts with its name. */
@@ -163,14 +159,16 @@ static fw_exit_code exit_code_of(fw_error_code code, const fw_field *blamed) {
     }
 }
 
-static fw_exit_code explain_failure(const job *self) {
+static fw_exit_code explain_failure(job *self) {
     const fw_error *error = &self->ctx->error;
     const fw_field *blamed = blamed_field(self);
+    fw_message message = fw_inputs_name_files(&self->inputs, error->detail);
     if (self->format_is_from_extension && blamed && strcmp(blamed->name, "format") == 0)
-        fw_say("%s; it is taken from the extension of %s unless --format is given", error->detail,
-               self->arguments.output);
-    else
-        fw_say("%s", fw_inputs_name_files(&self->inputs, error->detail).text);
+        snprintf(message.text, sizeof message.text,
+                 "%s; it is taken from the extension of %.400s unless --format is given", error->detail,
+                 self->arguments.output);
+    fw_say("%s", message.text);
+    fw_report_file_fail(self->ctx, self->arena, &self->report, message.text);
     return exit_code_of(error->code, blamed);
 }
 
@@ -183,8 +181,12 @@ fw_exit_code fw_run_file_command(const fw_file_command *command, char **argument
     fw_context ctx;
     fw_context_init(&ctx);
     job self = {.ctx = &ctx, .arena = &arena, .command = command};
-    if (!fw_read_arguments(&ctx, &arena, command, arguments, &self.arguments))
-        return fw_exit_with_error(&ctx, FW_EXIT_USAGE);
+    self.report = (fw_report_file){.arguments = &self.arguments, .inputs = &self.inputs};
+    if (!fw_read_arguments(&ctx, &arena, command, arguments, &self.arguments)) {
+        explain_failure(&self);
+        return FW_EXIT_USAGE;
+    }
+
     bool ok = run(&self);
     fw_progress_stop();
     fw_reply_release(&self.reply);

@@ -1,4 +1,6 @@
 /* Asks the local server whether it is alive, for containers that have no other HTTP client. */
+#include "cli/health.h"
+
 #include <errno.h>
 #include <netdb.h>
 #include <signal.h>
@@ -7,7 +9,6 @@
 #include <gnutls/gnutls.h>
 
 #include "base/text.h"
-#include "cli/commands.h"
 #include "cli/options.h"
 
 #define TIMEOUT_SECONDS 3

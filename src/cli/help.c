@@ -87,7 +87,8 @@ void fw_print_command_help(const fw_file_command *command) {
          "      Example: --request job.json\n"
          "  -o, --output FILE\n      Where the result goes, whole or not at all (default: standard output)\n"
          "      Example: -o out/result.json\n"
-         "  --report FILE\n      Save the report, with its warnings, as JSON\n      Example: --report report.json\n"
+         "  --report FILE\n      Save the inputs' names, the findings or the failure, and the warnings as JSON\n      "
+         "Example: --report report.json\n"
          "  -q, --quiet\n      No warnings and no progress\n\n"
          "Limits and threads, as in --max-body 2G. A flag wins over its variable.\n");
     fw_print_options(stdout, false);

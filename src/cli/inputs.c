@@ -44,14 +44,22 @@ bool fw_inputs_read(fw_inputs *inputs, const char *path, fw_bytes *content) {
     return content->data;
 }
 
-bool fw_inputs_add_flag(fw_inputs *inputs, const fw_field *field, const char *value) {
-    fw_part part = {.name = field->name, .content = fw_bytes_of(value)};
+static bool is_typed(const fw_field *field, const char *value) {
     double number = 0;
-    part.is_text =
-        fw_field_is_typed(field) || (fw_field_takes_number(field) && fw_parse_whole_double(part.content, &number));
-    part.is_text |= field->kind == FW_FIELD_NAMES && !fw_json_is_container(part.content) && !fw_path_exists(value) &&
-                    strcmp(value, "-") != 0 && value[0] != '@';
-    if (part.is_text || (fw_json_is_container(part.content) && !fw_path_exists(value)))
+    if (field->kind == FW_FIELD_NAMES)
+        return !fw_json_is_container(fw_bytes_of(value)) && !fw_path_exists(value) && strcmp(value, "-") != 0 &&
+               value[0] != '@';
+    return fw_field_is_typed(field) ||
+           (fw_field_takes_number(field) && fw_parse_whole_double(fw_bytes_of(value), &number));
+}
+
+bool fw_flag_names_file(const fw_field *field, const char *value) {
+    return !is_typed(field, value) && (!fw_json_is_container(fw_bytes_of(value)) || fw_path_exists(value));
+}
+
+bool fw_inputs_add_flag(fw_inputs *inputs, const fw_field *field, const char *value) {
+    fw_part part = {.name = field->name, .content = fw_bytes_of(value), .is_text = is_typed(field, value)};
+    if (!fw_flag_names_file(field, value))
         return fw_inputs_add_part(inputs, part, NULL);
     if (strcmp(value, "-") == 0) {
         if (inputs->has_read_standard_input)

@@ -23,6 +23,9 @@ typedef struct fw_inputs {
 /* Call once the first four members are set. */
 bool fw_inputs_start(fw_inputs *inputs);
 
+/* True if the value is a path or "-", and not the thing itself. */
+bool fw_flag_names_file(const fw_field *field, const char *value);
+
 /* A value is taken as it stands, or as a path or "-", by the field's kind. */
 bool fw_inputs_add_flag(fw_inputs *inputs, const fw_field *field, const char *value);
 

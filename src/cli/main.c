@@ -1,7 +1,9 @@
 #include <stdio.h>
 
-#include "cli/commands.h"
+#include "cli/file_command.h"
+#include "cli/health.h"
 #include "cli/help.h"
+#include "cli/serve.h"
 #include "cli/terminal.h"
 #include "service/operations.h"
 
@@ -26,18 +28,6 @@ static void print_usage(FILE *out) {
     fprintf(out, "  %-10s %s\n", "fields", "List the commands above and their fields as JSON");
     fputs("\n\"facewarp COMMAND --help\" lists a command's options, and \"facewarp --version\" gives the version.\n",
           out);
-}
-
-fw_exit_code fw_exit_with_error(const fw_context *ctx, fw_exit_code code) {
-    fw_say("%s", ctx->error.detail);
-    return code;
-}
-
-bool fw_asks_for_help(char **arguments) {
-    for (; *arguments; arguments++)
-        if (strcmp(*arguments, "--help") == 0 || strcmp(*arguments, "-h") == 0)
-            return true;
-    return false;
 }
 
 static fw_exit_code list_fields(void) {

@@ -11,7 +11,7 @@
 
 typedef struct finder {
     fw_inputs *inputs;
-    const char *obj_path;
+    const char *mesh_path;
     bool has_failed;
 } finder;
 
@@ -36,12 +36,12 @@ static const char *in_any_case(fw_inputs *inputs, const char *path) {
 
 static bool add_file(const finder *self, const char *name) {
     fw_inputs *inputs = self->inputs;
-    const char *path = in_any_case(inputs, fw_path_beside(inputs, self->obj_path, name));
+    const char *path = in_any_case(inputs, fw_path_beside(inputs, self->mesh_path, name));
 
-    /* Exporters write paths of the artist's machine, and the file has since been put beside the OBJ. */
+    /* Exporters write paths of the artist's machine, and the file has since been put beside the mesh. */
     if (path && !is_file(path))
-        path = in_any_case(inputs, fw_path_beside(inputs, self->obj_path, basename(name)));
-    return path && (!is_file(path) || fw_inputs_add_side_file(inputs, self->obj_path, name, path));
+        path = in_any_case(inputs, fw_path_beside(inputs, self->mesh_path, basename(name)));
+    return path && (!is_file(path) || fw_inputs_add_side_file(inputs, self->mesh_path, name, path));
 }
 
 static bool find_on_disk(void *argument, fw_bytes wanted, fw_bytes *content) {
@@ -67,27 +67,43 @@ static const char *text_in_request(fw_inputs *inputs, fw_arena *arena, const cha
     return cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, field));
 }
 
-/* The formats that hold materials are those for whole scenes, which also hold animations. */
-static bool holds_materials(fw_inputs *inputs, fw_arena *scratch) {
+/* The format that the result will have, or NULL if that is the mesh's own or is none of a mesh. */
+static const fw_format_info *wanted_format(fw_inputs *inputs, fw_arena *scratch) {
     const fw_field *field = fw_find_field(inputs->fields, "format");
     if (!field || field->kind != FW_FIELD_FORMAT)
-        return false;
+        return NULL;
     size_t flag = fw_inputs_find(inputs, "format");
     const char *typed = flag < inputs->count ? NULL : text_in_request(inputs, scratch, "format");
     typed = typed ? typed : field->initial;
-
-    /* Only new shapes turn an OBJ into a GLB unasked. */
     if (flag == inputs->count && !typed)
-        return field->formats == FW_RESULT_SHAPES || fw_inputs_give_field(inputs, "as_shape");
+        return NULL;
     int choice = fw_find_word(fw_field_choices(field).words,
                               flag < inputs->count ? inputs->parts[flag].content : fw_bytes_of(typed));
-    return choice >= 0 && fw_formats_for(field->formats).items[choice].info->holds_animation;
+    return choice >= 0 ? fw_formats_for(field->formats).items[choice].info : NULL;
+}
+
+/* Only new shapes turn an OBJ into a GLB unasked. */
+static bool adds_shapes(fw_inputs *inputs) {
+    const fw_field *field = fw_find_field(inputs->fields, "format");
+    return field && field->kind == FW_FIELD_FORMAT &&
+           (field->formats != FW_RESULT_MESH || fw_inputs_give_field(inputs, "as_shape"));
+}
+
+/* Reading it asks for those that are not embedded. If that fails, the service will say why. */
+static bool add_fbx_textures(finder *self, fw_bytes file) {
+    FW_SCOPED_ARENA(scratch);
+    fw_context quiet;
+    fw_context_init(&quiet);
+    quiet.limits = self->inputs->ctx->limits;
+    fw_read_mesh_with(&quiet, &scratch, file, &(fw_companions){find_on_disk, self});
+    return !self->has_failed;
 }
 
 bool fw_inputs_add_material_files(fw_inputs *inputs) {
     FW_SCOPED_ARENA(scratch);
     FW_SCOPED_BUFFER(libraries, inputs->ctx);
-    if (!holds_materials(inputs, &scratch))
+    const fw_format_info *wanted = wanted_format(inputs, &scratch);
+    if (wanted ? !wanted->holds_rig : !adds_shapes(inputs))
         return true;
 
     /* The mesh is a flag's, or the file that the request cites. */
@@ -95,11 +111,16 @@ bool fw_inputs_add_material_files(fw_inputs *inputs) {
     const char *cited = mesh < inputs->count ? NULL : text_in_request(inputs, &scratch, "mesh");
     if (cited && cited[0] == '@')
         mesh = fw_inputs_find(inputs, cited + 1);
-    if (mesh == inputs->count || !inputs->paths[mesh] || fw_detect_format(inputs->parts[mesh].content) != FW_FORMAT_OBJ)
+    if (mesh == inputs->count || !inputs->paths[mesh])
+        return true;
+    finder self = {inputs, inputs->paths[mesh], false};
+    fw_format format = fw_detect_format(inputs->parts[mesh].content);
+    if (format == FW_FORMAT_FBX && wanted && wanted != fw_format_info_of(FW_FORMAT_FBX))
+        return add_fbx_textures(&self, inputs->parts[mesh].content);
+    if (format != FW_FORMAT_OBJ)
         return true;
 
     /* Reading the libraries asks for just the files that the service will. */
-    finder self = {inputs, inputs->paths[mesh], false};
     fw_obj_list_libraries(fw_inputs_as_utf8(&scratch, inputs->parts[mesh].content), &libraries);
     return fw_buffer_check(inputs->ctx, &libraries) &&
            fw_mtl_read(inputs->ctx, &scratch, (const fw_bytes *)libraries.data, libraries.size / sizeof(fw_bytes),

@@ -1,4 +1,4 @@
-/* The MTL files and textures beside an OBJ. */
+/* The MTL files and textures beside an OBJ, and the textures beside an FBX. */
 #ifndef FW_CLI_MATERIAL_FILES_H
 #define FW_CLI_MATERIAL_FILES_H
 

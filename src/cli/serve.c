@@ -1,10 +1,11 @@
+#include "cli/serve.h"
+
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 
-#include "cli/commands.h"
 #include "cli/options.h"
 #include "runtime/allocator.h"
 

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/text.h"
+#include "http/file_name.h"
 
 enum {
     MAX_BOUNDARY = 200,
@@ -48,12 +49,14 @@ bool fw_is_multipart(const char *content_type) {
 static bool add_part(fw_context *ctx, fw_arena *arena, fw_bytes text, size_t number, fw_buffer *parts) {
     fw_bytes name = {0};
     fw_bytes filename = {0};
+    fw_bytes extended_filename = {0};
     fw_bytes headers = {text.data, fw_min_size(text.size, MAX_PART_HEADERS)};
     for (fw_bytes line; (line = fw_next_line(&headers)).size > 0;) {
         fw_bytes field = fw_trim(fw_next_piece(&line, ':'));
         if (fw_equals_ignoring_case(field, "Content-Disposition")) {
             name = find_parameter(line, "name");
             filename = find_parameter(line, "filename");
+            extended_filename = find_parameter(line, "filename*");
         } else if (fw_equals_ignoring_case(field, "Content-Transfer-Encoding") &&
                    fw_find_word((const char *const[]){"binary", "8bit", "7bit", NULL}, fw_trim(line)) < 0) {
             return fw_fail(ctx, FW_ERROR_INVALID_REQUEST, "part %zu has a Content-Transfer-Encoding; send plain bytes",
@@ -69,11 +72,15 @@ static bool add_part(fw_context *ctx, fw_arena *arena, fw_bytes text, size_t num
     /* This is what a browser sends for a file input that was left empty. */
     if (filename.data && filename.size == 0 && content.size == 0)
         return true;
-    fw_part part = {.name = fw_copy_name(ctx, arena, name),
-                    .filename = filename.size > 0 ? fw_copy_name(ctx, arena, filename) : NULL,
-                    .content = content};
+    fw_part part = {.name = fw_copy_name(ctx, arena, name), .content = content};
+    if (filename.size > 0 || extended_filename.size > 0) {
+        part.filename = fw_decode_file_name(ctx, arena, filename, extended_filename);
+        part.sent_filename = fw_copy_name(ctx, arena, filename);
+        if (!part.filename || !part.sent_filename)
+            return false;
+    }
     fw_buffer_append(parts, &part, sizeof part);
-    return part.name && (part.filename || filename.size == 0);
+    return part.name;
 }
 
 /* A delimiter starts a line and is all that is on it. Returns its start, or NULL. */

@@ -1,5 +1,7 @@
 #include "ops/checks.h"
 
+#include "ops/vertex_order.h"
+
 /* As a share of the bounding box's diagonal. A wide-open jaw goes about a third as far. */
 #define FAR_MOTION 0.2
 /* Likewise, for a landmark's distance from the surface. */
@@ -54,13 +56,17 @@ bool fw_check_topology(fw_context *ctx, const fw_input_mesh *input, const fw_inp
         return fw_fail(ctx, FW_ERROR_COUNT_MISMATCH,
                        "%s has %zu vertices, but %s has %zu; they must share one topology", input->label,
                        mesh->vertex_count, base->label, base->mesh->vertex_count);
-    bool same = true;
-    if (mesh->face_count > 0 && base->mesh->face_count > 0 && !fw_mesh_same_connectivity(ctx, mesh, base->mesh, &same))
+    fw_order_match match = FW_ORDER_SAME;
+    if (!fw_compare_vertex_order(ctx, mesh, base->mesh, &match))
         return false;
-    if (!same)
-        fw_warn(ctx, "connectivity_mismatch",
-                "%s has as many vertices as %s but other faces; if they were renumbered, the result is scrambled",
-                input->label, base->label);
+    if (match == FW_ORDER_OTHER)
+        return fw_fail(ctx, FW_ERROR_COUNT_MISMATCH,
+                       "%s has as many vertices as %s but in another order, which would scramble the result; export "
+                       "both with their vertex order kept, or use transfer, which takes heads of any topology",
+                       input->label, base->label);
+    if (match == FW_ORDER_SAME_BUT_OTHER_FACES)
+        fw_warn(ctx, "connectivity_mismatch", "%s has the vertices of %s but more or fewer faces", input->label,
+                base->label);
     return true;
 }
 

@@ -4,7 +4,7 @@
 
 #include "ops/inputs.h"
 
-/* Refuses another vertex count than that of `base`, and warns of other connectivity. */
+/* Refuses another vertex count or order than that of `base`. */
 bool fw_check_topology(fw_context *ctx, const fw_input_mesh *input, const fw_input_mesh *base);
 
 /* Each must have the topology of `neutral` and a name of its own. Warns of those that lie far from it. */

@@ -52,6 +52,9 @@ static const fw_vec3 *find_moves(fw_context *ctx, fw_arena *arena, const fw_defo
     for (size_t i = 0; i < count; i++)
         if (!find_target(ctx, request, i, &targets[i]))
             return NULL;
+    if (!request->displacements && request->targets.count == 0 &&
+        !fw_check_topology(ctx, request->reference, warp->mesh))
+        return NULL;
 
     /* Take the pose out of the targets, which leaves the expression. */
     if (warp->align != FW_ALIGN_NONE) {

@@ -5,6 +5,8 @@
 #include "base/text.h"
 #include "formats/zip.h"
 #include "mesh/damage.h"
+#include "mesh/follow_shapes.h"
+#include "mesh/motion.h"
 
 /* As many digits as tell any two doubles apart. */
 #define MAX_PRECISION 17
@@ -29,6 +31,15 @@ static const fw_field GEOMETRY_FIELDS[] = {
     {0},
 };
 
+static const fw_field EXISTING_FIELDS[] = {
+    {FW_FIELD(fw_output, existing, CHOICE), .choices = FW_EXISTING_NAMES, .initial = "backup", .schema = "Existing",
+     .example = "replace",
+     .help = "For a new shape whose name the mesh has already. With `backup` it takes that name and index, and the old "
+             "shape is appended as `NAME.original`, unless that exists. `replace` drops the old shape, and `keep` the "
+             "new one."},
+    {0},
+};
+
 const fw_field FW_MESH_OUTPUT_FIELDS[] = {
     {FW_FIELD(fw_output, format, FORMAT), .formats = FW_RESULT_MESH, .schema = "Format", .example = "glb",
      .help = "The result's format. By default it is that of the mesh, or `glb` if that cannot hold a new shape. `vrm` "
@@ -43,6 +54,7 @@ const fw_field FW_MOTION_OUTPUT_FIELDS[] = {
     {FW_FIELD(fw_output, as_shape, TEXT), .low = 1, .high = FW_MAX_SHAPE_NAME, .schema = "AsShape", .example = "smile",
      .help = "Leaves the vertices in place and adds the motion as a morph target of this name. The format must hold "
              "shapes."},
+    {FW_ROWS(EXISTING_FIELDS)},
     {0},
 };
 
@@ -52,6 +64,7 @@ const fw_field FW_SHAPES_OUTPUT_FIELDS[] = {
              "one OBJ for each new shape."},
     {FW_ROWS(FW_PRECISION_FIELDS)},
     {FW_ROWS(GEOMETRY_FIELDS)},
+    {FW_ROWS(EXISTING_FIELDS)},
     {0},
 };
 
@@ -88,11 +101,12 @@ static bool write_posed(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh, f
                         const fw_shape *shape, fw_zip_entry *entry) {
     FW_SCOPED_ARENA(scratch);
     FW_SCOPED_BUFFER(file, ctx);
-    fw_vec3 *positions = FW_NEW_UNSET(ctx, &scratch, fw_vec3, mesh->vertex_count);
+    fw_vec3 *positions = FW_NEW(ctx, &scratch, fw_vec3, mesh->vertex_count);
     if (!positions)
         return false;
-    memcpy(positions, options.positions ? options.positions : mesh->positions, mesh->vertex_count * sizeof *positions);
     fw_shape_add_to(shape, positions);
+    if (!fw_apply_motions(ctx, options.positions ? options.positions : mesh->positions, mesh->vertex_count, positions))
+        return false;
 
     options.positions = positions;
     options.shape_count = 0;
@@ -114,24 +128,57 @@ static bool write_zip(fw_context *ctx, const fw_mesh *mesh, const fw_write_optio
     return fw_write_zip(ctx, entries, options->shape_count, fw_format_info_of(options->format)->suffixes[0], out);
 }
 
-bool fw_write_edit(fw_op *op, const fw_edit *edit, const fw_output *output, fw_buffer *out) {
+/* No reader takes a delta beyond the range of a coordinate, and a mesh that is stretched stretches its shapes too. */
+static bool check_range(fw_context *ctx, const fw_shape *shapes, size_t count) {
+    for (size_t s = 0; s < count; s++)
+        for (size_t i = 0; i < shapes[s].count; i++)
+            if (!fw_is_in_range(shapes[s].deltas[i]))
+                return fw_fail(
+                    ctx, FW_ERROR_UNSOLVABLE,
+                    "shape \"%.80s\" would move vertex %u by more than 1e30; check the strength, the weights "
+                    "and the units",
+                    shapes[s].name, shapes[s].vertices[i]);
+    return true;
+}
+
+/* Works out every shape that a mesh file is to hold. */
+static bool settle_shapes(fw_op *op, const fw_output *output, fw_edit *edit) {
+    const fw_mesh *mesh = edit->mesh;
+    if (edit->positions && !edit->own_shapes && mesh->shape_count > 0) {
+        edit->own_shapes = fw_follow_shapes(op->ctx, op->arena, mesh, edit->positions);
+        if (!edit->own_shapes)
+            return false;
+    }
+    if (!check_range(op->ctx, edit->own_shapes, edit->own_shapes ? mesh->shape_count : 0) ||
+        !check_range(op->ctx, edit->shapes, edit->shape_count))
+        return false;
+
+    /* An animation's shapes get names that are free, and it goes by their order. */
+    return edit->animation || (fw_settle_existing(op, output->existing, edit) &&
+                               (fw_keeps_its_file(mesh, output->format.mesh) || fw_replace_in_place(op, edit)));
+}
+
+bool fw_write_edit(fw_op *op, const fw_edit *wanted, const fw_output *output, fw_buffer *out) {
     assert(output->format.info && output->format.container != FW_CONTAINER_POINT_CACHE);
-    if (edit->pose && !review_pose(op, edit))
+    fw_edit edit = *wanted;
+    if (edit.pose && !review_pose(op, &edit))
         return false;
 
     fw_op_stage(op, "encode");
+    if (fw_format_info_of(output->format.mesh)->holds_shapes && !settle_shapes(op, output, &edit))
+        return false;
     fw_write_options options = {
         .format = output->format.mesh,
-        .positions = edit->positions,
-        .own_shapes = edit->own_shapes,
-        .shapes = edit->shapes,
-        .shape_count = edit->shape_count,
-        .animation = edit->animation,
+        .positions = edit.positions,
+        .own_shapes = edit.own_shapes,
+        .shapes = edit.shapes,
+        .shape_count = edit.shape_count,
+        .animation = edit.animation,
         .normals = output->normals,
         .unit = output->units,
         .precision = (int)output->precision,
     };
     if (output->format.container == FW_CONTAINER_ZIP)
-        return write_zip(op->ctx, edit->mesh, &options, out);
-    return fw_write_mesh(op->ctx, edit->mesh, &options, out);
+        return write_zip(op->ctx, edit.mesh, &options, out);
+    return fw_write_mesh(op->ctx, edit.mesh, &options, out);
 }

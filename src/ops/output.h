@@ -2,7 +2,7 @@
 #ifndef FW_OPS_OUTPUT_H
 #define FW_OPS_OUTPUT_H
 
-#include "ops/edit.h"
+#include "ops/existing.h"
 #include "ops/field.h"
 
 typedef struct fw_output {
@@ -11,6 +11,7 @@ typedef struct fw_output {
     fw_normals normals;
     fw_unit units;
     const char *as_shape; /* may be NULL */
+    fw_existing existing;
 } fw_output;
 
 /* Tables for an fw_output, by what the operation gives. */
@@ -24,6 +25,6 @@ extern const fw_field FW_PRECISION_FIELDS[];        /* numbers alone */
 bool fw_check_output(fw_context *ctx, const fw_output *output);
 
 /* Appends the file. Its format must have been chosen, and must not be a point cache. */
-bool fw_write_edit(fw_op *op, const fw_edit *edit, const fw_output *output, fw_buffer *out);
+bool fw_write_edit(fw_op *op, const fw_edit *wanted, const fw_output *output, fw_buffer *out);
 
 #endif

@@ -39,7 +39,8 @@ fw_service *fw_service_create(fw_context *ctx, fw_arena *arena, const fw_service
 /* A named piece of a request: a multipart part, a query parameter or a command's flag. */
 typedef struct fw_part {
     const char *name;
-    const char *filename; /* may be NULL */
+    const char *filename;      /* may be NULL */
+    const char *sent_filename; /* before any decoding, in case the file is really called that; may be NULL */
     fw_bytes content;
     bool is_text; /* typed, not uploaded: it can only be a field's value */
 } fw_part;

@@ -76,28 +76,6 @@ def test_parts_and_stored_meshes_mix(server):
     assert_close(server.multipart("/v1/blend", parts).vertices(), VERTICES + DELTAS[0] + DELTAS[1] / 2)
 
 
-def test_other_connectivity_gets_a_warning(blend):
-    renumbered = {"vertices": VERTICES, "faces": np.roll(np.arange(len(VERTICES)), 5)[FACES]}
-    assert warning_codes(blend([{"mesh": renumbered}])) == ["connectivity_mismatch"]
-    assert warning_codes(blend([{"mesh": DOME}, {"mesh": {"vertices": VERTICES}}])) == []
-
-
-@pytest.mark.parametrize(
-    "sources, status, words",
-    [
-        ([], 400, ["sources"]),
-        ([{}], 400, ["sources[0]"]),
-        ([{"mesh": DOME}, {"mesh": {"vertices": VERTICES[1:]}}], 422, ["sources[1]", "80", "81"]),
-        ([{"shape": "frown"}], 422, ["sources[0].shape", "frown"]),
-        ([{"mesh": DOME, "weight": 1}], 400, ["sources[0].weight"]),
-        ([{"mesh": "@absent"}], 400, ["absent"]),
-        ([{"shape": "a"}] * 1001, 413, ["sources", "1000"]),
-    ],
-)
-def test_refusals_name_the_cause(blend, sources, status, words):
-    blend(sources).problem(status, *words)
-
-
 def test_a_blink_is_counted_but_gets_no_warning(server):
     folder = Path(__file__).resolve().parents[2] / "api" / "examples" / "meshes"
     parts = {"mesh": (folder / "head.obj").read_bytes(), "sources": (folder / "blink.obj").read_bytes()}

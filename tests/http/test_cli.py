@@ -80,7 +80,8 @@ def test_deform_gives_the_servers_bytes_and_report(cli, server, folder, workers)
     result = cli(*SMILE, "--kernel=thin_plate", "--strength", "-0.5", "--workers", workers, "--report", "report.json")
     reply = smile_reply(server, kernel="thin_plate", strength="-0.5")
     assert result.stdout == reply.body
-    assert json.loads((folder / "report.json").read_text()) == json.loads(reply.headers["Facewarp-Report"])
+    report = json.loads((folder / "report.json").read_text())
+    assert report.pop("inputs") and report == json.loads(reply.headers["Facewarp-Report"])
 
 
 @pytest.mark.parametrize("flag", ["--as_shape", "--as-shape"])

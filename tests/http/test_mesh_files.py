@@ -164,7 +164,7 @@ def test_bad_output_fields(send):
 def test_as_shape_adds_or_replaces_a_shape_and_leaves_the_mesh(send):
     mesh = obj_text(VERTICES, FACES)
     for name, height in [("smile", 1), ("blink", 2), ("smile", 3)]:
-        mesh = send(mesh, by=(0, 0, height), as_shape=name, format="json").json()
+        mesh = send(mesh, by=(0, 0, height), as_shape=name, format="json", existing="replace").json()
     assert_close(mesh["vertices"], VERTICES)
     shapes = sorted((shape["name"], shape["deltas"]) for shape in mesh["shapes"])
     assert shapes == [("blink", [[0, 0, 2]] * len(VERTICES)), ("smile", [[0, 0, 3]] * len(VERTICES))]

@@ -162,6 +162,8 @@ def test_an_unchanged_page_matches_the_specification(server, path):
 def test_every_member_of_the_report_is_given_by_some_operation(server):
     replies = [server.post(path, json_request(path)["example"]) for path in JSON_PATHS]
     replies.append(server.post("/v1/animate", {**json_request("/v1/animate")["example"], "format": "glb"}))
+    source = json_request("/v1/transfer")["example"]["source"]
+    replies.append(server.post("/v1/transfer", {"mesh": source, "source": source}))
     members = {name for reply in replies for name in json.loads(reply.ok().headers.get("Facewarp-Report", "{}"))}
     assert members == set(SCHEMAS["Report"]["properties"])
 

@@ -136,7 +136,7 @@ def test_shapes_can_be_picked_and_renamed(server):
 
 def test_a_target_keeps_its_own_shapes_unless_they_are_replaced(server):
     mesh = {**DOUBLE, "shapes": shape_list({"own": 5 * LIFT, "up": 7 * LIFT})}
-    reply = send_dome(server, mesh=mesh)
+    reply = send_dome(server, mesh=mesh, existing="replace")
     assert len(reply.json()["shapes"]) == 3
     assert worst_error(shapes_of(reply), {"own": 5 * LIFT, "up": 2 * LIFT, "down": -2 * LIFT}) < 0.01
 

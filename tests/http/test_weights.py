@@ -54,6 +54,14 @@ def test_groups_and_materials(weigh, group, expected):
     assert weigh({"group": group}, {"obj": text}) == expected
 
 
+def test_several_groups(server, weigh):
+    mesh = {"obj": obj_text(VERTICES[:7]).decode() + "g a\nf 1 2 3\ng b\nf 3 4 5\ng c\nf 5 6 7\n"}
+    assert weigh({"group": ["a", "b"]}, mesh) == [1, 1, 1, 1, 1, 0, 0]
+    assert weigh({"group": ["c", "a", "c"]}, mesh) == [1, 1, 1, 0, 1, 1, 1]
+    for group, status, words in (["a", "d"], 422, '"d"'), ([], 400, "one or more"), (["a", 1], 400, "group[1]"):
+        server.post("/v1/weights", {"mesh": mesh, "weights": {"group": group}}).problem(status, words)
+
+
 @pytest.mark.parametrize(
     "strokes, expected",
     [

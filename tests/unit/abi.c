@@ -25,7 +25,7 @@ struct first_warning {
 };
 
 struct first_session_options {
-    size_t size, workers;
+    size_t size, workers, cache_size;
 };
 
 struct first_model_file {
@@ -39,6 +39,9 @@ struct first_model_write_options {
     const char *format, *normals, *as_shape;
     size_t precision;
     const char *units;
+    const fw_model_shape *shapes;
+    size_t shape_count;
+    const char *existing;
 };
 
 struct first_warp_options {
@@ -52,6 +55,7 @@ struct first_warp_apply_options {
     size_t size;
     double strength;
     const double *weights;
+    const char *align;
 };
 
 struct first_blend_source {
@@ -68,7 +72,45 @@ struct first_blend_options {
     double fade;
 };
 
+struct first_model_shape {
+    const char *name;
+    const double *deltas;
+};
+
+struct first_model_places {
+    size_t count;
+    const uint32_t *vertices;
+    const double *points;
+};
+
+struct first_transfer_options {
+    size_t size;
+    fw_model_places landmarks, source_landmarks;
+    const fw_model_shape *shapes;
+    size_t shape_count;
+    double adapt;
+    const double *weights;
+};
+
+struct first_refit_options {
+    size_t size;
+    const char *const *rigid;
+};
+
+struct first_animate_options {
+    size_t size;
+    const double *rest;
+    size_t rest_frame;
+    const char *align;
+    double fps;
+    size_t first, count;
+    double strength;
+    const double *weights;
+};
+
 TEST(fields_keep_their_places) {
+    EXPECT(sizeof(fw_model_shape) == sizeof(struct first_model_shape));
+    EXPECT(sizeof(fw_model_places) == sizeof(struct first_model_places));
     EXPECT(sizeof(fw_error) == sizeof(struct first_error));
     EXPECT(sizeof(fw_model_file) == sizeof(struct first_model_file));
     FIELD(error, code);
@@ -104,11 +146,39 @@ TEST(fields_keep_their_places) {
     FIELD(blend_options, size);
     FIELD(blend_options, combine);
     FIELD(blend_options, fade);
+    FIELD(session_options, cache_size);
+    FIELD(model_write_options, shapes);
+    FIELD(model_write_options, shape_count);
+    FIELD(model_write_options, existing);
+    FIELD(warp_apply_options, align);
+    FIELD(model_shape, name);
+    FIELD(model_shape, deltas);
+    FIELD(model_places, count);
+    FIELD(model_places, vertices);
+    FIELD(model_places, points);
+    FIELD(transfer_options, size);
+    FIELD(transfer_options, landmarks);
+    FIELD(transfer_options, source_landmarks);
+    FIELD(transfer_options, shapes);
+    FIELD(transfer_options, shape_count);
+    FIELD(transfer_options, adapt);
+    FIELD(transfer_options, weights);
+    FIELD(refit_options, size);
+    FIELD(refit_options, rigid);
+    FIELD(animate_options, size);
+    FIELD(animate_options, rest);
+    FIELD(animate_options, rest_frame);
+    FIELD(animate_options, align);
+    FIELD(animate_options, fps);
+    FIELD(animate_options, first);
+    FIELD(animate_options, count);
+    FIELD(animate_options, strength);
+    FIELD(animate_options, weights);
 }
 
 TEST(structs_that_grow_end_without_padding) {
     ENDS_WITH(session_options, cache_size);
-    ENDS_WITH(model_write_options, shape_count);
+    ENDS_WITH(model_write_options, existing);
     ENDS_WITH(warp_options, layers);
     ENDS_WITH(warp_apply_options, align);
     ENDS_WITH(blend_source, strength);
@@ -145,6 +215,28 @@ TEST(functions_keep_their_signatures) {
     FUNCTION(fw_warp_free, void(fw_warp *));
     FUNCTION(fw_warp_apply,
              bool(fw_session *, const fw_warp *, const double *, const fw_warp_apply_options *, double *));
+    FUNCTION(fw_session_set_progress, void(fw_session *, void (*)(void *, const char *), void *));
+    FUNCTION(fw_session_set_strict, void(fw_session *, bool));
+    FUNCTION(fw_model_shape_count, size_t(const fw_model *));
+    FUNCTION(fw_model_shape_name, const char *(const fw_model *, size_t));
+    FUNCTION(fw_model_shape_deltas, bool(fw_session *, const fw_model *, size_t, double *));
+    FUNCTION(fw_model_transfer,
+             fw_result * (fw_session *, const fw_model *, const fw_model *, const fw_transfer_options *));
+    FUNCTION(fw_model_refit, fw_result * (fw_session *, const fw_model *, const fw_model *, const fw_model *,
+                                          const fw_refit_options *));
+    FUNCTION(fw_warp_animate,
+             fw_result * (fw_session *, const fw_warp *, const double *, size_t, const fw_animate_options *));
+    FUNCTION(fw_warp_write_point_cache,
+             bool(fw_session *, const fw_warp *, const double *, size_t, const fw_animate_options *, const char *,
+                  bool (*)(void *, const void *, size_t), void *));
+    FUNCTION(fw_result_write, void *(fw_session *, const fw_result *, const fw_model_write_options *, size_t *));
+    FUNCTION(fw_result_free, void(fw_result *));
+    FUNCTION(fw_result_vertex_count, size_t(const fw_result *));
+    FUNCTION(fw_result_positions, const double *(const fw_result *));
+    FUNCTION(fw_result_shape_count, size_t(const fw_result *));
+    FUNCTION(fw_result_shape_name, const char *(const fw_result *, size_t));
+    FUNCTION(fw_result_shape_deltas, bool(fw_session *, const fw_result *, size_t, double *));
+    FUNCTION(fw_result_finding, bool(const fw_result *, const char *, size_t, double *));
     FUNCTION(fw_blend,
              bool(fw_session *, const fw_model *, const fw_blend_source *, size_t, const fw_blend_options *, double *));
 }

@@ -1,40 +1,13 @@
 #include <pthread.h>
 
 #include "facewarp/facewarp.h"
-#include "library/handles.h"
-#include "support.h"
+#include "library_support.h"
 
 static const double SQUARE[] = {0, 0, 0, 1, 0, 0, 1, 1, 0, 0, 1, 0};
 static const uint32_t CORNERS[] = {0, 1, 2, 3};
 static const uint32_t QUAD[] = {0, 4};
 static const double UP[] = {0, 0, 1};
 
-static void free_session(void *session) {
-    fw_session_free(session);
-}
-
-static void free_model(void *model) {
-    fw_model_free(model);
-}
-
-/* A session that allocates from the test's budget, so that leaks show. */
-static fw_session *open_session(fw_context *ctx, fw_arena *arena, size_t threads) {
-    fw_session_options options = fw_session_defaults();
-    options.workers = threads;
-    fw_session *session = fw_session_create(&options, &ctx->error);
-    EXPECT_OK(session && fw_arena_defer(ctx, arena, free_session, session));
-    session->ctx.budget = ctx->budget;
-    return session;
-}
-
-/* Copies the session's error to where the EXPECT macros look. */
-static bool relay(fw_context *ctx, const fw_session *session, bool succeeded) {
-    ctx->error = *fw_session_error(session);
-    return succeeded;
-}
-
-#define WORKS(call) EXPECT_OK(relay(ctx, session, call))
-#define REFUSED(call, code, words) EXPECT_ERROR(relay(ctx, session, call), FW_ERROR_##code, words)
 #define WITH_A_SQUARE                                                                                                  \
     fw_session *session = open_session(ctx, arena, 1);                                                                 \
     fw_model *square = fw_model_create(session, SQUARE, 4, CORNERS, QUAD, 1);                                          \

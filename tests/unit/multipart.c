@@ -26,7 +26,7 @@ static const struct {
 } GOOD[] = {
     {TYPE, PART("name=\"a\"", "1") PART("name=\"b\"; filename=\"f.obj\"", "v\r\n") END, "a()=1|b(f.obj)=v\r\n|"},
     {"Multipart/Form-Data; Boundary=\"X\"; charset=utf-8", PART("name=a; filename=f; filename*=utf-8''g", "1") END,
-     "a(f)=1|"},
+     "a(g)=1|"},
     {TYPE, "preamble\r\n" PART("name=a", "") "--X--\r\n\r\nepilogue", "a()=|"},
     {TYPE, "--X \ncontent-disposition:form-data;name=a\n\n1\r\n--X--", "a()=1\r|"},
     {TYPE, PART("filename=\"C:\\a;name=b\"; name=\"c\"", "1") END, "c(C:\\a;name=b)=1|"},

@@ -66,6 +66,8 @@ static const scenario SCENARIOS[] = {
     /* Each format written back, written from another, and read for another. */
     {&FW_DEFORM, .parts = {"mesh", "<rigged.json", QUICK_WARP, "as_shape", "lift"}},
     {&FW_DEFORM, .parts = {"mesh", "<rigged.glb", QUICK_WARP}},
+    {&FW_DEFORM, .parts = {"mesh", "<rigged.glb", QUICK_WARP, "as_shape", "smile"}},
+    {&FW_DEFORM, .parts = {"mesh", "<rigged.json", QUICK_WARP, "as_shape", "smile"}},
     {&FW_DEFORM, .parts = {"mesh", "<rigged.gltf", QUICK_WARP, "as_shape", "lift"}},
     {&FW_DEFORM, .parts = {"mesh", "", QUICK_WARP}, .file = "tests/fuzz/corpus/gltf/meshopt.glb"},
     {&FW_DEFORM, .parts = {"mesh", "", QUICK_WARP}, .file = "tests/fuzz/corpus/gltf/draco.glb"},

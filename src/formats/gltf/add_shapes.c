@@ -80,6 +80,29 @@ static void put_names(fw_gltf_job *job, const fw_gltf_instance *instance, const 
             fw_gltf_put(editor, names, NULL, cJSON_CreateString(job->output->added_shapes[s].name));
 }
 
+/* The instance's target that an added shape is a plain copy of, or FW_NONE. */
+static uint32_t copied_target(const fw_gltf_job *job, const fw_gltf_instance *instance, const fw_shape *added) {
+    const fw_mesh_output *output = job->output;
+    size_t own = 0;
+    if (output->positions != output->mesh->positions || output->own_shapes != output->mesh->shapes ||
+        !fw_gltf_is_copy(output, added, &own))
+        return FW_NONE;
+    for (uint32_t t = 0; t < instance->target_count; t++)
+        if (instance->target_shapes[t] == own)
+            return t;
+    return FW_NONE;
+}
+
+/* A copy cites the same accessors, so it keeps the artist's normals and tangents. */
+static void copy_target(fw_gltf_editor *editor, const cJSON *from, cJSON *to) {
+    static const char *const ATTRIBUTES[] = {"POSITION", "NORMAL", "TANGENT"};
+    for (size_t i = 0; i < FW_LENGTH(ATTRIBUTES); i++) {
+        cJSON_DeleteItemFromObjectCaseSensitive(to, ATTRIBUTES[i]);
+        if (fw_gltf_index(from, ATTRIBUTES[i]) != FW_NONE)
+            fw_gltf_put_number(editor, to, ATTRIBUTES[i], fw_gltf_index(from, ATTRIBUTES[i]));
+    }
+}
+
 static bool put_targets(fw_gltf_job *job, size_t index, const uint32_t *slots, const fw_shape *normal_shapes,
                         const fw_gltf_block *block, target *made, cJSON *primitive) {
     fw_gltf_editor *editor = job->editor;
@@ -96,8 +119,17 @@ static bool put_targets(fw_gltf_job *job, size_t index, const uint32_t *slots, c
     cJSON **targets = fw_gltf_items(editor, list, 0);
     uint32_t still = FW_NONE;
     bool has_normals = normal_shapes && fw_gltf_attribute(primitive, "NORMAL") != FW_NONE;
+
+    /* Copies come first, while their targets are as they were. */
+    for (size_t s = 0; !editor->has_failed && s < output->added_shape_count; s++) {
+        uint32_t copied = copied_target(job, &job->scene->instances[index], &output->added_shapes[s]);
+        if (copied != FW_NONE)
+            copy_target(editor, targets[copied], targets[slots[s]]);
+    }
     for (size_t s = 0; !editor->has_failed && s < output->added_shape_count; s++) {
         cJSON *json = targets[slots[s]];
+        if (copied_target(job, &job->scene->instances[index], &output->added_shapes[s]) != FW_NONE && json->child)
+            continue;
         cJSON_DeleteItemFromObjectCaseSensitive(json, "NORMAL");
         cJSON_DeleteItemFromObjectCaseSensitive(json, "TANGENT");
         if (made[s].position == FW_NONE)

@@ -152,6 +152,9 @@ bool fw_vrm_add_expressions(fw_gltf_job *job, uint32_t *const *slots) {
     for (const vrm_version *version = VERSIONS; version < VERSIONS + FW_LENGTH(VERSIONS); version++) {
         cJSON *extension = extension_of(editor->root, version);
         for (size_t s = 0; extension && s < job->output->added_shape_count; s++) {
+            /* No tracker drives a backup. */
+            if (fw_gltf_is_copy(job->output, &job->output->added_shapes[s], &(size_t){0}))
+                continue;
             cJSON *expression = version->expression(editor, extension, job->output->added_shapes[s].name);
             if (!expression || !bind_shape(job, version, slots, s, expression) || !fw_check_running(editor->ctx))
                 return false;

@@ -89,7 +89,8 @@ static bool find_companion(void *self, fw_bytes name, fw_bytes *content) {
         for (size_t i = 0; i < call->request->part_count; i++) {
             const fw_part *part = &call->request->parts[i];
             if (!part->is_text && (fw_is_companion_named(part->name, name, is_exact) ||
-                                   fw_is_companion_named(part->filename, name, is_exact))) {
+                                   fw_is_companion_named(part->filename, name, is_exact) ||
+                                   fw_is_companion_named(part->sent_filename, name, is_exact))) {
                 call->part_is_used[i] = true;
                 *content = part->content;
                 return true;

@@ -1,6 +1,6 @@
-/* The subcommands. Each takes the NULL-terminated arguments after its name, and returns the exit code. */
-#ifndef FW_CLI_COMMANDS_H
-#define FW_CLI_COMMANDS_H
+/* How a subcommand ends. Each takes the NULL-terminated arguments after its name, and returns one of these codes. */
+#ifndef FW_CLI_EXIT_H
+#define FW_CLI_EXIT_H
 
 #include "base/context.h"
 
@@ -15,12 +15,7 @@ typedef enum fw_exit_code {
 /* Prints the context's error, and returns the code. */
 fw_exit_code fw_exit_with_error(const fw_context *ctx, fw_exit_code code);
 
+/* If so, a subcommand prints its help and does nothing else. */
 bool fw_asks_for_help(char **arguments);
-
-fw_exit_code fw_serve_command(char **arguments);
-fw_exit_code fw_health_command(char **arguments);
-
-struct fw_file_command;
-fw_exit_code fw_run_file_command(const struct fw_file_command *command, char **arguments);
 
 #endif
