@@ -1141,6 +1141,7 @@ components:
         - {const: collapsed_node, description: A glTF node has a scale of 0.}
         - {const: connectivity_mismatch, description: A mesh has the base's vertex order but more or fewer faces.}
         - {const: doubtful_landmark, description: The surfaces and the other landmarks contradict a pair.}
+        - {const: doubtful_landmarks, description: Some of the landmarks that were found on a face are guesses.}
         - {const: dropped_data, description: 'The reply''s format cannot hold all that the input had, or an OBJ''s MTL or texture was not sent.'}
         - {const: dropped_markers, description: A marker is missing from every frame and was left out.}
         - {const: expression_kept, description: A VRM has an expression of a new shape's name that does something else.}
@@ -1162,7 +1163,6 @@ components:
         - {const: missing_markers, description: Gaps in the take were filled in.}
         - {const: outside_folder, description: A glTF or OBJ links to a file outside its folder. Only the command line gives this.}
         - {const: overshoot, description: A vertex moves over three times as far as any landmark.}
-        - {const: paired_by_order, description: 'Two lists share only some names, and in another order.'}
         - {const: poor_fit, description: The fitted source stays far from the mesh.}
         - {const: rest_mismatch, description: The rest pose does not resemble the landmarks. Check their order and sides.}
         - {const: sealed_opening, description: The mesh has skin across an opening of the source.}
@@ -1200,7 +1200,7 @@ components:
         - {const: limit_exceeded, description: '413: An input is past a limit.'}
         - {const: unknown_format, description: '415: A file, glTF extension, `format` or `Content-Encoding` is not supported.'}
         - {const: out_of_range, description: '422: An index points past the end of the mesh or take.'}
-        - {const: unknown_name, description: '422: The mesh has no such group or shape.'}
+        - {const: unknown_name, description: '422: The mesh has no such group or shape, or a list lacks a name that pairing needs.'}
         - {const: count_mismatch, description: '422: Lists or meshes that must match differ in length, or meshes in their vertex order.'}
         - {const: conflicting_landmarks, description: '422: Two landmarks in one place have different targets.'}
         - {const: ill_conditioned, description: '422: The landmarks cannot be met. Lower `c` or add `smoothing`.'}

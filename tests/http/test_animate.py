@@ -282,9 +282,9 @@ def test_csv_with_empty_cells_is_json_with_nulls(animate):
 
 def test_names_that_do_not_all_match(animate):
     names = ["other", *NAMES[:0:-1]]
-    reply = animate({"frames": csv_text(names, FRAMES)}, landmarks=NAMED)
+    animate({"frames": csv_text(names, FRAMES)}, landmarks=NAMED).problem(422, '"m0"', "order", code="unknown_name")
+    reply = animate({"frames": csv_text(["other", *NAMES[1:]], FRAMES)}, landmarks=NAMED)
     assert_close(pc2_frames(reply), warped(MOVES))
-    assert '"m0"' in warnings(reply)["paired_by_order"]
     animate({"frames": csv_text(NAMES[1:], FRAMES[:, 1:])}, landmarks=NAMED).problem(422, '"m0"', "11", "12")
 
 

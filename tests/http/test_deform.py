@@ -215,3 +215,13 @@ def test_bytes_do_not_depend_on_the_worker_count(start_server):
     one, three = (start_server("--workers", count).multipart("/v1/deform", parts) for count in (1, 3))
     assert one.ok().body == three.body
     assert_close(one.vertices(), vertices + field(moves, vertices[landmarks], vertices), 1e-8)
+
+
+def test_a_misspelt_name_is_refused_where_the_order_would_pair_wrongly(server):
+    def send(names):
+        landmarks = [{"name": name, "vertex": vertex} for name, vertex in zip("abc", LANDMARKS)]
+        moves = [{"name": name, "position": move} for name, move in zip(names, MOVES)]
+        return server.post("/v1/deform", {"mesh": DOME, "landmarks": landmarks, "displacements": moves})
+
+    send("bax").problem(422, '"c"', "displacements", code="unknown_name")
+    assert send("abx").ok().body == send("abc").body == send("xyz").body

@@ -91,6 +91,14 @@ def test_a_texture_that_is_not_embedded_may_come_as_a_part(server):
     assert PIXEL in server.multipart("/v1/deform", parts | {"skin.png": PIXEL}).ok().body
 
 
+def test_the_command_finds_such_a_texture_beside_the_file(run_facewarp, tmp_path):
+    scene = puppet()
+    next(each for each in scene.objects if each[0] == "Video")[2].pop()
+    (tmp_path / "puppet.fbx").write_bytes(binary(scene.records()))
+    (tmp_path / "skin.png").write_bytes(PIXEL)
+    assert PIXEL in run_facewarp("convert", tmp_path / "puppet.fbx", "--format", "glb", text=False).stdout
+
+
 def test_an_obj_keeps_its_objects_polygons_uvs_and_materials(server):
     fbx = converted(server, OBJ, **{"a.mtl": MTL, "skin.png": PIXEL, "units": "mm"})
     assert get(child(fbx.root, "GlobalSettings"), "UnitScaleFactor") == pytest.approx(0.1)

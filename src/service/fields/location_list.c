@@ -61,7 +61,7 @@ bool fw_drop_unplaced(fw_call *call, fw_location_list *list) {
     return select_items(call, list, kept, count);
 }
 
-/* Rewrites `partner_of` if the names match one to one. */
+/* Rewrites `partner_of` if the names match one to one. Fails if only some do, and in other places. */
 static bool match_names(fw_call *call, const fw_location_list *list, const char *field,
                         const char *const *partner_names, uint32_t *partner_of) {
     FW_SCOPED_ARENA(scratch);
@@ -78,22 +78,24 @@ static bool match_names(fw_call *call, const fw_location_list *list, const char 
     const uint32_t *first = fw_first_equal_names(call->ctx, &scratch, names, 2 * count);
     if (!first)
         return false;
-    size_t matched = 0;
+    const char *lacking = NULL;
     bool is_in_order = true;
     for (size_t i = 0; i < count; i++) {
         uint32_t match = first[count + i];
-        if (match >= count || is_taken[match])
+        if (match >= count || is_taken[match]) {
+            lacking = lacking ? lacking : names[count + i];
             continue;
+        }
         is_taken[match] = true;
         is_in_order = is_in_order && match == i;
-        matched++;
     }
-    if (matched == count)
+    if (!lacking)
         memcpy(partner_of, first + count, count * sizeof *partner_of);
-    else if (!is_in_order)
-        fw_warn(call->ctx, "paired_by_order", "%s and %s share only %zu of %zu names, so they are paired by order",
-                list->path.text, field, matched, count);
-    return true;
+    return !lacking || is_in_order ||
+           fw_fail(call->ctx, FW_ERROR_UNKNOWN_NAME,
+                   "%s has no single point named \"%.60s\" as %s has, and the names that they share contradict their "
+                   "order; mend the name, or leave one list's names out",
+                   field, lacking, list->path.text);
 }
 
 uint32_t *fw_find_partners(fw_call *call, const fw_location_list *list, const char *field, const char *const *names,

@@ -86,7 +86,12 @@ uint32_t *fw_settle_pairing(fw_call *call, const fw_location_list *landmarks, co
                      landmarks->count, reason);
         return NULL;
     }
-    if (!by_name->is_in_order)
-        fw_warn(call->ctx, "paired_by_order", "%s is paired with landmarks by order%s", field, reason);
+    if (!by_name->is_in_order) {
+        fw_set_error(call->ctx, FW_ERROR_UNKNOWN_NAME,
+                     "%s cannot be paired with landmarks by name%s, and the names that they share contradict their "
+                     "order; mend the name, or leave the landmarks' names out",
+                     field, reason);
+        return NULL;
+    }
     return fw_find_partners(call, landmarks, field, NULL, count);
 }
