@@ -662,7 +662,7 @@ components:
           $ref: '#/components/schemas/Strict'
     AnimateRequest:
       type: object
-      required: [mesh, landmarks, frames]
+      required: [mesh, frames]
       additionalProperties: false
       properties:
         mesh:
@@ -670,7 +670,8 @@ components:
           description: The mesh that moves.
         landmarks:
           $ref: '#/components/schemas/Locations'
-          description: 'Where the markers sit on `mesh`: vertex numbers, points, or a landmark file.'
+          description: 'Where the markers sit on `mesh`: vertex numbers, points, or a landmark file. Without them, `frames`
+            is a take of shape weights.'
         kernel:
           $ref: '#/components/schemas/Kernel'
         c:
@@ -709,8 +710,10 @@ components:
           description: 'A factor for each vertex''s motion: a number, a list, groups, a half or strokes.'
         frames:
           $ref: '#/components/schemas/Frames'
-          description: Each frame's marker positions, as JSON, CSV or TRC. Markers pair with landmarks by name if the take
-            has every landmark's name, and otherwise by order. Missing markers and frames get filled in.
+          description: 'Each frame''s marker positions, as JSON, CSV or TRC. Markers pair with landmarks by name if the take
+            has every landmark''s name, and otherwise by order. Missing markers and frames get filled in. Without `landmarks`:
+            weights for the shapes of `mesh`, by name, as Live Link Face''s CSV, a table with a column for each shape, or
+            MediaPipe''s or Audio2Face''s JSON.'
         rest:
           $ref: '#/components/schemas/Rest'
           description: 'The markers'' neutral pose: a frame, counted from 0, or a list of points. Motions are measured from
@@ -719,7 +722,8 @@ components:
           type: number
           minimum: 0.001
           maximum: 100000
-          description: Frames a second, for the formats that hold times. By default the take's rate, or else 30.
+          description: Frames a second, for the formats that hold times. By default the take's rate, or else 30. Shape weights
+            that have times are resampled, and keep their speed.
         first:
           type: integer
           minimum: 0
@@ -840,14 +844,15 @@ components:
         - {type: array, maxItems: 1000, items: {type: string}}
         - {type: string, description: 'One name, or `"@name"` for a part that holds the list.'}
     Frames:
-      description: A missing marker or frame is null.
+      description: A missing marker or frame is null. Without `landmarks`, a take of shape weights.
       oneOf:
         - type: array
           minItems: 1
           maxItems: 1000000
           items:
-            type: [array, 'null']
+            type: [array, object, 'null']
             items: {type: [array, 'null'], minItems: 3, maxItems: 3, items: {type: [number, 'null']}}
+        - {type: object, description: 'Shape weights by columns, under `frames`, or as Audio2Face exports them.'}
         - $ref: '#/components/schemas/PartReference'
     Rest:
       oneOf: [{type: integer, minimum: 0}, {$ref: '#/components/schemas/Locations'}]
@@ -1054,6 +1059,7 @@ components:
         fps: {type: number, description: The animation's frames a second.}
         shape_count: {<<: *natural, description: The morph targets that a GLB animation needed.}
         shape_error: {type: number, description: 'A GLB animation''s largest error at a landmark, as a length.'}
+        idle_columns: {type: array, items: {type: string}, description: The columns of a take that drive no shape.}
         fit_error: {type: number, description: The median distance between the face and the fitted source.}
         gap: {type: number, description: 'For `refit`, the least distance from a vertex of `mesh` to `before`.'}
         existing_shapes: {type: array, items: {type: string}, description: 'New shapes whose names the mesh had already, which `existing` dealt with.'}

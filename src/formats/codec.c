@@ -68,7 +68,6 @@ bool fw_add_outgrown_shapes(fw_context *ctx, fw_arena *arena, fw_mesh_output *ou
         shapes[count + s] = output->added_shapes[s];
     output->added_shapes = shapes;
     output->added_shape_count += count;
-    output->still_shape_count += count;
     return true;
 }
 

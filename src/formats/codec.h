@@ -83,7 +83,6 @@ typedef struct fw_mesh_output {
     const fw_shape *added_shapes;
     size_t added_shape_count;
     const fw_shape_animation *animation; /* may be NULL; it names its shapes */
-    size_t still_shape_count;            /* the first added shapes, which the animation leaves out */
     double metres_per_unit;              /* for a new file of a format that has a unit */
     fw_mat3 to_y_up;                     /* for a new file of a format that has axes */
     fw_number_style position_style;

@@ -14,6 +14,7 @@ const fw_field *fw_find_field(const fw_field *rows, const char *name) {
 
 static void amend(fw_field *field, const fw_field *amendment) {
     assert(field);
+    field->is_required &= !amendment->is_optional;
     field->initial = amendment->initial ? amendment->initial : field->initial;
     field->schema = amendment->schema ? amendment->schema : field->schema;
     field->example = amendment->example ? amendment->example : field->example;

@@ -34,8 +34,9 @@ typedef enum fw_field_kind {
 typedef struct fw_field {
     const char *name;
     fw_field_kind kind;
-    size_t offset; /* of the member in the request */
     bool is_required;
+    bool is_optional;    /* in an amendment: the field is not required after all */
+    size_t offset;       /* of the member in the request */
     double low, high;    /* of a number; for text, of its length, unless both are 0 */
     const char *initial; /* the default as it would be typed. Without one the member is 0, and `help` says the rest */
 

@@ -164,6 +164,8 @@ def test_every_member_of_the_report_is_given_by_some_operation(server):
     replies.append(server.post("/v1/animate", {**json_request("/v1/animate")["example"], "format": "glb"}))
     source = json_request("/v1/transfer")["example"]["source"]
     replies.append(server.post("/v1/transfer", {"mesh": source, "source": source}))
+    shaped = {"vertices": [[0, 0, 0]], "shapes": [{"name": "a", "deltas": [[0, 0, 1]]}]}
+    replies.append(server.post("/v1/animate", {"mesh": shaped, "frames": [{"a": 1}]}))
     members = {name for reply in replies for name in json.loads(reply.ok().headers.get("Facewarp-Report", "{}"))}
     assert members == set(SCHEMAS["Report"]["properties"])
 

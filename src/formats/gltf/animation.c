@@ -135,7 +135,7 @@ static bool add_times(fw_gltf_editor *editor, const fw_shape_animation *animatio
     FW_SCOPED_ARENA(scratch);
     double *times = FW_NEW(editor->ctx, &scratch, double, animation->frame_count);
     for (size_t f = 0; times && f < animation->frame_count; f++) {
-        times[f] = animation->start + (double)f / animation->fps;
+        times[f] = fw_animation_time(animation, f);
         if (!(times[f] >= 0 && times[f] <= FW_MAX_COORDINATE) || (f > 0 && (float)times[f] <= (float)times[f - 1]))
             return fw_fail(editor->ctx, FW_ERROR_INVALID_FIELD,
                            "glTF cannot hold frame %zu at %g s: times must start from 0 and differ as floats", f,
@@ -146,22 +146,45 @@ static bool add_times(fw_gltf_editor *editor, const fw_shape_animation *animatio
     return times != NULL;
 }
 
+static uint32_t column_named(const fw_shape_animation *animation, const char *name) {
+    for (uint32_t k = 0; k < animation->shape_count; k++)
+        if (strcmp(animation->shape_names[k], name) == 0)
+            return k;
+    return FW_NONE;
+}
+
+/* For each of an instance's `width` targets, the animation's column or FW_NONE. True if there is any. */
+static bool find_columns(const fw_gltf_job *job, size_t index, const uint32_t *slots, size_t width, uint32_t *columns) {
+    const fw_mesh_output *output = job->output;
+    const fw_gltf_instance *instance = &job->scene->instances[index];
+    for (size_t t = 0; t < instance->target_count; t++)
+        columns[t] = column_named(output->animation, instance->target_names[t]);
+    for (size_t s = 0; slots && s < output->added_shape_count; s++)
+        columns[slots[s]] = column_named(output->animation, output->added_shapes[s].name);
+    for (size_t t = 0; t < width; t++)
+        if (columns[t] != FW_NONE)
+            return true;
+    return false;
+}
+
 /* A channel sets all of a node's weights, so the targets that are not animated hold their resting ones. */
-static bool add_weights(fw_gltf_job *job, size_t instance, const uint32_t *slots, cJSON *sampler) {
+static bool add_weights(fw_gltf_job *job, size_t instance, const uint32_t *columns, size_t width, cJSON *sampler) {
     FW_SCOPED_ARENA(scratch);
     const fw_shape_animation *animation = job->output->animation;
-    size_t width = job->target_counts[instance], shape_count = job->output->added_shape_count;
     double *rows = FW_NEW(job->editor->ctx, &scratch, double, animation->frame_count *width);
     if (!rows)
         return false;
-    const cJSON *own = fw_gltf_get(job->nodes[job->scene->instances[instance].node], "weights");
-    fw_json resting = {.node = own ? own : fw_gltf_get(job->meshes[instance], "weights")};
-    size_t still = job->output->still_shape_count;
+    const cJSON *node = job->nodes[job->scene->instances[instance].node];
+    const cJSON *own = fw_gltf_get(node, "weights");
+    const cJSON *mesh = cJSON_GetArrayItem(fw_gltf_get(job->editor->root, "meshes"), (int)fw_gltf_index(node, "mesh"));
+    fw_json resting = {.node = own ? own : fw_gltf_get(mesh, "weights")};
     for (size_t f = 0; f < animation->frame_count; f++) {
         FW_JSON_EACH (weight, &resting)
-            rows[f * width + weight.index] = weight.node->valuedouble;
-        for (size_t s = still; s < shape_count; s++)
-            rows[f * width + slots[s]] = animation->weights[f * (shape_count - still) + s - still];
+            if (weight.index < width)
+                rows[f * width + weight.index] = weight.node->valuedouble;
+        for (size_t t = 0; t < width; t++)
+            if (columns[t] != FW_NONE)
+                rows[f * width + t] = animation->weights[f * animation->shape_count + columns[t]];
     }
     fw_gltf_put_number(
         job->editor, sampler, "output",
@@ -169,7 +192,7 @@ static bool add_weights(fw_gltf_job *job, size_t instance, const uint32_t *slots
     return !job->editor->has_failed;
 }
 
-/* One with the same name is emptied and used again, since its shapes have just been replaced. */
+/* One with the same name is emptied and used again. */
 static cJSON *start_animation(fw_gltf_editor *editor, const char *name) {
     cJSON *list = fw_gltf_array(editor, editor->root, "animations"), *animation = NULL;
     cJSON_ArrayForEach (animation, list) {
@@ -199,7 +222,12 @@ bool fw_gltf_add_animation(fw_gltf_job *job, uint32_t *const *slots) {
     cJSON *animation = start_animation(editor, job->output->animation->name);
     size_t count = 0;
     for (size_t i = 0; i < job->scene->instance_count; i++) {
-        if (!slots[i])
+        FW_SCOPED_ARENA(scratch);
+        size_t width = slots[i] ? job->target_counts[i] : job->scene->instances[i].target_count;
+        uint32_t *columns = fw_arena_unset_indices(editor->ctx, &scratch, width);
+        if (!columns || !fw_check_running(editor->ctx))
+            return false;
+        if (!find_columns(job, i, slots[i], width, columns))
             continue;
         cJSON *sampler = fw_gltf_object(editor, fw_gltf_get(animation, "samplers"), NULL);
         fw_gltf_put_number(editor, sampler, "input", times);
@@ -208,7 +236,7 @@ bool fw_gltf_add_animation(fw_gltf_job *job, uint32_t *const *slots) {
         cJSON *target = fw_gltf_object(editor, channel, "target");
         fw_gltf_put_number(editor, target, "node", job->scene->instances[i].node);
         fw_gltf_put(editor, target, "path", cJSON_CreateString("weights"));
-        if (!add_weights(job, i, slots[i], sampler))
+        if (!add_weights(job, i, columns, width, sampler))
             return false;
     }
     return true;

@@ -193,5 +193,6 @@ bool fw_gltf_rewrite(fw_context *ctx, const fw_mesh_output *wanted, fw_buffer *o
     bool moves = output.positions != mesh->positions;
     return (!moves || mesh->joint_count == 0 || fw_gltf_move_joints(&job)) && separate_meshes(&job) &&
            ((!moves && output.own_shapes == mesh->shapes) || fw_gltf_move(&job)) &&
-           (output.added_shape_count == 0 || fw_gltf_add_shapes(&job)) && fw_gltf_save(&editor, output.format, out);
+           ((output.added_shape_count == 0 && !output.animation) || fw_gltf_add_shapes(&job)) &&
+           fw_gltf_save(&editor, output.format, out);
 }

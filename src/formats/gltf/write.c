@@ -207,7 +207,6 @@ bool fw_gltf_write(fw_context *ctx, const fw_mesh_output *output, fw_buffer *out
     for (size_t s = 0; s < mesh->shape_count; s++)
         if (!fw_output_replaces_shape(output, mesh->shapes[s].name))
             shapes[count++] = mesh->shapes[s];
-    shaped.still_shape_count = count;
     for (size_t s = 0; s < output->added_shape_count; s++)
         shapes[count++] = output->added_shapes[s];
     fw_mat3 matrix = to_gltf(output);

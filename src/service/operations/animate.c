@@ -8,8 +8,40 @@
 #include "service/replies/edit.h"
 #include "service/replies/report.h"
 
+static bool decode_weights_over_time(fw_call *call, fw_animate_request *request) {
+    fw_context *ctx = call->op.ctx;
+    const char *const *for_markers =
+        FW_WORDS("rest", "align", "kernel", "c", "layers", "polynomial", "smoothing", "weights");
+    for (; *for_markers; for_markers++)
+        if (fw_json_member(&call->fields, *for_markers).node)
+            return fw_fail(ctx, FW_ERROR_MISSING_FIELD, "landmarks is missing, and %s is only for a take of markers",
+                           *for_markers);
+
+    fw_json frames = fw_json_member(&call->fields, "frames");
+    if (!frames.node)
+        return fw_json_expected(ctx, &frames, "a take of shape weights, or with landmarks one of markers");
+    double fps = request->fps > 0 ? request->fps : FW_DEFAULT_FPS;
+    fw_shape_take *take = FW_NEW(ctx, call->op.arena, fw_shape_take, 1);
+    if (!take)
+        return false;
+    if (fw_is_part_reference(&frames)) {
+        const fw_part *part = fw_referenced_part(call, &frames);
+        if (!part)
+            return false;
+        if (!fw_read_shape_take(ctx, call->op.arena, part->content, fps, take))
+            return fw_fail_within(ctx, "part %s", part->name);
+    } else if (!fw_decode_shape_take(ctx, call->op.arena, &frames, fps, take)) {
+        return false;
+    }
+    request->shape_take = take;
+    request->take_fps = take->fps;
+    return true;
+}
+
 static bool decode_take(fw_call *call, fw_animate_request *request) {
     fw_json value = fw_json_member(&call->fields, "landmarks");
+    if (!value.node)
+        return decode_weights_over_time(call, request);
     fw_location_list landmarks;
     fw_paired_take take;
     if (!fw_decode_locations(call, &value, &(fw_list_rules){.mesh = request->warp.mesh->mesh}, &landmarks) ||
