@@ -30,6 +30,8 @@ def curl_command(method: str, path: str, request_content: Node, reply_content: N
         lines.append("-o result")
     if example := request_content.get("application/json", {}).get("example"):
         lines += ["-H 'Content-Type: application/json'", f"-d {shlex.quote(json_text(example, '  '))}"]
+    elif "application/json" in request_content and method == "post" and path != "/v1/meshes":
+        lines.append("-F mesh=@head.obj")
     elif request_content:
         lines.append("--data-binary @head.obj")
     return " \\\n  ".join(lines)

@@ -18,9 +18,11 @@
 #include "facewarp/model.h"
 #include "facewarp/refit.h"
 #include "facewarp/result.h"
+#include "facewarp/rig.h"
 #include "facewarp/session.h"
 #include "facewarp/transfer.h"
 #include "facewarp/version.h"
 #include "facewarp/warp.h"
+#include "facewarp/wrap.h"
 
 #endif

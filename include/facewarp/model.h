@@ -54,6 +54,7 @@ typedef struct fw_model_places {
     size_t count;
     const uint32_t *vertices;
     const double *points;
+    const char *const *names; /* may be NULL. Standard ones, such as "nose_tip", guide a search for the others */
 } fw_model_places;
 
 typedef struct fw_model_write_options {

@@ -121,6 +121,15 @@ static fw_bone sample_bone(const fw_anatomy *self, fw_box box, double *weights) 
     return fw_bone_sample(weights, skin->node_count);
 }
 
+bool fw_faces_outward(const fw_anatomy *anatomy, size_t node) {
+    fw_vec3 normal = fw_outward_normal(anatomy->pieces, node);
+    fw_vec3 start = fw_add_scaled(anatomy->surface->positions[node], normal, 0.002 * anatomy->size);
+    fw_ray_hit hit = fw_bvh_cast(anatomy->surface->bvh, start, normal);
+    return hit.distance > 0.5 * anatomy->size ||
+           fw_kind_of_node(anatomy->pieces, hit.anchor.vertices[0]) == FW_PIECE_COVERING ||
+           fw_kind_of_node(anatomy->pieces, hit.anchor.vertices[0]) == FW_PIECE_HEADWEAR;
+}
+
 uint32_t fw_eye_of_piece(const fw_anatomy *anatomy, size_t piece) {
     if (!fw_has_face(anatomy) || anatomy->pieces->kinds[piece] != FW_PIECE_SOLID)
         return FW_NONE;
@@ -172,8 +181,18 @@ static bool find_bones(fw_context *ctx, fw_anatomy *self) {
     /* The jaw's size goes by the distance from the eyes to the lips, which is short on a cartoon. */
     fw_vec3 lips = self->mouth_centre;
     double drop = -lips.y;
-    fw_box chin = {fw_vec(-0.3, lips.y - 0.85 * drop, lips.z - 0.45), fw_vec(0.3, lips.y - 0.25 * drop, 1)};
-    fw_box jaw = {fw_vec(-0.6, chin.min.y, lips.z - 0.65), fw_vec(0.6, chin.max.y, 1)};
+    fw_box chin = {fw_vec(-0.25, lips.y - 0.85 * drop, 0), fw_vec(0.25, lips.y - 0.25 * drop, 1)};
+    fw_box jaw = {fw_vec(-0.6, chin.min.y, 0), fw_vec(0.6, chin.max.y, 1)};
+
+    /* A chin may recede, so depths count from its own front. */
+    double front = -INFINITY;
+    for (size_t n = 0; n < self->surface->node_count; n++) {
+        fw_vec3 place = fw_place_of_node(self, n);
+        if (self->on_head[n] > 0 && fabs(place.x) < chin.max.x && place.y < lips.y - 0.4 * drop && place.y > chin.min.y)
+            front = fw_max(front, place.z);
+    }
+    chin.min.z = front - 0.15;
+    jaw.min.z = front - 0.4;
     self->jaw = (fw_jaw){sample_bone(self, chin, weights), sample_bone(self, jaw, weights),
                          fw_from_face(&self->face.frame, fw_vec(0, 0.7 * lips.y, lips.z - 0.9))};
     return true;

@@ -68,6 +68,9 @@ static inline fw_vec3 fw_place_of_anchor(const fw_anatomy *anatomy, const fw_anc
     return fw_to_face(&anatomy->face.frame, fw_anchor_sample(anchor, anatomy->surface->positions));
 }
 
+/* False for skin that looks at more skin, as in a socket, a nostril or the mouth. */
+bool fw_faces_outward(const fw_anatomy *anatomy, size_t node);
+
 /* The side whose eyeball a piece is part of, or FW_NONE. */
 uint32_t fw_eye_of_piece(const fw_anatomy *anatomy, size_t piece);
 

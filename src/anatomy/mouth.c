@@ -145,9 +145,24 @@ static void find_folds(void *argument, size_t begin, size_t end) {
     }
 }
 
+/* The rays miss some corners of a tooth, but most of their neighbours are known. */
+static bool close_gaps_in_teeth(fw_context *ctx, const builder *self) {
+    FW_SCOPED_ARENA(scratch);
+    const fw_surface *surface = self->surface;
+    int *votes = FW_NEW(ctx, &scratch, int, surface->node_count);
+    for (size_t corner = 0; votes && corner < 3 * surface->triangle_count; corner++)
+        for (size_t step = 1; step < 3; step++)
+            votes[surface->triangles[corner]] +=
+                self->mouth[fw_surface_next_node(surface, corner, step)].role == FW_MOUTH_TEETH ? 1 : -1;
+    for (size_t n = 0; votes && n < surface->node_count; n++)
+        if (self->mouth[n].role == FW_MOUTH_LINING && votes[n] >= 0)
+            self->mouth[n].role = FW_MOUTH_TEETH;
+    return votes;
+}
+
 static bool find_welded_teeth(fw_context *ctx, builder *self) {
     size_t count = self->surface->node_count;
-    if (!fw_parallel_for(ctx, count, 512, find_folds, self))
+    if (!fw_parallel_for(ctx, count, 512, find_folds, self) || !close_gaps_in_teeth(ctx, self))
         return false;
     double area = 0;
     for (size_t n = 0; n < count; n++)
@@ -349,7 +364,10 @@ bool fw_find_mouth(fw_context *ctx, fw_arena *arena, fw_anatomy *anatomy) {
     for (size_t p = 0; p < anatomy->pieces->count; p++)
         if (is_mouth_piece(anatomy, p))
             place_loose_piece(&self, p, has_loose_teeth);
-    for (uint32_t n = 0; anatomy->has_welded_teeth && n < count; n++)
+    bool has_loose_tongue = false;
+    for (size_t n = 0; n < count; n++)
+        has_loose_tongue |= self.mouth[n].role == FW_MOUTH_TONGUE;
+    for (uint32_t n = 0; anatomy->has_welded_teeth && !has_loose_tongue && n < count; n++)
         if (is_welded_tongue(&self, n))
             self.mouth[n] = (fw_mouth_node){FW_MOUTH_TONGUE, 1, 1};
     return share_between_jaws(ctx, &self);

@@ -8,8 +8,8 @@
 #include "mesh/laplacian.h"
 
 /* A slit shows and an overlap does not, so shut lids overlap: by this much, and this share of the opening. */
-#define LEAST_OVERLAP 0.005
-#define OVERLAP_SHARE 0.035
+#define LEAST_OVERLAP 0.004
+#define OVERLAP_SHARE 0.02
 /* The thinnest that a lid is pressed: half a millimetre on a person. */
 #define LID_THICKNESS 0.006
 /* Beside the sheet's own stiffness, which is about 1. Firmer rims would pucker between their points. */
@@ -199,21 +199,40 @@ static void meet_gaps(const fw_blink *self, const double gaps[FW_RIM_POINTS], co
     fw_cholesky_solve(self->laplacian.factor, changes);
 }
 
-static void clear_eyeball(const fw_blink *self, const fw_vec3 *motions, fw_vec3 *changes) {
+/* How far the eyeball has moved as a whole, in the face's coordinates. */
+static fw_vec3 shift_of_eyeball(const fw_blink *self, const fw_vec3 *motions) {
     const fw_anatomy *anatomy = self->anatomy;
+    const fw_eyeball *ball = &anatomy->eyeballs[self->side];
+    if (ball->bone.count == 0)
+        return fw_vec(0, 0, 0);
+    fw_pose pose = fw_bone_pose(&ball->bone, anatomy->surface->positions, motions);
+    return fw_to_face(&anatomy->face.frame, fw_add(anatomy->face.frame.origin, fw_pose_motion(&pose, ball->pivot)));
+}
+
+/* How far a probe must come forward to clear the eyeball. That is never more than it has moved. */
+static double measure_lack(const fw_blink *self, const probe *each, const fw_vec3 *motions, fw_vec3 shift) {
+    fw_vec3 place = fw_sub(moved_place(self->anatomy, &each->anchor, motions), shift);
+    double slide = fw_distance(place, fw_place_of_anchor(self->anatomy, &each->anchor));
+    return slide > LID_THICKNESS ? fw_min(eyeball_depth(self, place) + each->clearance - place.z, slide - LID_THICKNESS)
+                                 : 0;
+}
+
+uint32_t fw_find_pierced_lid(const fw_blink *blink, const fw_vec3 *motions) {
+    fw_vec3 shift = shift_of_eyeball(blink, motions);
+    for (const probe *each = blink->probes; each < blink->probes + blink->probe_count; each++)
+        if (measure_lack(blink, each, motions, shift) > 3 * LID_THICKNESS)
+            return fw_heaviest_vertex(&each->anchor);
+    return FW_NONE;
+}
+
+static void clear_eyeball(const fw_blink *self, const fw_vec3 *motions, fw_vec3 *changes) {
     const fw_surface *lids = &self->patch.surface;
-    const fw_bone *ball = &anatomy->eyeballs[self->side].bone;
-    fw_vec3 shift = {0};
-    for (size_t i = 0; i < ball->count; i++)
-        shift = fw_add_scaled(shift, motions[ball->nodes[i]], 1 / (double)ball->count);
-    shift = fw_to_face(&anatomy->face.frame, fw_add(anatomy->face.frame.origin, shift));
+    fw_vec3 shift = shift_of_eyeball(self, motions);
 
     /* A probe that has sunk lifts its whole triangle. */
     memset(changes, 0, lids->node_count * sizeof *changes);
     for (const probe *each = self->probes; each < self->probes + self->probe_count; each++) {
-        fw_vec3 place = fw_sub(moved_place(anatomy, &each->anchor, motions), shift);
-        double slide = fw_distance(place, fw_place_of_anchor(anatomy, &each->anchor));
-        double lift = fw_min(eyeball_depth(self, place) + each->clearance - place.z, slide);
+        double lift = measure_lack(self, each, motions, shift);
         fw_anchor own = fw_patch_anchor(&self->patch, each->anchor);
         for (size_t k = 0; k < 3; k++)
             changes[own.vertices[k]].z = fw_max(changes[own.vertices[k]].z, lift);
@@ -238,9 +257,9 @@ static void add_changes(const fw_blink *self, const fw_vec3 *changes, double sha
 
 bool fw_close_eye(fw_context *ctx, const fw_blink *blink, const fw_closure *wanted, double share, fw_vec3 *motions) {
     FW_SCOPED_ARENA(scratch);
-    share *= fw_ramp(wanted->overall, 0.5, FW_BLINK_CLOSURE);
     if (share == 0)
         return true;
+    double closing = share * fw_ramp(wanted->overall, 0.5, FW_BLINK_CLOSURE);
     fw_vec3 *changes = FW_NEW_UNSET(ctx, &scratch, fw_vec3, blink->patch.surface.node_count);
     if (!changes)
         return false;
@@ -254,11 +273,11 @@ bool fw_close_eye(fw_context *ctx, const fw_blink *blink, const fw_closure *want
         double open = gap_at(&rest, i);
         double gap =
             (1 - shutting) * (1 - wanted->columns[i]) * open - shutting * (LEAST_OVERLAP + OVERLAP_SHARE * open);
-        gaps[i] = gap_at(&now, i) + share * (gap - gap_at(&now, i));
+        gaps[i] = gap_at(&now, i) + closing * (gap - gap_at(&now, i));
     }
 
     /* The rims are springs, so one step falls a little short. */
-    for (size_t step = 0; step < 3; step++) {
+    for (size_t step = 0; closing > 0 && step < 3; step++) {
         meet_gaps(blink, gaps, motions, changes);
         add_changes(blink, changes, 1, motions);
     }

@@ -22,7 +22,10 @@ typedef struct fw_blink fw_blink;
 fw_blink *fw_rig_blink(fw_context *ctx, fw_arena *arena, const fw_anatomy *anatomy, size_t side);
 
 /* Corrects the skin's motions, by `share` of what it takes, so that they close the eye as wanted. A shape that closes
- * less than half of it is left alone. */
+ * less than half of it is only kept clear of the eyeball. */
 bool fw_close_eye(fw_context *ctx, const fw_blink *blink, const fw_closure *wanted, double share, fw_vec3 *motions);
+
+/* A node of the lids that these motions sink into the eyeball, or FW_NONE. */
+uint32_t fw_find_pierced_lid(const fw_blink *blink, const fw_vec3 *motions);
 
 #endif

@@ -3,10 +3,6 @@
 #include "attachments/binding.h"
 #include "attachments/mouth_rig.h"
 
-const char *const FW_PART_RULE_NAMES[] = {
-    [FW_PART_RIGID] = "rigid",         [FW_PART_STILL] = "still", [FW_PART_UPPER_JAW] = "upper_jaw",
-    [FW_PART_LOWER_JAW] = "lower_jaw", [FW_PART_SKIN] = "skin",   NULL};
-
 struct fw_ruled_parts {
     const fw_mesh *mesh;
     const fw_group_rule *rules;
@@ -75,9 +71,10 @@ fw_ruled_parts *fw_prepare_parts(fw_context *ctx, fw_arena *arena, const fw_mesh
         fw_set_error(ctx, FW_ERROR_UNSOLVABLE, "the mesh has no faces with an area, so no part can follow its skin");
     self->anatomy = surface && surface->triangle_count > 0 ? fw_find_anatomy(ctx, arena, surface, NULL, 0) : NULL;
     if (self->anatomy && on_jaw && !fw_has_face(self->anatomy)) {
-        fw_set_error(ctx, FW_ERROR_UNSOLVABLE,
-                     "a group is to go with the %s, but the mesh has no eyes to find its jaws by; use rigid or still",
-                     FW_PART_RULE_NAMES[on_jaw->rule]);
+        fw_set_error(
+            ctx, FW_ERROR_UNSOLVABLE,
+            "a group is to go with the %s jaw, but the mesh has no eyes to find its jaws by; use rigid or still",
+            on_jaw->rule == FW_PART_UPPER_JAW ? "upper" : "lower");
         return NULL;
     }
     return self->anatomy && bind_to_skin(ctx, arena, self) ? self : NULL;

@@ -12,9 +12,6 @@ typedef enum fw_part_rule {
     FW_PART_SKIN /* follows the skin under it, as a beard does */
 } fw_part_rule;
 
-/* Ends with NULL. */
-extern const char *const FW_PART_RULE_NAMES[];
-
 typedef struct fw_group_rule {
     const char *group;
     fw_part_rule rule;

@@ -29,7 +29,7 @@ bool fw_take_places(fw_library_call *call, const fw_model_places *places, const 
     for (size_t i = 0; locations && i < count; i++)
         locations[i] = places->vertices ? fw_anchored_location(mesh->positions, fw_vertex_anchor(places->vertices[i]))
                                         : (fw_location){.position = ((const fw_vec3 *)places->points)[i]};
-    *list = (fw_landmark_list){.field = name, .count = count, .locations = locations};
+    *list = (fw_landmark_list){.field = name, .count = count, .locations = locations, .names = places->names};
     return locations;
 }
 

@@ -39,12 +39,12 @@ static fw_warp *create(fw_session *session, const fw_model *model, fw_model_plac
 
 fw_warp *fw_warp_at_points(fw_session *session, const fw_model *model, const double *landmarks, size_t count,
                            const fw_warp_options *options) {
-    return create(session, model, (fw_model_places){count, NULL, landmarks}, options);
+    return create(session, model, (fw_model_places){.count = count, .points = landmarks}, options);
 }
 
 fw_warp *fw_warp_at_vertices(fw_session *session, const fw_model *model, const uint32_t *landmarks, size_t count,
                              const fw_warp_options *options) {
-    return create(session, model, (fw_model_places){count, landmarks, NULL}, options);
+    return create(session, model, (fw_model_places){.count = count, .vertices = landmarks}, options);
 }
 
 void fw_warp_free(fw_warp *warp) {

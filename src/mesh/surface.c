@@ -189,6 +189,16 @@ bool fw_surface_is_border(const fw_surface *surface, size_t node) {
     return unpaired != 0;
 }
 
+bool fw_anchor_is_on_border(const fw_surface *surface, const fw_anchor *anchor) {
+    bool is_within_triangle = true;
+    for (size_t k = 0; k < 3; k++) {
+        if (anchor->weights[k] > 0 && !fw_surface_is_border(surface, anchor->vertices[k]))
+            return false;
+        is_within_triangle = is_within_triangle && anchor->weights[k] > 0;
+    }
+    return !is_within_triangle;
+}
+
 fw_anchor fw_surface_anchor(const fw_surface *surface, const fw_location *location) {
     if (!location->is_anchored)
         return fw_bvh_closest(surface->bvh, location->position).anchor;

@@ -74,6 +74,9 @@ void fw_surface_close_cracks(const fw_surface *surface, fw_vec3 *motions);
 /* True for a node on an open edge. */
 bool fw_surface_is_border(const fw_surface *surface, size_t node);
 
+/* True for a point of an open edge. */
+bool fw_anchor_is_on_border(const fw_surface *surface, const fw_anchor *anchor);
+
 /* The node `step` corners on from a corner, within its triangle. */
 static inline uint32_t fw_surface_next_node(const fw_surface *surface, size_t corner, size_t step) {
     return surface->triangles[corner - corner % 3 + (corner + step) % 3];

@@ -43,7 +43,14 @@ static inline fw_vec3 fw_pose_point(const fw_pose *pose, fw_vec3 p) {
     return fw_add(pose->to_centre, fw_pose_direction(pose, fw_sub(p, pose->from_centre)));
 }
 
-/* Least squares over `count` pairs. `weights` may be NULL; a pair of weight 0 is not read. */
+static inline fw_pose fw_pose_inverse(const fw_pose *pose) {
+    const fw_vec3 *r = pose->rotation.rows;
+    fw_mat3 back = {{fw_vec(r[0].x, r[1].x, r[2].x), fw_vec(r[0].y, r[1].y, r[2].y), fw_vec(r[0].z, r[1].z, r[2].z)}};
+    return (fw_pose){back, 1 / pose->scale, pose->to_centre, pose->from_centre};
+}
+
+/* Orthogonal Procrustes analysis: least squares over `count` pairs. `weights` may be NULL; a pair of weight 0 is not
+ * read. */
 fw_pose fw_procrustes(const fw_vec3 *from, const fw_vec3 *to, const double *weights, size_t count, bool with_scale);
 
 fw_vec3 fw_centroid(const fw_vec3 *points, size_t count);

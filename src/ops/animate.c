@@ -12,8 +12,9 @@ const fw_field FW_ANIMATE_FIELDS[] = {
     {"landmarks", .is_optional = true,
      .help = "Where the markers sit on `mesh`: vertex numbers, points, or a landmark file. Without them, `frames` is a "
              "take of shape weights."},
-    {"align", .help = "Removes each frame's head motion, as shown by the steadiest markers, and for `similarity` its "
-                      "change of size."},
+    {"align", .initial = "none",
+     .help = "Removes each frame's head motion, as shown by the steadiest markers, and for `similarity` its "
+             "change of size."},
     {"frames", FW_FIELD_DATA, .is_required = true, .schema = "Frames", .example = "take.trc",
      .help = "Each frame's marker positions, as JSON, CSV or TRC. Markers pair with landmarks by name if the take has "
              "every landmark's name, and otherwise by order. Missing markers and frames get filled in. Without "
@@ -55,7 +56,7 @@ static bool turn_markers_into_moves(fw_op *op, const fw_animate_request *request
     const fw_vec3 *landmarks = fw_landmark_positions(op->ctx, &scratch, &request->warp.landmarks);
     fw_marker_settings settings = {.rest = request->rest,
                                    .rest_frame = request->rest_frame,
-                                   .removes_head_motion = request->warp.align != FW_ALIGN_NONE,
+                                   .removes_head_motion = request->warp.align > FW_ALIGN_NONE,
                                    .with_scale = request->warp.align == FW_ALIGN_SIMILARITY};
     return landmarks && fw_markers_to_moves(op->ctx, &request->markers, landmarks, &settings);
 }

@@ -59,5 +59,10 @@ bool fw_op_blend(fw_op *op, const fw_blend_request *request, fw_edit *edit) {
         return false;
     fw_as_setting(fw_note_text(&op->findings, "combine", FW_COMBINE_NAMES[request->combine]));
     fw_as_setting(fw_note_number(&op->findings, "fade", request->fade));
-    return fw_edit_from_motions(op, mesh, motions, request->output.as_shape, edit);
+    if (!fw_edit_from_motions(op, mesh, motions, request->output.as_shape, edit))
+        return false;
+
+    /* Shapes add up, so baking one must leave the offsets of the others. */
+    edit->own_shapes = mesh->shapes;
+    return true;
 }

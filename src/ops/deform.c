@@ -3,6 +3,7 @@
 #include "mesh/motion.h"
 #include "numeric/pose.h"
 #include "ops/checks.h"
+#include "registration/skull_alignment.h"
 
 const fw_field FW_DEFORM_FIELDS[] = {
     {FW_GROUP(fw_deform_request, warp, FW_WARP_FIELDS)},
@@ -17,6 +18,7 @@ const fw_field FW_DEFORM_FIELDS[] = {
     {FW_FIELD(fw_deform_request, reference, MESH), .example = "actor_smile.obj",
      .help = "A mesh of any topology that shows the expression. `targets` may be left out if it has as many vertices "
              "as `mesh` and the landmarks are vertices or points of triangles."},
+    {FW_GROUP(fw_deform_request, parts, FW_PART_FIELDS)},
     {FW_GROUP(fw_deform_request, output, FW_MOTION_OUTPUT_FIELDS)},
     {0},
 };
@@ -37,9 +39,13 @@ static bool find_target(fw_context *ctx, const fw_deform_request *request, size_
     return true;
 }
 
+static bool shows_skull(const fw_deform_request *request) {
+    return request->reference && request->reference->mesh->face_count > 0 && request->warp.mesh->mesh->face_count > 0;
+}
+
 /* One displacement a landmark, after any alignment. */
-static const fw_vec3 *find_moves(fw_context *ctx, fw_arena *arena, const fw_deform_request *request) {
-    const fw_warp_request *warp = &request->warp;
+static const fw_vec3 *find_moves(fw_context *ctx, fw_arena *arena, const fw_deform_request *request,
+                                 const fw_warp_request *warp) {
     if (request->displacements && warp->align == FW_ALIGN_NONE)
         return request->displacements;
 
@@ -58,7 +64,11 @@ static const fw_vec3 *find_moves(fw_context *ctx, fw_arena *arena, const fw_defo
 
     /* Take the pose out of the targets, which leaves the expression. */
     if (warp->align != FW_ALIGN_NONE) {
-        fw_pose pose = fw_procrustes(targets, positions, NULL, count, warp->align == FW_ALIGN_SIMILARITY);
+        bool with_scale = warp->align == FW_ALIGN_SIMILARITY;
+        fw_pose pose = fw_procrustes(targets, positions, NULL, count, with_scale);
+        if (shows_skull(request) && !fw_align_skulls(ctx, warp->mesh->mesh, request->reference->mesh, positions,
+                                                     targets, count, with_scale, &pose))
+            return NULL;
         for (size_t i = 0; i < count; i++)
             targets[i] = fw_pose_point(&pose, targets[i]);
     }
@@ -70,11 +80,14 @@ static const fw_vec3 *find_moves(fw_context *ctx, fw_arena *arena, const fw_defo
 bool fw_op_deform(fw_op *op, const fw_deform_request *request, fw_edit *edit) {
     FW_SCOPED_ARENA(scratch);
     fw_context *ctx = op->ctx;
-    const fw_warp_request *warp = &request->warp;
+    fw_warp_request settled = request->warp;
+    if (settled.align == FW_ALIGN_DEFAULT)
+        settled.align = shows_skull(request) ? FW_ALIGN_RIGID : FW_ALIGN_NONE;
+    const fw_warp_request *warp = &settled;
     const fw_mesh *mesh = warp->mesh->mesh;
     if (request->reference)
         fw_warn_of_far_landmarks(ctx, &request->targets, request->reference->mesh);
-    const fw_vec3 *moves = find_moves(ctx, &scratch, request);
+    const fw_vec3 *moves = find_moves(ctx, &scratch, request, warp);
     const fw_rbf *rbf = moves ? fw_op_factorize(op, warp) : NULL;
     if (!rbf)
         return false;
@@ -91,6 +104,9 @@ bool fw_op_deform(fw_op *op, const fw_deform_request *request, fw_edit *edit) {
         return false;
     fw_warn_of_far_targets(ctx, moves, warp->landmarks.count, mesh);
     fw_review_field(ctx, warp, rbf, moves, field);
+    const fw_ruled_parts *parts = NULL;
+    if (!fw_rule_parts(ctx, &scratch, mesh, &request->parts, &parts) || (parts && !fw_move_parts(ctx, parts, field)))
+        return false;
     fw_scale_motions(field, warp->strength * fw_common_weight(&warp->weights), warp->weights.values,
                      mesh->vertex_count);
     return fw_edit_from_motions(op, mesh, field, request->output.as_shape, edit);

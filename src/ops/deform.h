@@ -3,6 +3,7 @@
 #define FW_OPS_DEFORM_H
 
 #include "ops/output.h"
+#include "ops/parts.h"
 #include "ops/warp.h"
 
 /* The landmarks go by `displacements`, or else to `targets`, or else to their own places on `reference`. */
@@ -11,6 +12,7 @@ typedef struct fw_deform_request {
     const fw_vec3 *displacements;   /* one a landmark; may be NULL */
     fw_landmark_list targets;       /* on `reference` if there is one; may be empty */
     const fw_input_mesh *reference; /* may be NULL */
+    fw_part_names parts;
     fw_output output;
 } fw_deform_request;
 

@@ -36,3 +36,11 @@ fw_finding *fw_note_indices(fw_findings *findings, const char *name, const uint3
 fw_finding *fw_note_names(fw_findings *findings, const char *name, const char *const *names, size_t count) {
     return note(findings, (fw_finding){name, FW_FINDING_NAMES, .count = count, .names = names});
 }
+
+fw_finding *fw_note_flaws(fw_findings *findings, const char *name, const fw_flaw *flaws, size_t count) {
+    return note(findings, (fw_finding){name, FW_FINDING_FLAWS, .count = count, .flaws = flaws});
+}
+
+fw_finding *fw_note_places(fw_findings *findings, const char *name, const fw_place *places, size_t count) {
+    return note(findings, (fw_finding){name, FW_FINDING_PLACES, .count = count, .places = places});
+}

@@ -2,10 +2,10 @@
 
 #include <assert.h>
 
+#include "attachments/reshaped_rig.h"
 #include "base/text.h"
 #include "formats/zip.h"
 #include "mesh/damage.h"
-#include "mesh/follow_shapes.h"
 #include "mesh/motion.h"
 
 /* As many digits as tell any two doubles apart. */
@@ -145,7 +145,7 @@ static bool check_range(fw_context *ctx, const fw_shape *shapes, size_t count) {
 static bool settle_shapes(fw_op *op, const fw_output *output, fw_edit *edit) {
     const fw_mesh *mesh = edit->mesh;
     if (edit->positions && !edit->own_shapes && mesh->shape_count > 0) {
-        edit->own_shapes = fw_follow_shapes(op->ctx, op->arena, mesh, edit->positions);
+        edit->own_shapes = fw_reshape_rig(op->ctx, op->arena, mesh, edit->positions);
         if (!edit->own_shapes)
             return false;
     }

@@ -5,11 +5,22 @@
 #include "mesh/motion.h"
 #include "ops/checks.h"
 #include "ops/transfer_findings.h"
+#include "rig/gaze.h"
 
 /* A result may have this many deltas for each vertex that the limit allows. */
 #define DELTAS_PER_VERTEX 10
 /* A clone is folded if it flips this share of its triangles more than twice the source's share. */
 #define FOLDED_SHARE 0.01
+
+const fw_field FW_CLONING_FIELDS[] = {
+    {FW_FIELD(fw_transfer_request, adapt, NUMBER), .high = 1, .initial = "1", .example = "0",
+     .help = "How far motions follow the local proportions of `mesh`. At 0 they are only rotated and scaled."},
+    {FW_FIELD(fw_transfer_request, weights, WEIGHTS), .example = "'{\"half\": \"+x\", \"width\": 2}'",
+     .help = "A factor for the motion of each vertex of `mesh`: a number, a list, groups, a half or strokes."},
+    {FW_GROUP(fw_transfer_request, parts, FW_PART_FIELDS)},
+    {FW_GROUP(fw_transfer_request, output, FW_SHAPES_OUTPUT_FIELDS)},
+    {0},
+};
 
 const fw_field FW_TRANSFER_FIELDS[] = {
     {FW_FIELD(fw_transfer_request, mesh, MESH), .is_required = true, .example = "other_head.obj",
@@ -17,36 +28,20 @@ const fw_field FW_TRANSFER_FIELDS[] = {
     {FW_FIELD(fw_transfer_request, source, MESH), .is_required = true, .example = "head.obj",
      .help = "The neutral head that has them."},
     {FW_FIELD(fw_transfer_request, landmarks, LANDMARKS), .example = "other_head.landmarks.json",
-     .help = "Places on `mesh`; 15 or more are reliable. Without landmarks, the heads must overlap already."},
+     .help = "Places on `mesh`. They are found if they are left out, and a few with standard names, such as "
+             "`nose_tip`, mend a guess. Others must pair with `source_landmarks`; 15 or more are reliable. Meshes that "
+             "overlap need none."},
     {FW_FIELD(fw_transfer_request, source_landmarks, LANDMARKS), .on = "source", .partner = "landmarks",
      .example = "head.landmarks.json", .help = "The same places on `source`."},
     {FW_FIELD(fw_transfer_request, shapes, SHAPES), .on = "source",
      .example = "smile.obj --shapes '{\"name\": \"wink\", \"mesh\": \"@blink.obj\"}'",
      .help = "Expressions in the topology of `source`, each named after its file. By default, the morph targets of "
              "`source`."},
-    {FW_FIELD(fw_transfer_request, adapt, NUMBER), .high = 1, .initial = "1", .example = "0",
-     .help = "How far motions follow the local proportions of `mesh`. At 0 they are only rotated and scaled."},
-    {FW_FIELD(fw_transfer_request, weights, WEIGHTS), .example = "'{\"half\": \"+x\", \"width\": 2}'",
-     .help = "A factor for the motion of each vertex of `mesh`: a number, a list, groups, a half or strokes."},
-    {FW_GROUP(fw_transfer_request, output, FW_SHAPES_OUTPUT_FIELDS)},
+    {FW_ROWS(FW_CLONING_FIELDS)},
     {"format", .initial = "glb", .schema = "TransferFormat",
      .help = "The result's format. `zip` gives one OBJ for each new shape."},
     {0},
 };
-
-static bool check_landmarks(fw_context *ctx, const fw_transfer_request *request) {
-    size_t count = request->landmarks.count;
-    size_t source_count = request->source_landmarks.count;
-    if ((count == 0) != (source_count == 0))
-        return fw_fail(ctx, FW_ERROR_MISSING_FIELD, "%s is missing; it must be a list of one or more locations",
-                       count == 0 ? "landmarks" : "source_landmarks");
-    if (count != source_count)
-        return fw_fail(ctx, FW_ERROR_COUNT_MISMATCH, "source_landmarks has %zu items, but landmarks has %zu",
-                       source_count, count);
-    fw_warn_of_far_landmarks(ctx, &request->source_landmarks, request->source->mesh);
-    fw_warn_of_far_landmarks(ctx, &request->landmarks, request->mesh->mesh);
-    return true;
-}
 
 static bool list_expressions(fw_context *ctx, fw_arena *arena, const fw_transfer_request *request,
                              fw_expression_list *list) {
@@ -62,34 +57,22 @@ static bool list_expressions(fw_context *ctx, fw_arena *arena, const fw_transfer
 }
 
 static const void *build_correspondence(fw_context *ctx, fw_arena *home, const void *argument) {
-    const fw_transfer_request *request = argument;
-    const fw_marked_mesh meshes[2] = {[FW_SOURCE] = {request->source->mesh, request->source_landmarks.locations},
-                                      [FW_TARGET] = {request->mesh->mesh, request->landmarks.locations}};
-    return fw_find_correspondence(ctx, home, meshes, request->landmarks.count);
+    const fw_pairing *pairing = argument;
+    return fw_find_correspondence(ctx, home, pairing->meshes, pairing->lists[0].count);
 }
 
-static void hash_head(fw_hasher *hasher, const fw_input_mesh *input, const fw_landmark_list *landmarks) {
-    fw_digest geometry = fw_input_mesh_key(input);
-    fw_hasher_add(hasher, &geometry, sizeof geometry);
-    for (size_t i = 0; i < landmarks->count; i++) {
-        const fw_location *landmark = &landmarks->locations[i];
-        fw_hasher_add(hasher, &landmark->position, sizeof landmark->position);
-        fw_hasher_add(hasher, landmark->anchor.vertices, landmark->is_anchored * sizeof landmark->anchor.vertices);
-    }
-}
-
-static const fw_correspondence *find_correspondence(fw_op *op, const fw_transfer_request *request) {
+static const fw_correspondence *find_correspondence(fw_op *op, const fw_pairing *pairing) {
     fw_hasher hasher = fw_hasher_start("correspondence");
-    hash_head(&hasher, request->source, &request->source_landmarks);
-    hash_head(&hasher, request->mesh, &request->landmarks);
+    fw_hash_pairing(&hasher, pairing);
     fw_digest key = fw_hasher_finish(&hasher);
-    return fw_op_solver(op, "correspond", &key, build_correspondence, request);
+    return fw_op_solver(op, "correspond", &key, build_correspondence, pairing);
 }
 
 /* Each array has one item an expression. */
 typedef struct cloning {
     const fw_transfer_request *request;
     const fw_correspondence *map;
+    const fw_ruled_parts *parts; /* may be NULL */
     const fw_expression *expressions;
     fw_arena *arenas;
     fw_shape *shapes;
@@ -119,7 +102,11 @@ static bool clone_shape(fw_context *ctx, void *argument, size_t index) {
 
     /* Carry the expression across, and keep what the weights let through. */
     fw_expression_deltas(&self->expressions[index], source, given);
-    if (!fw_transfer_shape(ctx, self->map, given, self->request->adapt, deltas, &verdict->findings))
+    fw_transfer_settings settings = {.adapt = self->request->adapt};
+    if (self->request->is_rig)
+        fw_gazes_of_shape(name, settings.gazes);
+    if (!fw_transfer_shape(ctx, self->map, given, &settings, deltas, &verdict->findings) ||
+        (self->parts && !fw_move_parts(ctx, self->parts, deltas)))
         return false;
     for (size_t v = 0; v < target->vertex_count; v++)
         deltas[v] = fw_scale(deltas[v], fw_weight_at(&self->request->weights, v));
@@ -135,7 +122,8 @@ static bool clone_shape(fw_context *ctx, void *argument, size_t index) {
         (share > FOLDED_SHARE && !assess(ctx, source, given, &source_damage, &source_share)))
         return false;
     verdict->flipped_triangles = damage.flipped_triangles;
-    verdict->folded = share > FOLDED_SHARE + 2 * source_share ? damage.flipped_vertex : FW_NONE;
+    verdict->findings.vertices[FW_TROUBLE_FOLDED] =
+        share > FOLDED_SHARE + 2 * source_share ? damage.flipped_vertex : FW_NONE;
     return true;
 }
 
@@ -143,16 +131,24 @@ bool fw_op_transfer(fw_op *op, const fw_transfer_request *request, fw_edit *edit
     FW_SCOPED_ARENA(scratch);
     fw_context *ctx = op->ctx;
     fw_expression_list expressions;
-    if (!check_landmarks(ctx, request) || !list_expressions(ctx, &scratch, request, &expressions))
+    const fw_ruled_parts *parts = NULL;
+    fw_pairing pairing = {.inputs = {request->source, request->mesh},
+                          .lists = {request->source_landmarks, request->landmarks},
+                          .fields = {"source_landmarks", "landmarks"},
+                          .prefers_overlap = !request->is_rig,
+                          .needs_faces = request->is_rig};
+    if (!list_expressions(ctx, &scratch, request, &expressions) ||
+        !fw_rule_parts(ctx, &scratch, request->mesh->mesh, &request->parts, &parts) || !fw_op_pair_heads(op, &pairing))
         return false;
-    const fw_correspondence *map = find_correspondence(op, request);
+    const fw_correspondence *map = find_correspondence(op, &pairing);
     if (!map)
-        return false;
+        return fw_fail_for_lack_of_landmarks(ctx, &pairing);
 
     fw_op_stage(op, "transfer");
     size_t count = expressions.count;
     cloning self = {request,
                     map,
+                    parts,
                     expressions.items,
                     fw_op_new_arenas(ctx, op->arena, count),
                     FW_NEW(ctx, op->arena, fw_shape, count),
@@ -162,5 +158,5 @@ bool fw_op_transfer(fw_op *op, const fw_transfer_request *request, fw_edit *edit
 
     *edit = (fw_edit){.mesh = request->mesh->mesh, .shapes = self.shapes, .shape_count = count};
     fw_as_setting(fw_note_number(&op->findings, "adapt", request->adapt));
-    return fw_review_fit(op, map, &request->landmarks) && fw_review_clones(op, self.shapes, self.verdicts, count);
+    return fw_review_fit(op, map, &pairing) && fw_review_clones(op, self.shapes, self.verdicts, count);
 }

@@ -3,17 +3,22 @@
 #define FW_OPS_TRANSFER_H
 
 #include "ops/output.h"
+#include "ops/parts.h"
 
 typedef struct fw_transfer_request {
     const fw_input_mesh *mesh, *source;
-    fw_landmark_list landmarks, source_landmarks; /* both empty for heads that overlap */
+    fw_landmark_list landmarks, source_landmarks; /* may be empty or partial */
     fw_expression_list shapes;                    /* empty for the source's morph targets */
     double adapt;
     fw_weights weights;
+    fw_part_names parts;
     fw_output output;
+    bool is_rig; /* both heads must have a face, and eyeballs turn in the eyeLook shapes */
 } fw_transfer_request;
 
 extern const fw_field FW_TRANSFER_FIELDS[];
+/* Its last rows, which say how shapes are cloned and written. */
+extern const fw_field FW_CLONING_FIELDS[];
 
 /* The edit has a new shape for each expression, and borrows only `mesh`. */
 bool fw_op_transfer(fw_op *op, const fw_transfer_request *request, fw_edit *edit);

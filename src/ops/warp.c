@@ -11,7 +11,7 @@ static const fw_field KERNEL_FIELDS[] = {
     {FW_FIELD(fw_rbf_settings, c, NUMBER), .low = 1 / FW_MAX_COORDINATE, .high = FW_MAX_COORDINATE, .example = "2.5",
      .help = "The kernel's width, in the mesh's units. The default is the mean distance from a landmark to its nearest "
              "neighbour, three times that for `wendland`, and 0.7 of the landmarks' RMS radius for `layered`. For "
-             "`surface` it runs from 0.03 of the root of the skin's area, for one landmark, towards 0.35 of that "
+             "`surface` it runs from 0.03 of the root of the head's area, for one landmark, towards 0.35 of that "
              "radius for many."},
     {FW_FIELD(fw_rbf_settings, layers, INTEGER), .low = 1, .high = FW_MAX_LAYERS, .example = "4",
      .help = "For `layered`. By default, up to 16, until the narrowest fits between the two closest landmarks."},
@@ -29,8 +29,11 @@ const fw_field FW_WARP_FIELDS[] = {
     {"landmarks", FW_FIELD_DATA, .is_required = true, .schema = "Locations", .example = "head.landmarks.json",
      .help = "Places on `mesh`: vertex numbers, points, or a landmark file."},
     {FW_GROUP(fw_warp_request, settings, KERNEL_FIELDS)},
-    {FW_FIELD(fw_warp_request, align, CHOICE), .choices = FW_ALIGN_NAMES, .initial = "none", .example = "rigid",
-     .help = "First fits the targets to the landmarks by rotation and translation, and for `similarity` scale."},
+    {FW_FIELD(fw_warp_request, align, CHOICE), .choices = FW_ALIGN_NAMES, .first_choice = FW_ALIGN_NONE,
+     .example = "rigid",
+     .help = "First takes the pose out of the targets: rotation and translation, and for `similarity` scale. A "
+             "`reference` is brought to `mesh` by the part of the head that stays still. The default is `rigid` for a "
+             "`reference` with faces, and else `none`."},
     {FW_FIELD(fw_warp_request, strength, NUMBER), FW_ANY_NUMBER, .initial = "1", .example = "1.25",
      .help = "Multiplies the whole motion."},
     {FW_FIELD(fw_warp_request, weights, WEIGHTS), .example = "'{\"half\": \"+x\", \"width\": 2}'",
@@ -64,7 +67,7 @@ static void note_settings(fw_findings *findings, const fw_warp_request *warp, co
         fw_as_setting(fw_note_count(findings, "layers", settings->layers));
     fw_as_setting(fw_note_text(findings, "polynomial", FW_POLYNOMIAL_NAMES[settings->polynomial - FW_POLYNOMIAL_NONE]));
     fw_as_setting(fw_note_number(findings, "smoothing", settings->smoothing));
-    fw_as_setting(fw_note_text(findings, "align", FW_ALIGN_NAMES[warp->align]));
+    fw_as_setting(fw_note_text(findings, "align", fw_align_name(warp->align)));
     fw_as_setting(fw_note_number(findings, "strength", warp->strength));
 }
 

@@ -7,12 +7,18 @@
 #include "rbf/warp_plan.h"
 
 typedef enum fw_align {
+    FW_ALIGN_DEFAULT,
     FW_ALIGN_NONE,
     FW_ALIGN_RIGID,
     FW_ALIGN_SIMILARITY
 } fw_align;
 
+/* From FW_ALIGN_NONE on. */
 extern const char *const FW_ALIGN_NAMES[];
+
+static inline const char *fw_align_name(fw_align align) {
+    return FW_ALIGN_NAMES[align > FW_ALIGN_NONE ? align - FW_ALIGN_NONE : 0];
+}
 
 typedef struct fw_warp_request {
     const fw_input_mesh *mesh;

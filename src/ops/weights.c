@@ -34,10 +34,15 @@ static const void *build_growths(fw_context *ctx, fw_arena *home, const void *ar
     return fw_find_growths(ctx, home, painted->surface, painted->mesh);
 }
 
-bool fw_op_spray(fw_op *op, const fw_input_mesh *canvas, const fw_stroke *strokes, size_t count, double *values) {
+bool fw_op_spray(fw_op *op, const fw_input_mesh *canvas, const fw_mesh *rest, const fw_stroke *strokes, size_t count,
+                 double *values) {
     fw_digest key = fw_input_mesh_key(canvas);
     const fw_surface *surface = fw_op_derive(op, "surface", &key, build_surface, canvas->mesh);
-    const fw_growths *growths =
-        surface ? fw_op_derive(op, "growths", &key, build_growths, &(painted_mesh){surface, canvas->mesh}) : NULL;
+    if (rest != canvas->mesh && rest->face_count > 0) {
+        const fw_digest both[2] = {key, fw_mesh_digest(rest)};
+        key = fw_digest_of((fw_bytes){(const char *)both, sizeof both});
+    }
+    painted_mesh painted = {surface, rest->face_count > 0 ? rest : canvas->mesh};
+    const fw_growths *growths = surface ? fw_op_derive(op, "growths", &key, build_growths, &painted) : NULL;
     return growths && fw_spray(op->ctx, surface, growths, strokes, count, values);
 }

@@ -269,7 +269,7 @@ fw_rbf *fw_rbf_factorize_on_surface(fw_context *ctx, fw_arena *arena, const fw_f
         fw_set_error(ctx, FW_ERROR_UNSOLVABLE,
                      "landmark %u shares its triangle with too many others: the surface kernel meets three in a "
                      "triangle and two on an edge; remove some, or use smoothing, a finer mesh or the layered kernel",
-                     fw_landmark_number(landmarks->numbers, rbf->landmark_of_centre[crowded]));
+                     fw_cited_number(landmarks->numbers, rbf->landmark_of_centre[crowded]));
         return NULL;
     }
     fw_rbf_settings chosen = *settings;

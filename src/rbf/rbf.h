@@ -48,7 +48,7 @@ typedef struct fw_landmark_set {
     const uint32_t *numbers; /* what messages call them; NULL for their indices */
 } fw_landmark_set;
 
-static inline uint32_t fw_landmark_number(const uint32_t *numbers, uint32_t landmark) {
+static inline uint32_t fw_cited_number(const uint32_t *numbers, uint32_t landmark) {
     return numbers ? numbers[landmark] : landmark;
 }
 

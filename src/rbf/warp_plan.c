@@ -150,7 +150,7 @@ static void warn_of_parting(fw_context *ctx, const fw_warp_outcome *outcome) {
         fw_warn(ctx, "landmarks_pulled_apart",
                 "landmarks %u and %u end up %.0f times as far apart, and the %s kernel drags along what lies near "
                 "them; the surface kernel lets lips and eyelids part",
-                fw_landmark_number(outcome->numbers, pair[0]), fw_landmark_number(outcome->numbers, pair[1]), widest,
+                fw_cited_number(outcome->numbers, pair[0]), fw_cited_number(outcome->numbers, pair[1]), widest,
                 FW_KERNEL_NAMES[rbf->settings.kernel]);
 }
 

@@ -10,8 +10,6 @@
 /* In eye spans: eyes that the landmarks put farther from where they were found are none. */
 #define EYE_TOLERANCE 0.3
 
-static const char *const NAMES[] = {"source", "mesh"};
-
 typedef struct preparation {
     const fw_marked_mesh *meshes;
     size_t landmark_count;
@@ -31,8 +29,8 @@ static bool survey(fw_context *ctx, void *argument, size_t side) {
     for (size_t n = 0; n < head->surface->node_count; n++)
         area += head->surface->areas[n];
     if (area == 0)
-        return fw_fail(ctx, FW_ERROR_UNSOLVABLE, "%s has no faces with any area; a transfer needs its surface",
-                       NAMES[side]);
+        return fw_fail(ctx, FW_ERROR_UNSOLVABLE, "%s has no faces with any area; its surface is needed",
+                       self->meshes[side].name);
     head->anatomy = self->anatomies[side] =
         fw_begin_anatomy(ctx, self->arenas[side], head->surface, marked->landmarks, self->landmark_count);
     head->pieces = head->anatomy ? head->anatomy->pieces : NULL;
@@ -70,7 +68,8 @@ static bool frame_by_landmarks(fw_context *ctx, const preparation *self) {
             points[side][i] = self->meshes[side].landmarks[i].position;
         if (fw_terms_for(FW_POLYNOMIAL_AFFINE, points[side], count).count < 3)
             return fw_fail(ctx, FW_ERROR_UNSOLVABLE,
-                           "the landmarks on %s lie on one line; spread 15 or more over the face", NAMES[side]);
+                           "the landmarks on %s lie on one line; spread 15 or more over the face",
+                           self->meshes[side].name);
     }
     double radius = fw_rms_radius(points[FW_TARGET], count);
     fw_pose pose = fw_procrustes(points[FW_SOURCE], points[FW_TARGET], NULL, count, true);
@@ -157,10 +156,15 @@ static bool enter_frame(fw_context *ctx, void *argument, size_t side) {
     fw_head *head = self->heads[side];
     head->positions = FW_NEW_UNSET(ctx, self->arenas[side], fw_vec3, head->surface->node_count);
     head->lip_sides = FW_NEW(ctx, self->arenas[side], float, head->surface->node_count);
-    if (!head->positions || !head->lip_sides || !fw_complete_anatomy(ctx, self->arenas[side], self->anatomies[side]))
+    head->is_left_out = FW_NEW(ctx, self->arenas[side], bool, head->surface->node_count);
+    if (!head->positions || !head->lip_sides || !head->is_left_out ||
+        !fw_complete_anatomy(ctx, self->arenas[side], self->anatomies[side]))
         return false;
-    for (size_t n = 0; n < head->surface->node_count; n++)
+    const double *weights = self->meshes[side].weights;
+    for (size_t n = 0; n < head->surface->node_count; n++) {
         head->positions[n] = fw_pose_point(&head->to_frame, head->surface->positions[n]);
+        head->is_left_out[n] = weights && weights[head->surface->vertex_of_node[n]] <= 0;
+    }
     head->focus = fw_has_face(head->anatomy) && are_landmarks_on_head(self, side) ? head->anatomy->on_head : NULL;
     return fw_laplacian_create_even(ctx, self->arenas[side], head->surface,
                                     FW_HEAD_SMOOTHING_LENGTH / head->to_frame.scale, &head->laplacian);

@@ -13,6 +13,9 @@
 typedef struct fw_marked_mesh {
     const fw_mesh *mesh;
     const fw_location *landmarks;
+    const char *name;      /* for messages */
+    const bool *is_found;  /* for each landmark: true if nobody gave it, so that it is less certain; may be NULL */
+    const double *weights; /* for each vertex: at 0 it takes no part in the fit; may be NULL */
 } fw_marked_mesh;
 
 typedef struct fw_head {
@@ -20,6 +23,7 @@ typedef struct fw_head {
     const fw_surface *surface;
     const fw_pieces *pieces;
     const float *focus; /* for each node, how much its fit matters: 0 on the body of a face; NULL if all do */
+    bool *is_left_out;  /* for each node: its weight is 0 */
     float *lip_sides; /* for each node: −1 at the upper lip, 1 at the lower, 0 elsewhere or unless both heads know */
     fw_pose to_frame;
     fw_vec3 *positions;              /* one a node */

@@ -17,6 +17,9 @@ typedef struct round_plan {
     double tolerance; /* matches that are much farther off than this count for little */
 } round_plan;
 
+/* Stiff and tolerant at first, so that whole features move, then ever looser and stricter, as in Amberg, Romdhani and
+ * Vetter, "Optimal step nonrigid ICP algorithms for surface registration" (2007). The variance falls about threefold a
+ * round, the tolerance ends at a millimetre, and the samples grow as the cubic cost of a round allows. */
 static const round_plan ROUNDS[] = {{150, 1, 0.2},      {200, 0.3, 0.12},    {250, 0.1, 0.08},  {300, 0.03, 0.05},
                                     {400, 0.01, 0.035}, {500, 0.004, 0.025}, {600, 0.002, 0.02}};
 
@@ -48,16 +51,6 @@ static fw_constraint constrain(const fit *self, const fw_anchor *anchor, fw_vec3
     return (fw_constraint){fw_anchor_sample(anchor, self->sites), direction, amount, variance};
 }
 
-static bool is_on_border(const fw_surface *surface, const fw_anchor *anchor) {
-    bool is_within_triangle = true;
-    for (size_t k = 0; k < 3; k++) {
-        if (anchor->weights[k] > 0 && !fw_surface_is_border(surface, anchor->vertices[k]))
-            return false;
-        is_within_triangle = is_within_triangle && anchor->weights[k] > 0;
-    }
-    return !is_within_triangle;
-}
-
 /* Matches a node of either head with the other head, and trusts the match as far as the way back returns to it. The
  * variance is infinite if there is no match. */
 static fw_constraint match_sample(const fit *self, size_t side, uint32_t node) {
@@ -69,7 +62,7 @@ static fw_constraint match_sample(const fit *self, size_t side, uint32_t node) {
     fw_match match = fw_match_descriptor(other, &here, 4 * tolerance, FW_NONE);
     /* A match on the border usually means that the other mesh ends sooner. */
     if (match.triangle == FW_NONE ||
-        (is_on_border(other->surface, &match.anchor) && !fw_surface_is_border(own->surface, node)))
+        (fw_anchor_is_on_border(other->surface, &match.anchor) && !fw_surface_is_border(own->surface, node)))
         return (fw_constraint){.variance = INFINITY};
     fw_descriptor there = fw_describe_anchor(other, &match.anchor);
     fw_match back = fw_match_descriptor(own, &there, 5 * tolerance, FW_NONE);
@@ -83,6 +76,8 @@ static fw_constraint match_sample(const fit *self, size_t side, uint32_t node) {
     fw_vec3 normal = fw_normalize(fw_add(here.normal, there.normal));
     fw_vec3 direction = fw_normalize(fw_add_scaled(gap, normal, copysign(2 * tolerance, fw_dot(gap, normal))));
     fw_anchor anchor = side == FW_SOURCE ? fw_vertex_anchor(node) : match.anchor;
+    if (self->head->is_left_out[fw_heaviest_vertex(&anchor)])
+        return (fw_constraint){.variance = INFINITY};
     return constrain(self, &anchor, side == FW_SOURCE ? there.position : here.position, direction,
                      self->plan->variance * doubt * doubt);
 }
@@ -105,7 +100,7 @@ static size_t add_pins(const fit *self, fw_constraint *out) {
     for (size_t i = 0; i < pins->count; i++) {
         double miss =
             self->plan ? fw_distance(fw_anchor_sample(&pins->anchors[i], self->positions), pins->goals[i]) : 0;
-        double variance = FW_PIN_VARIANCE * (1 + miss * miss / (PIN_TOLERANCE * PIN_TOLERANCE));
+        double variance = pins->variances[i] * (1 + miss * miss / (PIN_TOLERANCE * PIN_TOLERANCE));
         for (size_t k = 0; k < 3; k++)
             *out++ = constrain(self, &pins->anchors[i], pins->goals[i], axes.rows[k], variance);
     }

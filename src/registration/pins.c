@@ -53,6 +53,10 @@ bool fw_choose_pins(fw_context *ctx, const fw_head *source, const fw_head *targe
         motions[k] =
             fw_sub(fw_pose_point(&target->to_frame, to->position), fw_pose_point(&source->to_frame, from->position));
         pins->goals[k] = fw_add(sites[k], motions[k]);
+        pins->variances[k] = FW_PIN_VARIANCE;
+        for (size_t side = 0; side < 2; side++)
+            if (meshes[side].is_found && meshes[side].is_found[chosen[k]])
+                pins->variances[k] = FW_FOUND_PIN_VARIANCE;
     }
     bool is_stray[FW_MAX_PINS];
     if (!fw_gaussian_process_find_strays(ctx, sites, motions, count, FW_PIN_VARIANCE, is_stray))
@@ -61,6 +65,7 @@ bool fw_choose_pins(fw_context *ctx, const fw_head *source, const fw_head *targe
     for (size_t k = 0; k < count; k++) {
         pins->anchors[pins->count] = pins->anchors[k];
         pins->goals[pins->count] = pins->goals[k];
+        pins->variances[pins->count] = pins->variances[k];
         pins->target_nodes[pins->count] = pins->target_nodes[k];
         pins->count += !is_stray[k];
     }

@@ -6,6 +6,8 @@
 
 /* A click is good to a millimetre or two. On the scale of fw_constraint. */
 #define FW_PIN_VARIANCE 0.01
+/* A point that was found is good to three times that. */
+#define FW_FOUND_PIN_VARIANCE 0.1
 
 /* More pins than this add time and no accuracy. */
 #define FW_MAX_PINS 200
@@ -18,6 +20,7 @@ typedef struct fw_pins {
     size_t count;
     fw_anchor anchors[FW_MAX_PINS]; /* on the source's skin, in nodes */
     fw_vec3 goals[FW_MAX_PINS];
+    double variances[FW_MAX_PINS];
     uint32_t target_nodes[FW_MAX_PINS]; /* the skin's nearest to each goal */
 
     /* Rims that both heads have pin only the height, since a point may lie anywhere along one. */

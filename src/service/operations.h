@@ -6,9 +6,11 @@
 
 /* A row makes an operation both the route POST /v1/NAME and the command `facewarp NAME`. */
 #define FW_OPERATIONS(X)                                                                                               \
+    X(FW_RIG, "rig")                                                                                                   \
     X(FW_DEFORM, "deform")                                                                                             \
     X(FW_BLEND, "blend")                                                                                               \
     X(FW_TRANSFER, "transfer")                                                                                         \
+    X(FW_WRAP, "wrap")                                                                                                 \
     X(FW_REFIT, "refit")                                                                                               \
     X(FW_WEIGHTS, "weights")                                                                                           \
     X(FW_ANIMATE, "animate")

@@ -142,12 +142,8 @@ static bool is_orphan(const search *self, size_t piece) {
     const fw_correspondence *map = self->map;
     const fw_pieces *pieces = map->target.pieces;
     fw_piece_kind kind = pieces->kinds[piece];
-    if (kind == FW_PIECE_SKIN)
+    if (kind == FW_PIECE_SKIN || (kind == FW_PIECE_SOLID && self->poses_features))
         return false;
-    if (kind == FW_PIECE_SOLID && self->poses_features) {
-        uint32_t side = fw_eye_of_piece(map->target.anatomy, piece);
-        return side != FW_NONE && map->source.anatomy->eyeballs[side].bone.count == 0;
-    }
     double mean = 0;
     for (size_t i = 0; i < fw_piece_size(pieces, piece); i++)
         mean += sqrt(self->matches[fw_piece_nodes(pieces, piece)[i]].cost) / (double)fw_piece_size(pieces, piece);

@@ -2,6 +2,7 @@
 
 #include "attachments/binding.h"
 #include "attachments/blink.h"
+#include "attachments/cheeks.h"
 #include "attachments/mouth_rig.h"
 #include "numeric/matrix.h"
 
@@ -11,13 +12,16 @@
 /* In the unit of a transfer: a match in the mouth is good within the first distance, and worthless at the second. */
 #define GOOD_MATCH 0.04
 #define BAD_MATCH 0.08
+/* An eyeball that turns less, in radians, was not meant to. */
+#define LEAST_TURN 0.02
 /* Motions below this share of an eye span are a fit's rounding. */
 #define STILLNESS 1e-9
 
 struct fw_features {
     const fw_correspondence *map;
     const fw_mouth_rig *mouth;
-    const fw_blink *blinks[2];         /* NULL for an eye with no rims */
+    const fw_blink *blinks[2]; /* NULL for an eye with no rims */
+    const fw_cheeks *cheeks;
     const fw_binding *twins;           /* lashes that the source has too */
     uint32_t mouth_node, eye_nodes[2]; /* of the skin, whose proportions stand for those of the whole feature */
 };
@@ -70,9 +74,10 @@ fw_features *fw_rig_features(fw_context *ctx, fw_arena *arena, const fw_correspo
             return NULL;
     }
     self->mouth = fw_rig_mouth(ctx, arena, anatomy, is_in_mouth, trusts);
-    self->twins = self->mouth ? fw_bind(ctx, arena, anatomy->surface, anatomy->pieces->skin,
-                                        &(fw_binding_options){.is_bound = is_twin, .growth_size = INFINITY})
-                              : NULL;
+    self->cheeks = self->mouth ? fw_find_cheeks(ctx, arena, anatomy) : NULL;
+    self->twins = self->cheeks ? fw_bind(ctx, arena, anatomy->surface, anatomy->pieces->skin,
+                                         &(fw_binding_options){.is_bound = is_twin, .growth_size = INFINITY})
+                               : NULL;
     return self->twins ? self : NULL;
 }
 
@@ -132,46 +137,61 @@ static fw_pose slide_instead(const fw_anatomy *anatomy, size_t side, const fw_po
     return (fw_pose){.rotation = fw_mat3_identity(), .scale = 1, .to_centre = shift};
 }
 
-static void pose_eyeball(const fw_features *self, size_t side, const fw_vec3 *source_motions, double adapt,
-                         fw_vec3 *motions) {
+/* The turn about a pivot that brings the gaze there from straight ahead. */
+static fw_pose look_toward(const fw_anatomy *anatomy, fw_vec3 direction, fw_vec3 pivot, fw_vec3 shift) {
+    fw_mat3 covariance = {0};
+    fw_mat3_add_outer(&covariance, anatomy->face.frame.forward, fw_normalize(direction));
+    return (fw_pose){fw_best_rotation(&covariance), 1, pivot, fw_add(pivot, shift)};
+}
+
+static fw_pose find_eyeball_pose(const fw_features *self, size_t side, const fw_vec3 *source_motions, double adapt,
+                                 fw_vec3 gaze) {
     const fw_correspondence *map = self->map;
+    const fw_anatomy *source = map->source.anatomy;
     const fw_anatomy *target = map->target.anatomy;
-    const fw_eyeball *from = &map->source.anatomy->eyeballs[side];
+    const fw_eyeball *from = &source->eyeballs[side];
     const fw_eyeball *to = &target->eyeballs[side];
-    if (from->bone.count == 0 || to->bone.count == 0)
-        return;
-    fw_pose pose = fw_bone_pose(&from->bone, map->source.surface->positions, source_motions);
-    pose = carry_pose(map, &pose, (fw_vec3[]){from->pivot, to->pivot}, self->eye_nodes[side], adapt);
+    const fw_face_frame *frame = &target->face.frame;
 
-    /* And the slide of a flat iris is a ball's turn. */
-    if (!from->is_round && to->is_round) {
-        fw_vec3 forward = target->face.frame.forward;
-        fw_vec3 gaze =
-            fw_normalize(fw_add_scaled(fw_pose_motion(&pose, to->pivot), forward, EYE_RADIUS * target->size));
-        fw_mat3 covariance = {0};
-        fw_mat3_add_outer(&covariance, forward, gaze);
-        if (!fw_is_zero(fw_pose_motion(&pose, to->pivot)))
-            pose = (fw_pose){fw_best_rotation(&covariance), 1, to->pivot, to->pivot};
-    } else if (from->is_round && !to->is_round && !fw_is_zero(pose.from_centre)) {
-        pose = slide_instead(target, side, &pose);
-    }
+    /* A source with no eyeballs has them where they would be, on its skull. */
+    bool has_own = from->bone.count > 0;
+    fw_vec3 pivots[2] = {
+        has_own ? from->pivot : fw_from_face(&source->face.frame, fw_vec(fw_eye_x(side), 0, -EYE_RADIUS)), to->pivot};
+    fw_pose pose = fw_bone_pose(has_own ? &from->bone : &source->skull, source->surface->positions, source_motions);
+    pose = carry_pose(map, &pose, pivots, self->eye_nodes[side], adapt);
+    fw_vec3 shift = fw_pose_motion(&pose, to->pivot);
+    bool is_turned = fw_distance(fw_mat3_apply(&pose.rotation, frame->forward), frame->forward) > LEAST_TURN;
+    bool is_slid = has_own && !from->is_round && !fw_is_zero(shift);
 
-    for (size_t p = 0; p < target->pieces->count; p++) {
-        const uint32_t *nodes = fw_piece_nodes(target->pieces, p);
-        for (size_t i = 0; fw_eye_of_piece(target, p) == side && i < fw_piece_size(target->pieces, p); i++)
-            motions[nodes[i]] = fw_pose_motion(&pose, target->surface->positions[nodes[i]]);
+    /* The slide of a flat iris is a ball's turn, and the other way round. */
+    if (is_slid)
+        return to->is_round ? look_toward(target, fw_add_scaled(shift, frame->forward, EYE_RADIUS * frame->span),
+                                          to->pivot, fw_vec(0, 0, 0))
+                            : pose;
+    if (!is_turned && !fw_is_zero(gaze))
+        pose = look_toward(target, fw_face_direction(frame, fw_vec(tan(gaze.x), tan(gaze.y), 1)), to->pivot, shift);
+    return to->is_round || !(is_turned || !fw_is_zero(gaze)) ? pose : slide_instead(target, side, &pose);
+}
+
+static void pose_eyeball(const fw_anatomy *anatomy, size_t side, fw_pose pose, fw_vec3 *motions) {
+    for (size_t p = 0; p < anatomy->pieces->count; p++) {
+        const uint32_t *nodes = fw_piece_nodes(anatomy->pieces, p);
+        for (size_t i = 0; fw_eye_of_piece(anatomy, p) == side && i < fw_piece_size(anatomy->pieces, p); i++)
+            motions[nodes[i]] = fw_pose_motion(&pose, anatomy->surface->positions[nodes[i]]);
     }
 }
 
 bool fw_pose_features(fw_context *ctx, const fw_features *features, const fw_vec3 *source_motions, double adapt,
-                      fw_vec3 *motions, uint32_t *shut_node) {
+                      const fw_vec3 gazes[2], fw_vec3 *motions) {
     FW_SCOPED_ARENA(scratch);
     const fw_correspondence *map = features->map;
     fw_vec3 *changes = FW_NEW_UNSET(ctx, &scratch, fw_vec3, map->node_count);
     if (!changes || !pose_mouth(ctx, features, source_motions, adapt, motions))
         return false;
     for (size_t side = 0; side < 2; side++)
-        pose_eyeball(features, side, source_motions, adapt, motions);
+        if (map->target.anatomy->eyeballs[side].bone.count > 0)
+            pose_eyeball(map->target.anatomy, side,
+                         find_eyeball_pose(features, side, source_motions, adapt, gazes[side]), motions);
 
     /* The lids, over the eyeballs as they now lie. */
     memcpy(changes, motions, map->node_count * sizeof *changes);
@@ -180,8 +200,6 @@ bool fw_pose_features(fw_context *ctx, const fw_features *features, const fw_vec
         fw_closure closure = fw_measure_closure(map->source.anatomy, side, source_motions);
         if (features->blinks[side] && !fw_close_eye(ctx, features->blinks[side], &closure, adapt, motions))
             return false;
-        if (!features->blinks[side] && closure.overall > FW_BLINK_CLOSURE)
-            *shut_node = features->eye_nodes[side];
     }
 
     /* Lashes that have the source's motion take what the lids have gained on it. */
@@ -192,4 +210,21 @@ bool fw_pose_features(fw_context *ctx, const fw_features *features, const fw_vec
     for (size_t i = 0; i < twins.count; i++)
         motions[twins.nodes[i]] = fw_add(motions[twins.nodes[i]], changes[twins.nodes[i]]);
     return true;
+}
+
+void fw_review_features(const fw_features *features, const fw_vec3 *source_motions, const fw_vec3 *motions,
+                        uint32_t troubles[FW_TROUBLE_COUNT]) {
+    const fw_correspondence *map = features->map;
+    for (size_t side = 0; side < 2; side++) {
+        double wanted = fw_measure_closure(map->source.anatomy, side, source_motions).overall;
+        const fw_blink *blink = features->blinks[side];
+        if (!blink && wanted > FW_BLINK_CLOSURE)
+            troubles[FW_TROUBLE_SHUT] = features->eye_nodes[side];
+        if (blink && wanted > 0.9 && fw_measure_closure(map->target.anatomy, side, motions).overall < 0.9 * wanted)
+            troubles[FW_TROUBLE_OPEN_LID] =
+                fw_heaviest_vertex(&map->target.anatomy->eyes[side].upper[FW_RIM_POINTS / 2]);
+        if (blink && troubles[FW_TROUBLE_EYEBALL] == FW_NONE)
+            troubles[FW_TROUBLE_EYEBALL] = fw_find_pierced_lid(blink, motions);
+    }
+    troubles[FW_TROUBLE_TEETH] = fw_find_pierced_cheek(features->cheeks, motions);
 }

@@ -7,10 +7,41 @@
 /* Skins are one if this share of either lies within a third of a millimetre of the other. */
 #define COINCIDENT_SHARE 0.8
 #define COINCIDENT_GAP 0.005
+/* Meshes overlap if this share of either lies within this share of the smaller's size of the other. Two people in one
+ * place come nowhere near that. */
+#define OVERLAP_SHARE 0.25
+#define OVERLAP_GAP 1e-4
 
 enum {
     GAP_SAMPLES = 200
 };
+
+static bool check_lying_on(fw_context *ctx, const fw_mesh *mesh, const fw_mesh *other, double gap, bool *lies_on) {
+    FW_SCOPED_ARENA(scratch);
+    fw_vec3 points[GAP_SAMPLES];
+    size_t count = 0;
+    size_t sampled = 0;
+    for (size_t v = 0; v < mesh->vertex_count; v += fw_divide_up(mesh->vertex_count, GAP_SAMPLES), sampled++)
+        if (fw_box_distance2(&other->bounds, mesh->positions[v]) <= gap * gap)
+            points[count++] = mesh->positions[v];
+    if ((double)count < OVERLAP_SHARE * (double)sampled || other->face_count == 0)
+        return true;
+
+    const uint32_t *triangles = fw_mesh_triangles(ctx, &scratch, other);
+    const fw_bvh *bvh =
+        triangles ? fw_bvh_build(ctx, &scratch, other->positions, triangles, fw_mesh_triangle_count(other)) : NULL;
+    size_t near = 0;
+    for (size_t i = 0; bvh && i < count; i++)
+        near += fw_bvh_search(bvh, &(fw_query){.point = points[i], .max_cost = gap * gap}).triangle != FW_NONE;
+    *lies_on = (double)near >= OVERLAP_SHARE * (double)sampled;
+    return bvh;
+}
+
+bool fw_check_overlap(fw_context *ctx, const fw_mesh *a, const fw_mesh *b, bool *overlap) {
+    double gap = OVERLAP_GAP * fw_min(fw_box_diagonal(a->bounds), fw_box_diagonal(b->bounds));
+    *overlap = false;
+    return check_lying_on(ctx, b, a, gap, overlap) && (*overlap || check_lying_on(ctx, a, b, gap, overlap));
+}
 
 bool fw_measure_gap(fw_context *ctx, const fw_described_surface *from, const fw_described_surface *to, fw_foci foci,
                     double quantile, double *gap) {

@@ -4,6 +4,9 @@
 
 #include "registration/descriptors.h"
 
+/* Whether a good part of either mesh lies on the other. This needs no surface or anatomy, and so can come first. */
+bool fw_check_overlap(fw_context *ctx, const fw_mesh *a, const fw_mesh *b, bool *overlap);
+
 /* A quantile of the distances from one skin's face to another skin. */
 bool fw_measure_gap(fw_context *ctx, const fw_described_surface *from, const fw_described_surface *to, fw_foci foci,
                     double quantile, double *gap);

@@ -40,14 +40,12 @@ static bool adapt_motions(fw_context *ctx, const fw_correspondence *map, double 
     return true;
 }
 
-static uint32_t vertex_at(const fw_surface *surface, uint32_t node) {
-    return node == FW_NONE ? FW_NONE : surface->vertex_of_node[node];
-}
-
-bool fw_transfer_shape(fw_context *ctx, const fw_correspondence *map, const fw_vec3 *source_deltas, double adapt,
-                       fw_vec3 *deltas, fw_transfer_findings *findings) {
+bool fw_transfer_shape(fw_context *ctx, const fw_correspondence *map, const fw_vec3 *source_deltas,
+                       const fw_transfer_settings *settings, fw_vec3 *deltas, fw_transfer_findings *findings) {
     FW_SCOPED_ARENA(scratch);
-    *findings = (fw_transfer_findings){FW_NONE, FW_NONE};
+    uint32_t *troubles = findings->vertices; /* nodes, until the end */
+    for (size_t k = 0; k < FW_TROUBLE_COUNT; k++)
+        troubles[k] = FW_NONE;
     if (map->worn_on)
         return fw_refit_follow(ctx, map->worn_on, source_deltas, deltas);
     const fw_surface *surface = map->target.surface;
@@ -61,9 +59,8 @@ bool fw_transfer_shape(fw_context *ctx, const fw_correspondence *map, const fw_v
     for (size_t n = 0; n < map->node_count; n++)
         matched[n] = fw_pose_direction(&map->source_to_frame, fw_anchor_sample(&map->anchors[n], source_motions));
     mend(map, matched, motions);
-    uint32_t shut_node = FW_NONE;
-    adapt = map->is_coincident ? 0 : adapt;
-    if (!map->is_coincident && !adapt_motions(ctx, map, adapt, motions, &shut_node))
+    double adapt = map->is_coincident ? 0 : settings->adapt;
+    if (!map->is_coincident && !adapt_motions(ctx, map, adapt, motions, &troubles[FW_TROUBLE_SHUT]))
         return false;
     if (!map->features && !fw_stiffen_solids(ctx, map, matched, adapt, motions))
         return false;
@@ -71,7 +68,7 @@ bool fw_transfer_shape(fw_context *ctx, const fw_correspondence *map, const fw_v
     /* Back in the target's units, its own anatomy has the last word. */
     for (size_t n = 0; n < map->node_count; n++)
         motions[n] = fw_scale(motions[n], 1 / map->target.to_frame.scale);
-    if (map->features && !fw_pose_features(ctx, map->features, source_motions, adapt, motions, &shut_node))
+    if (map->features && !fw_pose_features(ctx, map->features, source_motions, adapt, settings->gazes, motions))
         return false;
     if (!fw_move_attachments(ctx, map->orphans, motions))
         return false;
@@ -79,6 +76,10 @@ bool fw_transfer_shape(fw_context *ctx, const fw_correspondence *map, const fw_v
         fw_clear_eyeballs(map->lids, adapt, motions);
     fw_surface_close_cracks(surface, motions);
 
-    *findings = (fw_transfer_findings){vertex_at(surface, fw_find_seal(map, matched)), vertex_at(surface, shut_node)};
+    troubles[FW_TROUBLE_SEALED] = fw_find_seal(map, matched);
+    if (map->features)
+        fw_review_features(map->features, source_motions, motions, troubles);
+    for (size_t k = 0; k < FW_TROUBLE_COUNT; k++)
+        troubles[k] = troubles[k] == FW_NONE ? FW_NONE : surface->vertex_of_node[troubles[k]];
     return fw_surface_to_vertices(ctx, surface, motions, deltas);
 }

@@ -4,15 +4,31 @@
 
 #include "transfer/correspondence.h"
 
-/* What the target cannot do. Each is a vertex where it shows, or FW_NONE. */
+/* What the target cannot do, or does badly. */
+typedef enum fw_trouble {
+    FW_TROUBLE_SEALED,   /* the shape opens something that the target has skin across */
+    FW_TROUBLE_SHUT,     /* it closes something that is closed already */
+    FW_TROUBLE_OPEN_LID, /* it shuts the source's eye, and not the target's */
+    FW_TROUBLE_EYEBALL,  /* an eyeball comes through its lid */
+    FW_TROUBLE_TEETH,    /* teeth come through a cheek or the chin */
+    FW_TROUBLE_FOLDED,   /* left to the caller, who has all the triangles */
+    FW_TROUBLE_COUNT
+} fw_trouble;
+
+/* For each trouble, a vertex where it shows, or FW_NONE. */
 typedef struct fw_transfer_findings {
-    uint32_t sealed; /* the shape opens something that the target has skin across */
-    uint32_t shut;   /* the shape closes something that is closed already */
+    uint32_t vertices[FW_TROUBLE_COUNT];
 } fw_transfer_findings;
 
-/* From one delta for each vertex of the source to one for each vertex of the target, each in its own units. At `adapt`
- * 0 a motion is only turned and scaled; at 1 it is fitted to the target's proportions. */
-bool fw_transfer_shape(fw_context *ctx, const fw_correspondence *map, const fw_vec3 *source_deltas, double adapt,
-                       fw_vec3 *deltas, fw_transfer_findings *findings);
+typedef struct fw_transfer_settings {
+    double adapt; /* at 0 a motion is only turned and scaled; at 1 it is fitted to the target's proportions */
+    /* For each eye, where it is to look unless the source's turns: radians to the character's left in x, and up in y.
+     */
+    fw_vec3 gazes[2];
+} fw_transfer_settings;
+
+/* From one delta for each vertex of the source to one for each vertex of the target, each in its own units. */
+bool fw_transfer_shape(fw_context *ctx, const fw_correspondence *map, const fw_vec3 *source_deltas,
+                       const fw_transfer_settings *settings, fw_vec3 *deltas, fw_transfer_findings *findings);
 
 #endif

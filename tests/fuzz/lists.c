@@ -25,10 +25,10 @@ static bool try_landmarks(fw_context *ctx, fw_arena *arena, fw_bytes input, bool
     fw_landmark_file file = {ctx, arena, ctx->limits.landmarks, NULL, is_goals_only, &found, is_goals_only};
     if (!fuzz_outcome(ctx, read_landmark_file(&file, input)))
         return false;
-    size_t count = found.size / sizeof(fw_landmark);
+    size_t count = found.size / sizeof(fw_listed_landmark);
     REQUIRE(count <= file.limit);
     for (size_t i = 0; i < count; i++) {
-        const fw_landmark *landmark = (const fw_landmark *)(const void *)found.data + i;
+        const fw_listed_landmark *landmark = (const fw_listed_landmark *)(const void *)found.data + i;
         REQUIRE(!landmark->name || fuzz_is_utf8(landmark->name));
         REQUIRE(landmark->kind == FW_LANDMARK_UNPLACED ||
                 (fw_is_in_range(landmark->point) && fw_is_in_range(landmark->goal)));

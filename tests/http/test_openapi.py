@@ -57,6 +57,11 @@ def json_request(path):
     return OPERATIONS["POST", path].get("requestBody", {}).get("content", {}).get("application/json")
 
 
+def example_of(path):
+    """An operation that needs a face has no example in the specification, since no face is that small."""
+    return json_request(path).get("example") or {"mesh": {"obj": (ROOT / "api/examples/meshes/head.obj").read_text()}}
+
+
 def check_reply(method, path, reply):
     """Asserts that the spec describes the reply's status, headers and body, and returns the reply."""
     response = resolved(OPERATIONS[method, path]["responses"][str(reply.status)])
@@ -110,7 +115,7 @@ def test_error_codes_and_their_statuses_match_the_source():
 def test_warning_codes_match_the_source():
     text = "".join(source(path) for path in (ROOT / "src").rglob("*.[ch]"))
     called = re.findall(r'fw_warn\(\s*[^,]+,\s*"(\w+)"', text)
-    tabled = re.findall(r'^ +\{"(\w+)", "', source("ops/transfer_findings.c"), re.M)
+    tabled = re.findall(r'\] = \{"(\w+)",', source("ops/transfer_findings.c"), re.M)
     assert {code["const"] for code in SCHEMAS["WarningCode"]["oneOf"]} == {*called, *tabled}
 
 
@@ -123,7 +128,7 @@ def test_version_kernels_and_formats_match_the_server(server):
 
 @pytest.mark.parametrize("path", JSON_PATHS)
 def test_inline_examples_run_and_need_their_required_fields(server, path):
-    example, schema = json_request(path)["example"], resolved(json_request(path)["schema"])
+    example, schema = example_of(path), resolved(json_request(path)["schema"])
     validate(example, schema)
     check_reply("POST", path, server.post(path, example)).ok()
     for field in schema["required"]:
@@ -144,7 +149,7 @@ def test_every_documented_word_is_accepted(server, path):
     request = json_request(path)
     for field, schema in resolved(request["schema"])["properties"].items():
         for word in resolved(schema).get("enum", []):
-            reply = check_reply("POST", path, server.post(path, {**request["example"], field: word}))
+            reply = check_reply("POST", path, server.post(path, {**example_of(path), field: word}))
             assert_accepted(reply, word)
 
 
@@ -160,10 +165,11 @@ def test_an_unchanged_page_matches_the_specification(server, path):
 
 
 def test_every_member_of_the_report_is_given_by_some_operation(server):
-    replies = [server.post(path, json_request(path)["example"]) for path in JSON_PATHS]
-    replies.append(server.post("/v1/animate", {**json_request("/v1/animate")["example"], "format": "glb"}))
-    source = json_request("/v1/transfer")["example"]["source"]
+    replies = [server.post(path, example_of(path)) for path in JSON_PATHS]
+    replies.append(server.post("/v1/animate", {**example_of("/v1/animate"), "format": "glb"}))
+    source = example_of("/v1/transfer")["source"]
     replies.append(server.post("/v1/transfer", {"mesh": source, "source": source}))
+    replies.append(server.post("/v1/wrap", {**example_of("/v1/rig"), "reference": example_of("/v1/rig")["mesh"]}))
     shaped = {"vertices": [[0, 0, 0]], "shapes": [{"name": "a", "deltas": [[0, 0, 1]]}]}
     replies.append(server.post("/v1/animate", {"mesh": shaped, "frames": [{"a": 1}]}))
     members = {name for reply in replies for name in json.loads(reply.ok().headers.get("Facewarp-Report", "{}"))}
@@ -193,7 +199,7 @@ def test_a_stored_mesh_matches_the_schemas_from_upload_to_deletion(start_server)
 
 
 def test_a_json_mesh_with_every_member_matches_its_schema(server):
-    request = {**json_request("/v1/deform")["example"], "mesh": {"obj": RICH_OBJ.decode()}}
+    request = {**example_of("/v1/deform"), "mesh": {"obj": RICH_OBJ.decode()}}
     reply = server.post("/v1/deform", {**request, "format": "json", "as_shape": "lift"})
     assert set(check_reply("POST", "/v1/deform", reply).json()) == set(SCHEMAS["JsonMesh"]["properties"])
 
@@ -210,5 +216,5 @@ def test_a_json_mesh_with_every_member_matches_its_schema(server):
     ],
 )
 def test_errors_match_their_schema(server, change, headers, status):
-    reply = server.post("/v1/deform", {**json_request("/v1/deform")["example"], **change}, headers)
+    reply = server.post("/v1/deform", {**example_of("/v1/deform"), **change}, headers)
     check_reply("POST", "/v1/deform", reply).problem(status)

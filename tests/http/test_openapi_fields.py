@@ -5,7 +5,7 @@ import re
 
 import jsonschema
 import pytest
-from test_openapi import JSON_PATHS, OPERATIONS, SCHEMAS, json_request, resolved, validate
+from test_openapi import JSON_PATHS, OPERATIONS, SCHEMAS, example_of, json_request, resolved, validate
 
 UNKNOWN = "zzzzzz"
 CORNERS = [[0, 0, 0], [1, 0, 0], [0, 1, 0]]
@@ -26,7 +26,7 @@ PARTS = {"points": [0, 1]}
 
 
 def example(path, **changes):
-    return path, {**json_request(path)["example"], **changes}
+    return path, {**example_of(path), **changes}
 
 
 REQUESTS = [

@@ -32,9 +32,11 @@ def test_extreme_coordinates(server, scale, offset, marks):
     assert_close(shapes_of(reply)["a"] / scale, LIFT, 1e-3)
 
 
-def test_heads_forty_orders_of_magnitude_apart(server):
+@pytest.mark.parametrize("has_landmarks", [True, False])
+def test_heads_forty_orders_of_magnitude_apart(server, has_landmarks):
     huge = TARGET.moved(1e20)
-    reply = transfer(server, source=SOURCE.moved(1e-20).rig(), mesh=huge.mesh(), landmarks=huge.clicks)
+    marks = {"landmarks": huge.clicks} if has_landmarks else NO_LANDMARKS
+    reply = transfer(server, source=SOURCE.moved(1e-20).rig(), mesh=huge.mesh(), **marks)
     assert worst_error(shapes_of(reply), huge.shapes) < 0.3
 
 
@@ -109,8 +111,6 @@ def test_ten_thousand_landmarks(server):
         {"mesh": TRIANGLE, **NO_LANDMARKS},
         {"mesh": TRIANGLE},
         {"source": {**TRIANGLE, "shapes": shape_list({"a": np.eye(3)})}, "source_landmarks": SOURCE.clicks},
-        {"mesh": TARGET.moved(1e-20).mesh(), **NO_LANDMARKS},
-        {"mesh": TARGET.moved(1e20).mesh(), **NO_LANDMARKS},
         {"landmarks": TARGET.clicks * 1e-20},
         {"landmarks": TARGET.clicks * 1e20},
         {"landmarks": TARGET.clicks + 1000},

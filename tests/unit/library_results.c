@@ -114,9 +114,9 @@ TEST(a_transfer_tells_its_stages_and_its_result_outlives_all_else) {
         result = fw_model_transfer(session, head, head, &options);
         WORKS(result);
         EXPECT(fw_cache_usage_of(session->cache).hits == 1);
-        options.landmarks = (fw_model_places){1, (uint32_t[]){0}, NULL};
+        options.landmarks = (fw_model_places){.count = 1, .vertices = (uint32_t[]){0}};
         REFUSED(fw_model_transfer(session, head, head, &options), MISSING_FIELD, "source_landmarks");
-        options.source_landmarks = (fw_model_places){2, NULL, (double[6]){0}};
+        options.source_landmarks = (fw_model_places){.count = 2, .points = (double[6]){0}};
         REFUSED(fw_model_transfer(session, head, head, &options), COUNT_MISMATCH, "2 items");
         options.adapt = 2;
         REFUSED(fw_model_transfer(session, head, head, &options), INVALID_FIELD, "adapt is 2");

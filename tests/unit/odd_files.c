@@ -48,8 +48,8 @@ TEST(reads_a_row_with_a_long_indent_and_many_hash_marks) {
     repeat(&text, "a # ", 400000);
     EXPECT_OK(
         fw_read_landmark_table(&(fw_landmark_file){ctx, arena, 1, NULL, false, &found, false}, fw_buffer_bytes(&text)));
-    EXPECT(found.size == sizeof(fw_landmark));
-    EXPECT_NEAR_VEC(((const fw_landmark *)(void *)found.data)->point, fw_vec(1, 2, 3), 0);
+    EXPECT(found.size == sizeof(fw_listed_landmark));
+    EXPECT_NEAR_VEC(((const fw_listed_landmark *)(void *)found.data)->point, fw_vec(1, 2, 3), 0);
 }
 
 TEST_EACH(a_table_of_empty_rows_can_be_cancelled, 2) {

@@ -27,7 +27,7 @@ static void make_domes(fw_context *ctx, fw_arena *arena, fw_marked_mesh meshes[2
         fw_location *landmarks = FW_NEW(ctx, arena, fw_location, FW_LENGTH(MARKS));
         for (size_t i = 0; i < FW_LENGTH(MARKS); i++)
             landmarks[i].position = points[MARKS[i]];
-        meshes[side] = (fw_marked_mesh){mesh, landmarks};
+        meshes[side] = (fw_marked_mesh){.mesh = mesh, .landmarks = landmarks, .name = "a dome"};
     }
 }
 
@@ -36,7 +36,7 @@ static bool clone_motion(fw_context *ctx, const fw_marked_mesh meshes[2], const 
     FW_SCOPED_ARENA(scratch);
     fw_transfer_findings findings;
     const fw_correspondence *map = fw_find_correspondence(ctx, &scratch, meshes, FW_LENGTH(MARKS));
-    return map && fw_transfer_shape(ctx, map, given, adapt, deltas, &findings);
+    return map && fw_transfer_shape(ctx, map, given, &(fw_transfer_settings){.adapt = adapt}, deltas, &findings);
 }
 
 TEST_EACH(a_similar_copy_gets_the_similar_motion, 3) {

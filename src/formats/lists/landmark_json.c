@@ -8,7 +8,7 @@
 /* Slicer's mark is in a mesh's first lines. */
 #define MESH_HEADER_SIZE FW_KIB
 
-static bool add_named(const fw_landmark_file *file, fw_landmark *landmark, const char *name) {
+static bool add_named(const fw_landmark_file *file, fw_listed_landmark *landmark, const char *name) {
     if (name && name[0] && !(landmark->name = fw_copy_name(file->ctx, file->arena, fw_bytes_of(name))))
         return false;
     return fw_add_landmark(file, landmark);
@@ -26,7 +26,7 @@ bool fw_is_slicer_markups(const fw_json *root) {
 static bool read_control_point(const fw_landmark_file *file, const fw_json *object, fw_space space) {
     fw_context *ctx = file->ctx;
     fw_json position = fw_json_member(object, "position");
-    fw_landmark landmark = {0};
+    fw_listed_landmark landmark = {0};
     const char *name = NULL;
     const char *status = position.node ? "defined" : "undefined";
     if (!cJSON_IsObject(object->node))
@@ -77,7 +77,7 @@ bool fw_is_wrap_points(const fw_json *root) {
                                       cJSON_IsNumber(first->child) && cJSON_GetArraySize(first) == 3);
 }
 
-static bool read_coordinates(fw_context *ctx, const fw_json *object, fw_landmark *landmark, const char **name) {
+static bool read_coordinates(fw_context *ctx, const fw_json *object, fw_listed_landmark *landmark, const char **name) {
     const char *const *keys = FW_WORDS("x", "y", "z", "name");
     landmark->kind = FW_LANDMARK_POSITION;
     for (size_t k = 0; k < 3; k++) {
@@ -88,7 +88,7 @@ static bool read_coordinates(fw_context *ctx, const fw_json *object, fw_landmark
     return fw_json_check_object(ctx, object, keys) && fw_json_get_string(ctx, object, "name", name);
 }
 
-static bool read_triple(fw_context *ctx, const fw_json *array, fw_landmark *landmark) {
+static bool read_triple(fw_context *ctx, const fw_json *array, fw_listed_landmark *landmark) {
     fw_vec3 triple;
     if (!fw_json_point(ctx, array, &triple))
         return false;
@@ -105,7 +105,7 @@ bool fw_read_wrap_points(const fw_landmark_file *file, const fw_json *root) {
     size_t index = 0;
     for (const cJSON *node = root->node->child; node; node = node->next) {
         fw_json item = {node, root, node->string, index++};
-        fw_landmark landmark = {0};
+        fw_listed_landmark landmark = {0};
         const char *name = node->string;
         bool is_read =
             cJSON_IsNull(node) || (cJSON_IsObject(node) ? read_coordinates(file->ctx, &item, &landmark, &name)

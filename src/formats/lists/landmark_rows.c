@@ -8,7 +8,7 @@ bool fw_read_row_point(fw_table *table, const uint32_t columns[3], fw_vec3 *poin
            fw_table_fail(table, "the point has only some of x, y and z");
 }
 
-bool fw_read_row_position(fw_table *table, const uint32_t columns[3], fw_landmark *landmark) {
+bool fw_read_row_position(fw_table *table, const uint32_t columns[3], fw_listed_landmark *landmark) {
     bool is_placed = false;
     if (!fw_read_row_point(table, columns, &landmark->point, &is_placed))
         return false;
@@ -16,14 +16,14 @@ bool fw_read_row_position(fw_table *table, const uint32_t columns[3], fw_landmar
     return true;
 }
 
-bool fw_read_row_vertex(fw_table *table, size_t column, fw_landmark *landmark) {
+bool fw_read_row_vertex(fw_table *table, size_t column, fw_listed_landmark *landmark) {
     if (fw_cell_is_missing(fw_table_cell(table, column)))
         return true;
     landmark->kind = FW_LANDMARK_VERTEX;
     return fw_table_index(table, column, &landmark->index);
 }
 
-bool fw_add_row(const fw_landmark_file *file, const fw_table *table, fw_landmark *landmark, fw_bytes name) {
+bool fw_add_row(const fw_landmark_file *file, const fw_table *table, fw_listed_landmark *landmark, fw_bytes name) {
     /* A spreadsheet's sums are no point. */
     if (fw_cell_is_one_of(name, FW_WORDS("total", "totals", "grandtotal", "sum")))
         return true;
@@ -151,7 +151,7 @@ bool fw_read_plain_rows(const fw_landmark_file *file, fw_table *table) {
             row = (plain_row){.value_count = 1, .values = {counted}};
         else if (shape.value_count == 1 && !shape.has_names && row.value_count == 2 && !row.starts_with_word)
             take_second_value_as_label(table, &row);
-        fw_landmark landmark = {0};
+        fw_listed_landmark landmark = {0};
         bool is_unplaced = shape.has_names && row.value_count == 0 && table->count == 1 && table->width > 1;
         bool may_be_title =
             row.starts_with_word && (!shape.has_names || row.value_count < fw_min_size(shape.value_count, 2));

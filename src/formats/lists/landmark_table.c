@@ -177,7 +177,9 @@ static bool read_rows_under_header(const fw_landmark_file *file, fw_table *table
         return fw_fail(file->ctx, FW_ERROR_INVALID_FILE, "the header has neither x, y and z nor a vertex column");
     fw_table_skip_units(table, first_found(self, NAME, ID));
     while (fw_table_next(table)) {
-        fw_landmark landmark = {.goal_kind = !goal ? FW_GOAL_NONE : has_target ? FW_GOAL_TARGET : FW_GOAL_DISPLACEMENT};
+        fw_listed_landmark landmark = {.goal_kind = !goal        ? FW_GOAL_NONE
+                                                    : has_target ? FW_GOAL_TARGET
+                                                                 : FW_GOAL_DISPLACEMENT};
         bool is_goal_placed = true;
         fw_table_join_name(table, first_found(self, NAME, ID), self->width);
         if (!fw_table_check_width(table, self->width) ||

@@ -18,7 +18,7 @@ typedef enum fw_goal_kind {
     FW_GOAL_DISPLACEMENT
 } fw_goal_kind;
 
-typedef struct fw_landmark {
+typedef struct fw_listed_landmark {
     fw_landmark_kind kind;
     uint32_t index;   /* of the vertex or the triangle */
     fw_vec3 point;    /* the position, or the weights of the triangle's corners */
@@ -26,7 +26,7 @@ typedef struct fw_landmark {
     fw_goal_kind goal_kind;
     fw_vec3 goal;
     size_t line; /* 0 in JSON */
-} fw_landmark;
+} fw_listed_landmark;
 
 /* What a reader is given, and adds to. */
 typedef struct fw_landmark_file {
@@ -35,11 +35,11 @@ typedef struct fw_landmark_file {
     size_t limit;
     const char *limit_option; /* what raises the limit; may be NULL */
     bool is_goals_only;       /* a list of targets or displacements, whose columns may be named so */
-    fw_buffer *landmarks;     /* of fw_landmark */
+    fw_buffer *landmarks;     /* of fw_listed_landmark */
     bool is_mesh_in_ras;
 } fw_landmark_file;
 
-static inline bool fw_add_landmark(const fw_landmark_file *file, const fw_landmark *landmark) {
+static inline bool fw_add_landmark(const fw_landmark_file *file, const fw_listed_landmark *landmark) {
     if (!fw_check_limit(file->ctx, file->landmarks->size / sizeof *landmark + 1, "locations", file->limit,
                         file->limit_option))
         return false;

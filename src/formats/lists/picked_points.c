@@ -30,8 +30,8 @@ static bool read_point(const reader *self, const XML_Char **attributes) {
     const fw_landmark_file *file = self->file;
     fw_bytes name = attribute(attributes, "name");
     bool is_placed = fw_find_word(FW_WORDS("0", "false"), attribute(attributes, "active")) < 0;
-    fw_landmark landmark = {.kind = is_placed ? FW_LANDMARK_POSITION : FW_LANDMARK_UNPLACED,
-                            .line = XML_GetCurrentLineNumber(self->parser)};
+    fw_listed_landmark landmark = {.kind = is_placed ? FW_LANDMARK_POSITION : FW_LANDMARK_UNPLACED,
+                                   .line = XML_GetCurrentLineNumber(self->parser)};
     for (size_t k = 0; is_placed && k < 3; k++) {
         const char *axis = FW_WORDS("x", "y", "z")[k];
         fw_bytes text = attribute(attributes, axis);

@@ -21,7 +21,8 @@ static bool check_index(fw_context *ctx, uint32_t index, size_t count, const cha
                                     thing, index, count, things);
 }
 
-static bool locate(fw_context *ctx, const fw_landmark *landmark, const fw_list_rules *rules, fw_location *location) {
+static bool locate(fw_context *ctx, const fw_listed_landmark *landmark, const fw_list_rules *rules,
+                   fw_location *location) {
     const fw_mesh *mesh = rules->mesh;
     if (landmark->goal_kind != FW_GOAL_NONE && !rules->allows_goals)
         return fw_fail(ctx, FW_ERROR_INVALID_FILE,
@@ -48,7 +49,7 @@ static bool locate(fw_context *ctx, const fw_landmark *landmark, const fw_list_r
 }
 
 static bool make_list(fw_call *call, const fw_buffer *read, const fw_list_rules *rules, fw_location_list *list) {
-    const fw_landmark *landmarks = (const fw_landmark *)(const void *)read->data;
+    const fw_listed_landmark *landmarks = (const fw_listed_landmark *)(const void *)read->data;
     size_t count = read->size / sizeof *landmarks;
     if (count == 0)
         return fw_fail(call->ctx, FW_ERROR_INVALID_FILE,
@@ -58,7 +59,7 @@ static bool make_list(fw_call *call, const fw_buffer *read, const fw_list_rules 
     if (!fw_allocate_locations(call, count, list))
         return false;
     for (size_t i = 0; i < count; i++) {
-        const fw_landmark *landmark = &landmarks[i];
+        const fw_listed_landmark *landmark = &landmarks[i];
         list->labels[i] =
             (fw_label){landmark->name, landmark->goal_kind, landmark->goal, landmark->kind == FW_LANDMARK_UNPLACED};
         if (locate(call->ctx, landmark, rules, &list->locations[i]))

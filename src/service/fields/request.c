@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "ops/output.h"
+#include "ops/pairing.h"
 #include "service/fields/accept.h"
 #include "service/fields/locations.h"
 #include "service/fields/mesh.h"
@@ -60,11 +61,16 @@ static bool decode_landmarks(decoding *self, const fw_field *field, const fw_jso
     if (!fw_decode_locations(call, value, &(fw_list_rules){.mesh = mesh}, own))
         return false;
 
-    /* Pairing may drop items from either list. */
+    /* Pairing may drop items from either list. Those with standard names are completed instead. */
     const fw_field *partner = field->partner ? fw_find_field(self->list.rows, field->partner) : NULL;
     fw_location_list *other = partner ? &self->locations[partner - self->list.rows] : NULL;
-    if (other && other->count > 0 &&
-        !(fw_pair_locations(call, other, own) && fw_as_landmarks(call, other, fw_field_member(partner, self->request))))
+    if (!fw_as_landmarks(call, own, fw_field_member(field, self->request)))
+        return false;
+    if (!other || other->count == 0 ||
+        (fw_has_standard_names(fw_field_member(field, self->request)) &&
+         fw_has_standard_names(fw_field_member(partner, self->request))))
+        return true;
+    if (!(fw_pair_locations(call, other, own) && fw_as_landmarks(call, other, fw_field_member(partner, self->request))))
         return false;
     return fw_as_landmarks(call, own, fw_field_member(field, self->request));
 }

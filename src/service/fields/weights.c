@@ -106,7 +106,8 @@ static bool decode_stroke(fw_call *call, const fw_json *object, const fw_mesh *m
     return true;
 }
 
-static bool decode_strokes(fw_call *call, const fw_json *object, const fw_input_mesh *canvas, double *values) {
+static bool decode_strokes(fw_call *call, const fw_json *object, const fw_mesh *base, const fw_input_mesh *canvas,
+                           double *values) {
     fw_context *ctx = call->ctx;
     fw_json array = fw_json_member(object, "strokes");
     if (!fw_json_check_object(ctx, object, FW_WORDS("strokes")) ||
@@ -124,7 +125,7 @@ static bool decode_strokes(fw_call *call, const fw_json *object, const fw_input_
         if (!fw_check_limit(ctx, puffs, "points of strokes", MAX_PUFFS, NULL))
             return false;
     }
-    return fw_op_spray(&call->op, canvas, strokes, count, values);
+    return fw_op_spray(&call->op, canvas, base, strokes, count, values);
 }
 
 static bool decode_table(fw_context *ctx, fw_arena *arena, const fw_part *part, size_t count, fw_weights *weights) {
@@ -181,7 +182,7 @@ bool fw_decode_weights(fw_call *call, fw_arena *arena, const fw_json *value, con
     if (!check_one_form(ctx, &form))
         return false;
     if (fw_json_member(&form, "strokes").node)
-        return decode_strokes(call, &form, canvas, values);
+        return decode_strokes(call, &form, base, canvas, values);
     if (fw_json_member(&form, "group").node)
         return decode_group(call, &form, base, values);
     if (fw_json_member(&form, "half").node)

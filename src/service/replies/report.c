@@ -30,6 +30,28 @@ void fw_put_warnings(const fw_context *ctx, fw_buffer *out) {
     put_warnings_within(ctx, out, SIZE_MAX);
 }
 
+static void put_flaw(const fw_flaw *flaw, fw_buffer *out) {
+    fw_json_open(out, NULL, '{');
+    fw_json_put_string(out, "code", flaw->code);
+    fw_json_put_string(out, "shape", flaw->shape);
+    fw_json_put_count(out, "vertex", flaw->vertex);
+    fw_buffer_putc(out, '}');
+}
+
+static void put_place(const fw_place *place, fw_buffer *out) {
+    const fw_number_style exact = {.significant = 17};
+    fw_json_open(out, NULL, '{');
+    if (place->name)
+        fw_json_put_string(out, "name", place->name);
+    if (place->triangle == FW_NONE) {
+        fw_json_put_numbers(out, "position", place->position.axis, 3, exact);
+    } else {
+        fw_json_put_count(out, "triangle", place->triangle);
+        fw_json_put_numbers(out, "barycentric", place->barycentric, 3, exact);
+    }
+    fw_buffer_putc(out, '}');
+}
+
 static void put_list(const fw_finding *list, fw_buffer *out, bool is_summary) {
     fw_json_open(out, list->name, '[');
     size_t start = out->size;
@@ -37,6 +59,10 @@ static void put_list(const fw_finding *list, fw_buffer *out, bool is_summary) {
         size_t before = out->size;
         if (list->kind == FW_FINDING_NAMES)
             fw_json_put_string(out, NULL, list->names[i]);
+        else if (list->kind == FW_FINDING_FLAWS)
+            put_flaw(&list->flaws[i], out);
+        else if (list->kind == FW_FINDING_PLACES)
+            put_place(&list->places[i], out);
         else
             fw_json_put_count(out, NULL, list->indices[i]);
         if (is_summary && !out->refused && (i == MAX_SUMMARY_ITEMS || out->size > start + MAX_SUMMARY_LIST_SIZE)) {
@@ -58,6 +84,12 @@ static void put_finding(const fw_finding *finding, fw_buffer *out, bool is_summa
     case FW_FINDING_TEXT:
         fw_json_put_string(out, finding->name, finding->text);
         break;
+    case FW_FINDING_PLACES:
+        /* Part of such a list would pair wrongly, and the whole is too long for a header. */
+        if (!is_summary)
+            put_list(finding, out, false);
+        break;
+    case FW_FINDING_FLAWS:
     case FW_FINDING_INDICES:
     case FW_FINDING_NAMES:
         put_list(finding, out, is_summary);
