@@ -81,6 +81,7 @@ struct first_model_places {
     size_t count;
     const uint32_t *vertices;
     const double *points;
+    const char *const *names;
 };
 
 struct first_transfer_options {
@@ -156,6 +157,7 @@ TEST(fields_keep_their_places) {
     FIELD(model_places, count);
     FIELD(model_places, vertices);
     FIELD(model_places, points);
+    FIELD(model_places, names);
     FIELD(transfer_options, size);
     FIELD(transfer_options, landmarks);
     FIELD(transfer_options, source_landmarks);
@@ -183,7 +185,7 @@ TEST(structs_that_grow_end_without_padding) {
     ENDS_WITH(warp_apply_options, align);
     ENDS_WITH(blend_source, strength);
     ENDS_WITH(blend_options, fade);
-    ENDS_WITH(transfer_options, weights);
+    ENDS_WITH(transfer_options, follow);
     ENDS_WITH(refit_options, rigid);
     ENDS_WITH(animate_options, weights);
 }
