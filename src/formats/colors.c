@@ -165,7 +165,7 @@ static void paint_corner(const fw_mesh *mesh, const recipe *material, size_t cor
     bool is_tinted = mesh->colors && !material->image.size;
     for (size_t c = 0; c < 4; c++)
         triangle->colors[k][c] =
-            is_tinted ? (uint8_t)(255 * fw_clamp(mesh->colors[mesh->corners[corner]].rgba[c], 0, 1)) : 255;
+            (uint8_t)(255 * (is_tinted ? fw_clamp(mesh->colors[mesh->corners[corner]].rgba[c], 0, 1) : 1));
 }
 
 /* Materials often share an image, which is decoded once. */
