@@ -11,6 +11,8 @@
 /* The detector's logit for a cartoon whose eyes are open, and for one of which only the eyeballs are known. */
 #define LEAST_WITH_RIMS 0.3
 #define LEAST_WITHOUT_RIMS 0.7
+/* Fewer triangles cannot have the relief of a face, so they are not worth a search. */
+#define LEAST_TRIANGLES 32
 
 static bool span_enough(const fw_vec3 *mean, const bool *is_given) {
     for (size_t a = 0; a < FW_LANDMARK_COUNT; a++)
@@ -148,7 +150,7 @@ bool fw_locate_face(fw_context *ctx, fw_arena *arena, fw_subject *subject, const
     if (self.evidence < OPEN_EYES &&
         (!fw_lead_from_rig(ctx, subject->mesh, &lead) || !follow(&self, &lead, LIKE_A_FACE, LIKE_A_FACE)))
         return false;
-    if (self.evidence == BEYOND_DOUBT)
+    if (self.evidence == BEYOND_DOUBT || subject->surface->triangle_count < LEAST_TRIANGLES)
         return true;
 
     /* Then pictures: the usual views in clay and in colour, and if nothing has turned up, all the others. */

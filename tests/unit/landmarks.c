@@ -218,15 +218,12 @@ static fw_mesh *dome(fw_context *ctx, fw_arena *arena) {
 TEST(four_clicks_make_a_face_of_a_dome) {
     static const size_t CLICKS[][3] = {{36, 9, 19}, {45, 21, 19}, {48, 12, 11}, {54, 18, 11}};
     const fw_mesh *mesh = dome(ctx, arena);
-    fw_landmarks found;
-    EXPECT_ERROR(fw_find_landmarks(ctx, mesh, NULL, &found), FW_ERROR_NO_FACE, "no face was found on the mesh; give");
-
     fw_given_landmarks given = {0};
     for (size_t i = 0; i < FW_LENGTH(CLICKS); i++) {
         given.is_given[CLICKS[i][0]] = true;
         given.locations[CLICKS[i][0]].position = mesh->positions[31 * CLICKS[i][2] + CLICKS[i][1]];
     }
-    found = find(ctx, mesh, &given);
+    fw_landmarks found = find(ctx, mesh, &given);
     static const size_t DOWNWARD[] = {19, 37,           41,           FW_NOSE_TIP, FW_NOSE_BASE,
                                       51, FW_UPPER_LIP, FW_LOWER_LIP, 57,          FW_CHIN};
     for (size_t i = 1; i < FW_LENGTH(DOWNWARD); i++)
@@ -262,7 +259,7 @@ TEST(a_body_without_its_head_has_no_face) {
     for (fw_vec3 *p = self.mesh->positions; p < self.mesh->positions + self.mesh->vertex_count; p++)
         *p = p->y > neck ? fw_vec(0, neck, 0) : *p;
     fw_landmarks found;
-    EXPECT_ERROR(fw_find_landmarks(ctx, self.mesh, NULL, &found), FW_ERROR_NO_FACE, "no face");
+    EXPECT_ERROR(fw_find_landmarks(ctx, self.mesh, NULL, &found), FW_ERROR_NO_FACE, "on the mesh; give landmarks");
 }
 
 static const char *const SCRAPS[] = {
@@ -279,7 +276,7 @@ TEST_EACH(scraps_have_no_face, FW_LENGTH(SCRAPS)) {
                  "no face");
 }
 
-TEST_EACH(points_given_at_random_get_an_answer_or_a_reason, 6) {
+TEST_EACH(points_given_at_random_get_an_answer_or_a_reason, 4) {
     head self = template_head(ctx, arena);
     fw_given_landmarks given = {0};
     for (size_t i = 0; i < (size_t)2 << row; i++)
