@@ -263,6 +263,40 @@ paths:
         '200': {$ref: '#/components/responses/Animation'}
         '406': {$ref: '#/components/responses/NotAcceptable'}
         <<: *mesh-errors
+  /v1/landmarks:
+    post:
+      operationId: findLandmarks
+      tags: [Operations]
+      summary: Find the 68 landmarks of a face
+      description: The reply, in any of its formats, can be given wherever a list of locations is taken.
+      parameters:
+        - {name: format, in: query, schema: {$ref: '#/components/schemas/LandmarkFormat'}}
+        - $ref: '#/components/parameters/Strict'
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {$ref: '#/components/schemas/LandmarksRequest'}}
+          multipart/form-data: {schema: {$ref: '#/components/schemas/Form'}}
+      responses:
+        '200':
+          description: The landmarks in iBUG's order, or with `find` false in the order given.
+          headers: &reported
+            X-Request-Id: {$ref: '#/components/headers/RequestId'}
+            Server-Timing: {$ref: '#/components/headers/ServerTiming'}
+            Content-Encoding: {$ref: '#/components/headers/ContentEncoding'}
+            Facewarp-Report:
+              description: The report as ASCII JSON.
+              schema: {type: string, contentMediaType: application/json, contentSchema: {$ref: '#/components/schemas/Report'}}
+          content:
+            application/json:
+              schema:
+                anyOf:
+                  - $ref: '#/components/schemas/FoundLandmarks'
+                  - {title: Slicer, type: object, required: [markups]}
+                  - {title: Wrap, type: array}
+            text/csv: {schema: {type: string}}
+            application/xml: {schema: {type: string}}
+        <<: *mesh-errors
   /v1/weights:
     post:
       operationId: evaluateWeights
@@ -843,6 +877,26 @@ components:
           $ref: '#/components/schemas/Existing'
         strict:
           $ref: '#/components/schemas/Strict'
+    LandmarksRequest:
+      type: object
+      required: [mesh]
+      additionalProperties: false
+      properties:
+        mesh:
+          $ref: '#/components/schemas/Mesh'
+          description: A head, a bust or a body, in any pose and unit.
+        landmarks:
+          $ref: '#/components/schemas/Landmarks'
+          description: Points that are known, with standard names such as `nose_tip`. They are kept, and guide the others.
+        find:
+          type: boolean
+          default: true
+          description: With `false` no face is looked for, and the result is `landmarks` alone, whatever their names. That
+            converts a landmark file.
+        format:
+          $ref: '#/components/schemas/LandmarkFormat'
+        strict:
+          $ref: '#/components/schemas/Strict'
     WeightsRequest:
       type: object
       required: [mesh, weights]
@@ -1012,6 +1066,20 @@ components:
       enum: [json, glb, gltf, vrm, fbx, zip]
       default: glb
       description: The result's format. `zip` gives one OBJ for each new shape.
+    LandmarkFormat:
+      type: string
+      enum: [json, csv, meshlab, slicer, wrap]
+      default: json
+      description: |
+        The result's format.
+
+        | Choice | Meaning |
+        |---|---|
+        | `json` | Each point's name, triangle and position, the face's frame, and the report. |
+        | `csv` | Columns `name`, `x`, `y` and `z`. |
+        | `meshlab` | MeshLab's picked points, `.pp`. |
+        | `slicer` | 3D Slicer's markups, `.mrk.json`. |
+        | `wrap` | Wrap's `[triangle, u, v]`, in order and without names. |
     AnimationFormat:
       type: string
       enum: [pc2, mdd, f32, glb, gltf, vrm, fbx]
@@ -1138,22 +1206,39 @@ components:
           additionalProperties: false
           oneOf: &one-place
             - {required: [vertex], properties: {vertex: {}}}
-            - {required: [position], properties: {position: {}}}
+            - {required: [position], properties: {position: {}, vertex: false, triangle: false}}
             - {required: [triangle, barycentric], properties: {triangle: {}, barycentric: {}}}
           properties: &location-fields
             name: {type: string}
             vertex: {$ref: '#/components/schemas/Vertex'}
-            position: {$ref: '#/components/schemas/Point'}
+            position: {$ref: '#/components/schemas/Point', description: 'Beside a vertex or a triangle, it is only checked.'}
             triangle: {type: integer, minimum: 0, description: A polygon counts as a fan of triangles around its first corner.}
             barycentric: {$ref: '#/components/schemas/Point', description: 'The weights of the three corners, with sum 1.'}
     Locations:
       oneOf:
         - {type: array, minItems: 1, items: {$ref: '#/components/schemas/Location'}}
+        - $ref: '#/components/schemas/FoundLandmarks'
         - $ref: '#/components/schemas/LandmarkFile'
     Landmarks:
       oneOf:
         - {type: array, minItems: 1, items: {$ref: '#/components/schemas/Landmark'}}
+        - $ref: '#/components/schemas/FoundLandmarks'
         - $ref: '#/components/schemas/LandmarkFile'
+    FoundLandmarks:
+      type: object
+      required: [landmarks]
+      properties:
+        landmarks: {type: array, items: {$ref: '#/components/schemas/Landmark'}}
+        frame:
+          description: The face's own axes, if it was looked for. Left is the character's.
+          type: object
+          properties:
+            origin: {$ref: '#/components/schemas/Point', description: Midway between the eyes.}
+            left: {$ref: '#/components/schemas/Point'}
+            up: {$ref: '#/components/schemas/Point'}
+            forward: {$ref: '#/components/schemas/Point'}
+            eye_span: {type: number, description: The distance between the outer eye corners.}
+        report: {$ref: '#/components/schemas/Report'}
     Displacements:
       oneOf:
         - type: array
@@ -1273,6 +1358,7 @@ components:
         gap: {type: number, description: 'For `refit`, the least distance from a vertex of `mesh` to `before`.'}
         existing_shapes: {type: array, items: {type: string}, description: 'New shapes whose names the mesh had already, which `existing` dealt with.'}
         doubtful_landmarks: {type: array, items: *natural, description: Pairs that the fit contradicts.}
+        doubtful_points: {type: array, items: {type: string}, description: 'For `landmarks`, the points that are guesses.'}
         fit_error_in_eye_spans: {type: number, description: The same as a share of the distance between the outer eye corners.}
         median_gap: {type: number, description: 'For `wrap`, the median distance of the face from the reference.'}
         gap_95: {type: number, description: The distance within which 95% of the face lies.}
@@ -1364,7 +1450,7 @@ components:
       type: string
       oneOf:
         - {const: already_closed, description: An eye or mouth that a shape closes is closed on the mesh to begin with.}
-        - {const: ambiguous_landmarks, description: An inline list was read as positions but also fits as Wrap's triangle coordinates.}
+        - {const: ambiguous_landmarks, description: An inline list was read as positions but also fits as Wrap's triangle coordinates; or a position is not where its vertex or triangle is.}
         - {const: approximate_animation, description: The take needs more morph targets than a GLB gets.}
         - {const: collapsed_node, description: A glTF node has a scale of 0.}
         - {const: connectivity_mismatch, description: A mesh has the base's vertex order but more or fewer faces.}

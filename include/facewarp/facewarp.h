@@ -15,6 +15,7 @@
 #include "facewarp/animate.h"
 #include "facewarp/blend.h"
 #include "facewarp/error.h"
+#include "facewarp/landmarks.h"
 #include "facewarp/model.h"
 #include "facewarp/refit.h"
 #include "facewarp/result.h"

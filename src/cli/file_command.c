@@ -10,6 +10,7 @@
 #include "cli/progress.h"
 #include "cli/report_file.h"
 #include "cli/terminal.h"
+#include "formats/lists/landmark_write.h"
 
 typedef struct job {
     fw_context *ctx;
@@ -41,7 +42,8 @@ static bool take_format_from_extension(job *self) {
     if (!format || !dot || dot == name || !dot[1] || fw_inputs_give_field(&self->inputs, format->name))
         return true;
     self->format_is_from_extension = true;
-    return fw_inputs_add_flag(&self->inputs, format, format_for_suffix(format, dot + 1));
+    const char *of_landmarks = format->choices == FW_LANDMARK_FORMAT_NAMES ? fw_landmark_format_by_name(name) : NULL;
+    return fw_inputs_add_flag(&self->inputs, format, of_landmarks ? of_landmarks : format_for_suffix(format, dot + 1));
 }
 
 static bool read_inputs(job *self) {

@@ -28,6 +28,8 @@ bool fw_add_row(const fw_landmark_file *file, const fw_table *table, fw_listed_l
     if (fw_cell_is_one_of(name, FW_WORDS("total", "totals", "grandtotal", "sum")))
         return true;
     landmark->line = table->line;
+    if (name.size > 1 && name.data[0] == '\'' && fw_looks_like_formula(name.data[1]))
+        name = fw_bytes_from(name, 1);
     if (name.size > 0 && !(landmark->name = fw_cell_copy_name(file->ctx, file->arena, name)))
         return false;
     return fw_add_landmark(file, landmark);

@@ -62,6 +62,11 @@ static inline fw_vec3 fw_to_mesh_space(const fw_landmark_file *file, fw_space sp
     return is_turned ? fw_vec(0 - point.x, 0 - point.y, point.z) : point;
 }
 
+/* A spreadsheet runs a cell that begins so, unless an apostrophe stands before it. */
+static inline bool fw_looks_like_formula(char first) {
+    return first == '=' || first == '+' || first == '-' || first == '@' || first == '\t' || first == '\r';
+}
+
 /* Plain columns, CSV and Slicer's .fcsv. */
 bool fw_read_landmark_table(const fw_landmark_file *file, fw_bytes text);
 

@@ -1,20 +1,13 @@
 #include "service/fields/location_file.h"
 
 #include "base/text.h"
+#include "formats/lists/landmark_write.h"
 #include "formats/lists/wrap_triples.h"
 #include "formats/mesh_file.h"
 #include "service/parts.h"
 
-typedef enum format {
-    FORMAT_UNSTATED = -1,
-    FORMAT_JSON,
-    FORMAT_CSV,
-    FORMAT_MESHLAB,
-    FORMAT_SLICER,
-    FORMAT_WRAP
-} format;
-
-static const char *const FORMAT_NAMES[] = {"json", "csv", "meshlab", "slicer", "wrap", NULL};
+/* In place of an fw_landmark_format. */
+#define FORMAT_UNSTATED (-1)
 
 static bool check_index(fw_context *ctx, uint32_t index, size_t count, const char *thing, const char *things) {
     return index < count || fw_fail(ctx, FW_ERROR_OUT_OF_RANGE, "the %s is %u, but there are %zu %s, numbered from 0",
@@ -79,7 +72,7 @@ static bool is_file_object(const fw_json *value) {
 static bool unwrap(fw_context *ctx, fw_json *value, int *stated) {
     fw_json reference = fw_json_member(value, "file");
     if (!fw_json_check_object(ctx, value, FW_WORDS("file", "format")) ||
-        !fw_json_get_choice(ctx, value, "format", FORMAT_NAMES, stated))
+        !fw_json_get_choice(ctx, value, "format", FW_LANDMARK_FORMAT_NAMES, stated))
         return false;
     if (!fw_is_part_reference(&reference))
         return fw_json_expected(ctx, &reference, "the name of a part, such as \"@points\"");
@@ -94,17 +87,24 @@ static bool follow(fw_call *call, fw_json *value, int stated, const fw_part **te
     const fw_part *part = fw_referenced_part(call, value);
     if (!part)
         return false;
-    bool is_json = stated == FORMAT_UNSTATED || stated == FORMAT_SLICER
+    bool is_json = stated == FORMAT_UNSTATED || stated == FW_LANDMARKS_SLICER
                        ? fw_json_is_container(part->content)
-                       : stated == FORMAT_JSON || stated == FORMAT_WRAP;
+                       : stated == FW_LANDMARKS_JSON || stated == FW_LANDMARKS_WRAP;
     *text_part = is_json ? NULL : part;
     return !is_json || fw_resolve_json(call, value);
+}
+
+/* The reply of `landmarks` stands for the list in it. */
+static void open_reply(fw_json *value) {
+    fw_json list = cJSON_IsObject(value->node) ? fw_json_member(value, "landmarks") : (fw_json){0};
+    if (cJSON_IsObject(fw_json_first_item(&list)))
+        value->node = list.node;
 }
 
 static bool read_text(const fw_landmark_file *file, const fw_part *part, int stated) {
     fw_text_peek room;
     fw_bytes start = fw_part_text(part, &room);
-    bool is_xml = stated == FORMAT_UNSTATED ? fw_starts_with(start, "<") : stated == FORMAT_MESHLAB;
+    bool is_xml = stated == FORMAT_UNSTATED ? fw_starts_with(start, "<") : stated == FW_LANDMARKS_MESHLAB;
     return (is_xml ? fw_read_picked_points : fw_read_landmark_table)(file, part->content) ||
            fw_fail_within(file->ctx, "part %s", part->name);
 }
@@ -136,6 +136,7 @@ bool fw_decode_location_file(fw_call *call, fw_json *value, const fw_list_rules 
         (is_file_object(value) && (!unwrap(call->ctx, value, &stated) || !follow(call, value, stated, &text_part))))
         return false;
 
+    open_reply(value);
     bool are_wrap_triples = false;
     if (stated == FORMAT_UNSTATED && !text_part && rules->mesh &&
         !fw_tell_wrap_triples(call->ctx, value, rules->mesh, use_of_triples(call, value, is_file), &are_wrap_triples))
@@ -143,9 +144,9 @@ bool fw_decode_location_file(fw_call *call, fw_json *value, const fw_list_rules 
     bool is_read = false;
     if (text_part)
         is_read = read_text(&file, text_part, stated);
-    else if (stated == FORMAT_SLICER || (stated == FORMAT_UNSTATED && fw_is_slicer_markups(value)))
+    else if (stated == FW_LANDMARKS_SLICER || (stated == FORMAT_UNSTATED && fw_is_slicer_markups(value)))
         is_read = fw_read_slicer_markups(&file, value);
-    else if (stated == FORMAT_WRAP || are_wrap_triples || (stated == FORMAT_UNSTATED && fw_is_wrap_points(value)))
+    else if (stated == FW_LANDMARKS_WRAP || are_wrap_triples || (stated == FORMAT_UNSTATED && fw_is_wrap_points(value)))
         is_read = fw_read_wrap_points(&file, value);
     else
         return true;

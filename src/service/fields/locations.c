@@ -2,6 +2,9 @@
 
 #include "service/fields/location_file.h"
 
+/* A position that is further from its anchor than this share of the mesh's diagonal is not just rounded. */
+#define POSITION_SLACK 1e-3
+
 static bool decode_vertex(fw_context *ctx, const fw_json *value, const fw_mesh *mesh, fw_location *location) {
     uint32_t vertex = 0;
     if (!fw_json_index(ctx, value, mesh->vertex_count, "vertices", &vertex))
@@ -40,6 +43,19 @@ static bool decode_goal(fw_context *ctx, const fw_json *object, fw_label *label)
     return fw_json_point(ctx, target.node ? &target : &displacement, &label->goal);
 }
 
+/* `landmarks` writes a position beside each anchor. The anchor counts, since it also tells closed lips apart. */
+static bool check_position(fw_context *ctx, const fw_json *position, const fw_mesh *mesh, const fw_location *location) {
+    fw_vec3 stated = location->position;
+    if (position->node && !fw_json_point(ctx, position, &stated))
+        return false;
+    if (fw_distance(stated, location->position) > POSITION_SLACK * fw_box_diagonal(mesh->bounds))
+        fw_warn(ctx, "ambiguous_landmarks",
+                "%s has positions that are not where their vertices or triangles are, and those count; if the list is "
+                "another mesh's, leave out whichever does not hold for this one",
+                fw_json_path_of(position->parent->parent).text);
+    return true;
+}
+
 static bool decode_object(fw_context *ctx, const fw_json *object, const fw_list_rules *rules, fw_location *location,
                           fw_label *label) {
     const char *const *keys = rules->allows_goals ? FW_WORDS("vertex", "position", "triangle", "barycentric", "name",
@@ -52,12 +68,13 @@ static bool decode_object(fw_context *ctx, const fw_json *object, const fw_list_
     fw_json vertex = fw_json_member(object, "vertex");
     fw_json position = fw_json_member(object, "position");
     bool on_triangle = fw_json_member(object, "triangle").node || fw_json_member(object, "barycentric").node;
-    if ((vertex.node != NULL) + (position.node != NULL) + on_triangle != 1)
-        return fw_json_expected(ctx, object, "given exactly one of vertex, position and triangle");
-    if (position.node || !rules->mesh)
+    if (vertex.node ? on_triangle : !position.node && !on_triangle)
+        return fw_json_expected(ctx, object, "given exactly one of vertex and triangle, or else a position");
+    if (!(vertex.node || on_triangle) || !rules->mesh)
         return fw_json_point(ctx, &position, &location->position);
-    return on_triangle ? decode_triangle(ctx, object, rules->mesh, location)
-                       : decode_vertex(ctx, &vertex, rules->mesh, location);
+    return (on_triangle ? decode_triangle(ctx, object, rules->mesh, location)
+                        : decode_vertex(ctx, &vertex, rules->mesh, location)) &&
+           check_position(ctx, &position, rules->mesh, location);
 }
 
 static bool decode_location(fw_context *ctx, const fw_json *value, const fw_list_rules *rules, fw_location *location,
