@@ -194,7 +194,7 @@ coverage:
 arm64-kernel:
 	@$(MAKE) --no-print-directory BUILD=build/arm64 \
 		CC="clang --target=aarch64-linux-gnu -isystem /usr/aarch64-linux-gnu/include" \
-		build/arm64/src/numeric/kernel.o build/arm64/src/numeric/kernel_portable.o
+		build/arm64/src/numeric/kernel_paths.o build/arm64/src/numeric/kernel_portable.o
 
 # The program is first built without the page /docs, which may refer to schemas that are yet to be generated.
 docs:

@@ -47,7 +47,7 @@ def folded(title: str, content: Html) -> Html:
 
 def request_body(document: Node, content: Node) -> Html:
     """The first media type is laid out, and the others fold away."""
-    parts = []
+    parts: list[Html] = []
     for media_type, media in content.items():
         schema = resolve(document, media["schema"])
         body = join([prose(schema.get("description", "")), entries(fields(document, schema))])

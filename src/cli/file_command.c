@@ -11,6 +11,7 @@
 #include "cli/report_file.h"
 #include "cli/terminal.h"
 #include "formats/lists/landmark_write.h"
+#include "service/run.h"
 
 typedef struct job {
     fw_context *ctx;

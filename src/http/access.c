@@ -14,7 +14,7 @@ static fw_bytes offered_token(const fw_exchange *exchange) {
 }
 
 static bool check_token(fw_exchange *exchange) {
-    const fw_token *token = &exchange->desk->token;
+    const fw_token *token = &exchange->shared->token;
     fw_bytes offered = offered_token(exchange);
     return !token->is_set || fw_token_matches(token, offered) ||
            fw_fail(&exchange->ctx, FW_ERROR_UNAUTHORIZED, "%s",
@@ -42,10 +42,11 @@ static bool is_local_name_or_address(fw_bytes name) {
 /* A site can point its own name at any address (DNS rebinding), and the browser then takes this server for part of that
  * site. Only Host gives it away. Such a page would not have the token. */
 static bool check_host(fw_exchange *exchange) {
-    const fw_desk *desk = exchange->desk;
+    const fw_server_state *shared = exchange->shared;
     fw_bytes name = fw_host_name(header_text(exchange, MHD_HTTP_HEADER_HOST));
-    return desk->token.is_set || is_local_name_or_address(name) || fw_equals_ignoring_case(name, desk->settings.host) ||
-           fw_origins_have_host(&desk->settings.cors_origins, name) ||
+    return shared->token.is_set || is_local_name_or_address(name) ||
+           fw_equals_ignoring_case(name, shared->settings.host) ||
+           fw_origins_have_host(&shared->settings.cors_origins, name) ||
            fw_fail(&exchange->ctx, FW_ERROR_FORBIDDEN,
                    "this server answers to localhost and IP addresses, not to \"%.*s\"; list that name's "
                    "origin in --cors-origin, or set a token with --token-file",
@@ -83,7 +84,7 @@ static bool check_site(fw_exchange *exchange) {
     if (origin.size == 0)
         origin = fw_origin_of_url(header_text(exchange, MHD_HTTP_HEADER_REFERER));
     return !is_from_another_site(exchange, origin) ||
-           fw_origins_allow(&exchange->desk->settings.cors_origins, origin) || fw_refuse_page(&exchange->ctx, origin);
+           fw_origins_allow(&exchange->shared->settings.cors_origins, origin) || fw_refuse_page(&exchange->ctx, origin);
 }
 
 bool fw_check_access(fw_exchange *exchange) {

@@ -43,7 +43,7 @@ static void add_headers(struct MHD_Response *response, const header *headers) {
 }
 
 static const char *granted_origin(const fw_exchange *exchange) {
-    return fw_origins_grant(&exchange->desk->settings.cors_origins,
+    return fw_origins_grant(&exchange->shared->settings.cors_origins,
                             fw_exchange_header(exchange, MHD_HTTP_HEADER_ORIGIN));
 }
 

@@ -27,15 +27,15 @@ static size_t bytes_moved(const fw_client *client) {
     return info.tcpi_bytes_received + info.tcpi_bytes_acked;
 }
 
-/* All that follows needs the desk's lock, but for the functions that take it. */
+/* All that follows needs the shared lock, but for the functions that take it. */
 static void start_stretch(fw_client *client) {
     client->since = fw_now();
     client->bytes_before = bytes_moved(client);
 }
 
-static bool is_slow(const fw_desk *desk, const fw_client *client, double now) {
+static bool is_slow(const fw_server_state *shared, const fw_client *client, double now) {
     return (double)(bytes_moved(client) - client->bytes_before) <
-           (double)desk->settings.min_rate * (now - client->since);
+           (double)shared->settings.min_rate * (now - client->since);
 }
 
 static bool waits_for_worker(const fw_client *client) {
@@ -43,10 +43,10 @@ static bool waits_for_worker(const fw_client *client) {
 }
 
 /* libmicrohttpd then finds the socket dead, and closes it. */
-static void cut(fw_desk *desk, fw_client *client) {
+static void cut(fw_server_state *shared, fw_client *client) {
     shutdown(client->socket, SHUT_RDWR);
     client->is_cut = true;
-    desk->client_count--;
+    shared->client_count--;
 }
 
 /* A client that has left and one that has only finished sending look alike. Only the first answers an interim reply
@@ -64,7 +64,7 @@ static bool has_left(fw_client *client) {
     return false;
 }
 
-static void inspect(fw_desk *desk, fw_client *client, double now) {
+static void inspect(fw_server_state *shared, fw_client *client, double now) {
     fw_exchange *exchange = client->exchange;
     if (waits_for_worker(client)) {
         start_stretch(client);
@@ -72,47 +72,47 @@ static void inspect(fw_desk *desk, fw_client *client, double now) {
             exchange->is_client_gone = true;
             fw_context_stop(&exchange->ctx, FW_ERROR_CANCELLED);
         }
-    } else if (now > client->since + (double)desk->settings.idle_timeout) {
-        if (is_slow(desk, client, now))
-            cut(desk, client);
+    } else if (now > client->since + (double)shared->settings.idle_timeout) {
+        if (is_slow(shared, client, now))
+            cut(shared, client);
         else
             start_stretch(client);
     }
 }
 
 /* Cuts the connections that have been idle or slow for longest, until the rest are within the limit. */
-static void make_room(fw_desk *desk, const fw_client *newcomer, double now) {
-    while (desk->client_count > desk->settings.max_connections) {
+static void make_room(fw_server_state *shared, const fw_client *newcomer, double now) {
+    while (shared->client_count > shared->settings.max_connections) {
         fw_client *oldest = NULL;
-        for (fw_client *client = LIST_FIRST(&desk->clients); client; client = LIST_NEXT(client, link))
+        for (fw_client *client = LIST_FIRST(&shared->clients); client; client = LIST_NEXT(client, link))
             if (client != newcomer && !client->is_cut && !waits_for_worker(client) &&
-                client->since < (oldest ? oldest->since : now - GRACE_SECONDS) && is_slow(desk, client, now))
+                client->since < (oldest ? oldest->since : now - GRACE_SECONDS) && is_slow(shared, client, now))
                 oldest = client;
         if (!oldest)
             return;
-        cut(desk, oldest);
+        cut(shared, oldest);
     }
 }
 
 typedef struct watch {
-    fw_desk *desk;
+    fw_server_state *shared;
     pthread_t thread;
     atomic_bool is_ending;
 } watch;
 
 static void *keep_watch(void *argument) {
     watch *self = argument;
-    fw_desk *desk = self->desk;
+    fw_server_state *shared = self->shared;
     size_t heap_floor = 0;
     while (!atomic_load(&self->is_ending)) {
-        pthread_mutex_lock(&desk->lock);
+        pthread_mutex_lock(&shared->lock);
         double now = fw_now();
-        for (fw_client *client = LIST_FIRST(&desk->clients); client; client = LIST_NEXT(client, link))
+        for (fw_client *client = LIST_FIRST(&shared->clients); client; client = LIST_NEXT(client, link))
             if (!client->is_cut)
-                inspect(desk, client, now);
-        make_room(desk, NULL, now);
-        pthread_mutex_unlock(&desk->lock);
-        fw_allocator_trim(desk->service->settings.memory, &heap_floor);
+                inspect(shared, client, now);
+        make_room(shared, NULL, now);
+        pthread_mutex_unlock(&shared->lock);
+        fw_allocator_trim(shared->service->settings.memory, &heap_floor);
         usleep(TICK_MICROSECONDS);
     }
     return NULL;
@@ -124,19 +124,19 @@ static void end_watch(void *argument) {
     pthread_join(self->thread, NULL);
 }
 
-bool fw_watch_clients(fw_context *ctx, fw_arena *arena, fw_desk *desk) {
+bool fw_watch_clients(fw_context *ctx, fw_arena *arena, fw_server_state *shared) {
     watch *self = FW_NEW(ctx, arena, watch, 1);
     if (!self)
         return false;
-    self->desk = desk;
+    self->shared = shared;
     int error = pthread_create(&self->thread, NULL, keep_watch, self);
     return error ? fw_fail(ctx, FW_ERROR_IO, "cannot start a thread: %s", strerror(error))
                  : fw_arena_defer(ctx, arena, end_watch, self);
 }
 
-void fw_note_connection(void *desk, struct MHD_Connection *connection, void **state,
+void fw_note_connection(void *argument, struct MHD_Connection *connection, void **state,
                         enum MHD_ConnectionNotificationCode event) {
-    fw_desk *shared = desk;
+    fw_server_state *shared = argument;
     bool has_started = event == MHD_CONNECTION_NOTIFY_STARTED;
     fw_client *client = has_started ? fw_block_allocate(NULL, sizeof *client, true) : *state;
     *state = has_started ? client : NULL;
@@ -174,11 +174,11 @@ void fw_client_end(fw_exchange *exchange) {
 }
 
 bool fw_check_room(fw_exchange *exchange) {
-    fw_desk *desk = exchange->desk;
-    pthread_mutex_lock(&desk->lock);
-    make_room(desk, exchange->client, fw_now());
-    exchange->is_past_limit = desk->client_count > desk->settings.max_connections;
-    pthread_mutex_unlock(&desk->lock);
+    fw_server_state *shared = exchange->shared;
+    pthread_mutex_lock(&shared->lock);
+    make_room(shared, exchange->client, fw_now());
+    exchange->is_past_limit = shared->client_count > shared->settings.max_connections;
+    pthread_mutex_unlock(&shared->lock);
     return !exchange->is_past_limit || !exchange->match.route->operation ||
            fw_fail(&exchange->ctx, FW_ERROR_BUSY,
                    "too many connections are open; try again, or raise --max-connections");

@@ -9,13 +9,13 @@
 #define FW_SPARE_CONNECTIONS 64
 
 /* Starts the thread that watches. It ends with the arena. */
-bool fw_watch_clients(fw_context *ctx, fw_arena *arena, fw_desk *desk);
+bool fw_watch_clients(fw_context *ctx, fw_arena *arena, fw_server_state *shared);
 
-/* libmicrohttpd's callback; `desk` is its argument. */
-void fw_note_connection(void *desk, struct MHD_Connection *connection, void **state,
+/* libmicrohttpd's callback; its argument is the shared state. */
+void fw_note_connection(void *argument, struct MHD_Connection *connection, void **state,
                         enum MHD_ConnectionNotificationCode event);
 
-/* These two need the desk's lock. */
+/* These two need the shared lock. */
 void fw_client_begin(fw_exchange *exchange);
 void fw_client_end(fw_exchange *exchange);
 

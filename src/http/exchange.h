@@ -3,41 +3,11 @@
 #ifndef FW_HTTP_EXCHANGE_H
 #define FW_HTTP_EXCHANGE_H
 
-#include <pthread.h>
-#include <sys/queue.h>
-
 #include <microhttpd.h>
 
 #include "http/coding.h"
-#include "http/linger.h"
-#include "http/observe.h"
-#include "http/reservation.h"
 #include "http/routes.h"
-#include "http/server.h"
-#include "http/token.h"
-#include "http/traffic.h"
-
-typedef struct fw_client fw_client;
-
-/* What all exchanges share. */
-typedef struct fw_desk {
-    fw_service *service;
-    fw_pool *pool;
-    fw_linger *linger;
-    fw_server_settings settings;
-    fw_token token;
-    atomic_size_t declared_bytes; /* of the bodies that are in memory or on their way */
-    fw_reservation reservation;
-    pthread_mutex_t lock;
-    LIST_HEAD(, fw_client) clients;
-    size_t client_count;
-    LIST_HEAD(, fw_exchange) open;
-    size_t working;          /* exchanges that a worker has, or will have */
-    atomic_bool is_draining; /* /readyz fails, and no connection is kept alive */
-    atomic_bool is_stopping; /* new requests are refused */
-    bool is_closed;          /* no more work is started at all */
-    fw_traffic traffic;
-} fw_desk;
+#include "http/state.h"
 
 typedef enum fw_exchange_state {
     FW_EXCHANGE_RECEIVING,
@@ -56,14 +26,25 @@ typedef struct fw_outflow {
     fw_buffer current, next;
     size_t sent; /* of the current piece */
     size_t made; /* of the whole stream */
-    /* The desk's lock guards the rest. */
+    /* The shared lock guards the rest. */
     fw_piece_state next_state;
     bool is_awaited;   /* the connection is suspended until the next piece is made */
     bool is_abandoned; /* the connection is gone, and the worker releases the exchange */
 } fw_outflow;
 
+/* For the log and the metrics: see observe.h. */
+typedef struct fw_observation {
+    char id[128 + 1];
+    char method[24], path[256]; /* cut if they are longer */
+    double started_at;
+    unsigned status;  /* 0 until there is a reply */
+    size_t body_size; /* of a reply that is not streamed */
+    size_t streamed;  /* bytes so far */
+    bool has_stream_failed;
+} fw_observation;
+
 typedef struct fw_exchange {
-    fw_desk *desk;
+    fw_server_state *shared;
     struct MHD_Connection *connection;
     LIST_ENTRY(fw_exchange) link;
     fw_exchange_state state;
@@ -77,7 +58,7 @@ typedef struct fw_exchange {
     size_t declared, received;
     fw_coding body_coding, reply_coding;
     bool takes_interim_replies;
-    bool is_with_worker, is_client_gone; /* the desk's lock guards these two */
+    bool is_with_worker, is_client_gone; /* the shared lock guards these two */
     bool is_past_limit;                  /* of connections, so this one is closed afterwards */
     bool is_preflight;
     bool has_unknown_coding;
@@ -90,12 +71,6 @@ typedef struct fw_exchange {
     fw_outflow outflow;
     fw_observation observation;
 } fw_exchange;
-
-/* libmicrohttpd's callbacks; `desk` is their argument. */
-enum MHD_Result fw_exchange_advance(void *desk, struct MHD_Connection *connection, const char *path, const char *method,
-                                    const char *version, const char *upload, size_t *upload_size, void **state);
-void fw_exchange_end(void *desk, struct MHD_Connection *connection, void **state,
-                     enum MHD_RequestTerminationCode reason);
 
 /* Frees the body, and lets other uploads have its place. */
 void fw_exchange_drop_body(fw_exchange *self);

@@ -2,7 +2,6 @@
 
 #include <sys/random.h>
 
-#include "http/exchange.h"
 #include "runtime/log.h"
 
 /* As nginx and others record a request whose client left before there was a reply. It is never sent. */
@@ -88,7 +87,7 @@ static fw_log_level level_of(const fw_outcome *outcome, const fw_error *error) {
 void fw_observe_end(fw_exchange *exchange, bool is_complete) {
     const fw_observation *seen = &exchange->observation;
     fw_outcome outcome = outcome_of(exchange, is_complete);
-    fw_traffic_add(&exchange->desk->traffic, &outcome);
+    fw_traffic_add(&exchange->shared->traffic, &outcome);
     const fw_error *error = error_of(exchange, &outcome);
     fw_log_level level = level_of(&outcome, error);
     if (!fw_log_wants(level))

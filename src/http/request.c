@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "http/multipart.h"
+#include "http/reservation.h"
 
 static size_t declared_size(const fw_exchange *exchange) {
     const char *length = fw_exchange_header(exchange, MHD_HTTP_HEADER_CONTENT_LENGTH);
@@ -42,7 +43,7 @@ typedef struct body_limit {
 
 /* The tightest limit that applies. */
 static body_limit limit_of(const fw_exchange *exchange) {
-    const fw_service_settings *settings = &exchange->desk->service->settings;
+    const fw_service_settings *settings = &exchange->shared->service->settings;
     const char *part = exchange->match.route->body_part;
     bool is_json = part && strcmp(part, FW_REQUEST_PART) == 0 &&
                    !fw_is_multipart(fw_exchange_header(exchange, MHD_HTTP_HEADER_CONTENT_TYPE));
@@ -83,8 +84,8 @@ static enum MHD_Result read_codings(void *argument, enum MHD_ValueKind kind, con
 
 /* Bodies that filled the memory would leave none for the work that frees it. */
 static bool claim_upload_room(fw_exchange *exchange, size_t size) {
-    size_t memory = exchange->desk->service->settings.memory;
-    size_t others = atomic_fetch_add(&exchange->desk->declared_bytes, size);
+    size_t memory = exchange->shared->service->settings.memory;
+    size_t others = atomic_fetch_add(&exchange->shared->declared_bytes, size);
     exchange->declared = size;
     if (size <= memory / 1024 || others <= memory / 64 || others + size <= memory / 3 ||
         exchange->budget.may_use_reserved || fw_budget_never_fits(exchange->ctx.budget, size))

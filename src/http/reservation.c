@@ -1,30 +1,28 @@
 #include "http/reservation.h"
 
-#include "http/exchange.h"
-
 #define RETRY_SECONDS 5.0 /* for the client to come back */
 #define UPLOAD_RATE 50e6  /* bytes a second; most clients finish a refused upload first */
 #define MAX_SECONDS 30.0
 #define REST_FACTOR 3.0
 
-static void end(fw_desk *desk, double at) {
-    fw_reservation *self = &desk->reservation;
+static void end(fw_server_state *shared, double at) {
+    fw_reservation *self = &shared->reservation;
     *self = (fw_reservation){.size = self->size, .rests_until = at + REST_FACTOR * (at - self->began)};
-    desk->service->memory.reserved = 0;
+    shared->service->memory.reserved = 0;
 }
 
-static void end_if_lapsed(fw_desk *desk) {
-    const fw_reservation *self = &desk->reservation;
+static void end_if_lapsed(fw_server_state *shared) {
+    const fw_reservation *self = &shared->reservation;
     double lapse = self->began + MAX_SECONDS;
     if (!self->holder)
         lapse = fw_min(lapse, self->awaited_until);
     if (self->route && fw_now() > lapse)
-        end(desk, lapse);
+        end(shared, lapse);
 }
 
 void fw_reservation_claim(fw_exchange *exchange, size_t body_size) {
-    fw_reservation *self = &exchange->desk->reservation;
-    end_if_lapsed(exchange->desk);
+    fw_reservation *self = &exchange->shared->reservation;
+    end_if_lapsed(exchange->shared);
     exchange->stated_size = body_size;
     if (self->holder || self->route != exchange->match.route || self->body_size != body_size)
         return;
@@ -33,15 +31,15 @@ void fw_reservation_claim(fw_exchange *exchange, size_t body_size) {
 }
 
 void fw_reservation_release(fw_exchange *exchange) {
-    const fw_reservation *self = &exchange->desk->reservation;
+    const fw_reservation *self = &exchange->shared->reservation;
     if (self->holder == exchange)
-        end(exchange->desk, fw_min(fw_now(), self->began + MAX_SECONDS));
+        end(exchange->shared, fw_min(fw_now(), self->began + MAX_SECONDS));
 }
 
 void fw_reservation_settle(fw_exchange *exchange) {
-    fw_desk *desk = exchange->desk;
-    fw_reservation *self = &desk->reservation;
-    fw_budget *memory = &desk->service->memory;
+    fw_server_state *shared = exchange->shared;
+    fw_reservation *self = &shared->reservation;
+    fw_budget *memory = &shared->service->memory;
     bool is_refused = exchange->has_failed && exchange->ctx.error.code == FW_ERROR_OUT_OF_MEMORY;
     bool is_holder = self->holder == exchange;
     double now = fw_now();

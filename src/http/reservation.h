@@ -3,27 +3,15 @@
 #ifndef FW_HTTP_RESERVATION_H
 #define FW_HTTP_RESERVATION_H
 
-#include "base/util.h"
-
-struct fw_exchange;
-
-typedef struct fw_reservation {
-    /* A retry is known by these two. */
-    const struct fw_route *route; /* NULL while nothing is reserved */
-    size_t body_size;
-    const struct fw_exchange *holder; /* the retry, while it is open */
-    size_t size;
-    double began, awaited_until;
-    double rests_until; /* other large work has the memory for three times as long */
-} fw_reservation;
+#include "http/exchange.h"
 
 /* Before a request takes memory: gives it the reservation, if it is the one that is awaited. */
-void fw_reservation_claim(struct fw_exchange *exchange, size_t body_size);
+void fw_reservation_claim(fw_exchange *exchange, size_t body_size);
 
 /* Once a request's outcome is known: makes, renews or ends the reservation. */
-void fw_reservation_settle(struct fw_exchange *exchange);
+void fw_reservation_settle(fw_exchange *exchange);
 
 /* When a request is over, answered or not: ends the reservation if it still holds it. */
-void fw_reservation_release(struct fw_exchange *exchange);
+void fw_reservation_release(fw_exchange *exchange);
 
 #endif

@@ -5,6 +5,8 @@
 #include "formats/json/writer.h"
 #include "http/access.h"
 #include "http/browser.h"
+#include "http/observe.h"
+#include "http/reservation.h"
 #include "http/stream.h"
 
 static unsigned status_of(fw_error_code code) {
@@ -132,13 +134,13 @@ static struct MHD_Response *page_response(fw_exchange *exchange, const fw_page *
     if (!page->write)
         return borrowing_response(exchange, page->content(), page->media_type);
     fw_buffer *body = &exchange->reply.body;
-    page->write(exchange->desk, body);
+    page->write(exchange->shared, body);
     return body->refused ? NULL : borrowing_response(exchange, fw_buffer_bytes(body), page->media_type);
 }
 
 static const char *varying_headers(const fw_exchange *exchange) {
     bool is_negotiated = !exchange->has_failed && exchange->match.route->operation;
-    if (fw_origins_are_set(&exchange->desk->settings.cors_origins))
+    if (fw_origins_are_set(&exchange->shared->settings.cors_origins))
         return is_negotiated ? "Accept, Accept-Encoding, Origin" : "Origin";
     return is_negotiated ? "Accept, Accept-Encoding" : NULL;
 }
@@ -171,7 +173,7 @@ enum MHD_Result fw_respond(fw_exchange *exchange) {
     exchange->observation.status = status;
     add_header(response, FW_REQUEST_ID_HEADER, exchange->observation.id);
     add_header(response, MHD_HTTP_HEADER_VARY, varying_headers(exchange));
-    if (exchange->is_past_limit || exchange->desk->is_draining)
+    if (exchange->is_past_limit || exchange->shared->is_draining)
         add_header(response, MHD_HTTP_HEADER_CONNECTION, "close");
     fw_add_browser_headers(exchange, response);
     enum MHD_Result result = MHD_queue_response(exchange->connection, status, response);

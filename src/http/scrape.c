@@ -10,14 +10,14 @@ static void put_gauge(fw_buffer *out, const char *name, const char *help, size_t
     fw_metric_put(fw_metric_begin(out, name, "gauge", help), "", value);
 }
 
-static void put_load(fw_buffer *out, fw_desk *desk) {
-    const fw_service_settings *settings = &desk->service->settings;
-    pthread_mutex_lock(&desk->lock);
-    size_t connections = desk->client_count;
-    pthread_mutex_unlock(&desk->lock);
-    fw_pool_usage pool = fw_pool_usage_of(desk->pool);
+static void put_load(fw_buffer *out, fw_server_state *shared) {
+    const fw_service_settings *settings = &shared->service->settings;
+    pthread_mutex_lock(&shared->lock);
+    size_t connections = shared->client_count;
+    pthread_mutex_unlock(&shared->lock);
+    fw_pool_usage pool = fw_pool_usage_of(shared->pool);
     put_gauge(out, "http_connections", "Open connections.", connections);
-    put_gauge(out, "http_connections_limit", "The option --max-connections.", desk->settings.max_connections);
+    put_gauge(out, "http_connections_limit", "The option --max-connections.", shared->settings.max_connections);
     put_gauge(out, "queue_length", "Jobs that wait for a worker.", pool.queued);
     put_gauge(out, "queue_limit", "The option --queue.", settings->queue);
     put_gauge(out, "workers", "The option --workers.", settings->workers);
@@ -57,15 +57,15 @@ static void put_memory_and_store(fw_buffer *out, const fw_service *service) {
     put_gauge(out, "store_quota_bytes", "The option --store-quota; 0 for none.", service->settings.store_quota);
 }
 
-void fw_write_metrics(fw_desk *desk, fw_buffer *out) {
+void fw_write_metrics(fw_server_state *shared, fw_buffer *out) {
     char build[96];
     snprintf(build, sizeof build, "vector_path=\"%s\",version=\"" FW_VERSION "\"",
-             FW_VECTOR_PATH_NAMES[desk->service->settings.vector_path]);
+             FW_VECTOR_PATH_NAMES[shared->service->settings.vector_path]);
     fw_metric_put(fw_metric_begin(out, "build_info", "gauge", "Always 1; the labels describe the server."), build, 1);
-    fw_traffic_put_metrics(out, &desk->traffic);
-    put_load(out, desk);
-    put_caches(out, desk->service);
-    put_memory_and_store(out, desk->service);
+    fw_traffic_put_metrics(out, &shared->traffic);
+    put_load(out, shared);
+    put_caches(out, shared->service);
+    put_memory_and_store(out, shared->service);
     fw_metric_put(fw_metric_begin(out, "log_lines_dropped_total", "counter", "Lines that standard error did not take."),
                   "", fw_log_dropped_lines());
 }

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "http/clients.h"
+#include "http/dispatch.h"
 #include "http/tls.h"
 
 /* Bounds a request's headers. Less slows uploads; more slows small requests, since libmicrohttpd clears it for each. */
@@ -16,7 +17,7 @@
 #define FAREWELL_SECONDS 1.0
 
 struct fw_server {
-    fw_desk desk;
+    fw_server_state shared;
     struct MHD_Daemon *daemon;
     char url[NI_MAXHOST + 32];
     bool is_exposed;
@@ -71,7 +72,7 @@ static void describe_listener(fw_server *server, int listener) {
         getnameinfo((struct sockaddr *)&address, size, host, sizeof host, port, sizeof port,
                     NI_NUMERICHOST | NI_NUMERICSERV);
     snprintf(server->url, sizeof server->url, address.ss_family == AF_INET6 ? "%s://[%s]:%s" : "%s://%s:%s",
-             server->desk.settings.tls_certificate ? "https" : "http", host, port);
+             server->shared.settings.tls_certificate ? "https" : "http", host, port);
 }
 
 /* False if one of the signals came. */
@@ -79,34 +80,34 @@ static bool nap(const sigset_t *signals) {
     return sigtimedwait(signals, NULL, &(struct timespec){.tv_nsec = 5000000}) < 0;
 }
 
-static bool has_open_exchanges(fw_desk *desk) {
-    pthread_mutex_lock(&desk->lock);
-    bool has_any = !LIST_EMPTY(&desk->open);
-    pthread_mutex_unlock(&desk->lock);
+static bool has_open_exchanges(fw_server_state *shared) {
+    pthread_mutex_lock(&shared->lock);
+    bool has_any = !LIST_EMPTY(&shared->open);
+    pthread_mutex_unlock(&shared->lock);
     return has_any;
 }
 
 void fw_server_drain(fw_server *server, const sigset_t *signals) {
-    fw_desk *desk = &server->desk;
-    desk->is_draining = true;
-    double until = fw_now() + (double)desk->settings.shutdown_delay;
+    fw_server_state *shared = &server->shared;
+    shared->is_draining = true;
+    double until = fw_now() + (double)shared->settings.shutdown_delay;
     while (fw_now() < until)
         if (!nap(signals))
             return;
-    desk->is_stopping = true;
-    until = fw_now() + (double)desk->settings.shutdown_grace;
-    while (has_open_exchanges(desk) && fw_now() < until)
+    shared->is_stopping = true;
+    until = fw_now() + (double)shared->settings.shutdown_grace;
+    while (has_open_exchanges(shared) && fw_now() < until)
         if (!nap(signals))
             return;
 }
 
 /* Waits until no worker has an exchange, and either none is open or the time is up. */
-static void wait_for_exchanges(fw_desk *desk, double seconds) {
+static void wait_for_exchanges(fw_server_state *shared, double seconds) {
     double until = fw_now() + seconds;
     for (bool is_waiting = true; is_waiting;) {
-        pthread_mutex_lock(&desk->lock);
-        is_waiting = (!LIST_EMPTY(&desk->open) && fw_now() < until) || desk->working > 0;
-        pthread_mutex_unlock(&desk->lock);
+        pthread_mutex_lock(&shared->lock);
+        is_waiting = (!LIST_EMPTY(&shared->open) && fw_now() < until) || shared->working > 0;
+        pthread_mutex_unlock(&shared->lock);
         if (is_waiting)
             usleep(5000);
     }
@@ -115,16 +116,16 @@ static void wait_for_exchanges(fw_desk *desk, double seconds) {
 /* libmicrohttpd aborts if it is stopped with a connection suspended, so every worker must have handed back first. */
 static void stop(void *argument) {
     fw_server *server = argument;
-    fw_desk *desk = &server->desk;
-    pthread_mutex_lock(&desk->lock);
-    desk->is_draining = true;
-    desk->is_stopping = true;
-    desk->is_closed = true;
-    for (fw_exchange *exchange = LIST_FIRST(&desk->open); exchange; exchange = LIST_NEXT(exchange, link))
+    fw_server_state *shared = &server->shared;
+    pthread_mutex_lock(&shared->lock);
+    shared->is_draining = true;
+    shared->is_stopping = true;
+    shared->is_closed = true;
+    for (fw_exchange *exchange = LIST_FIRST(&shared->open); exchange; exchange = LIST_NEXT(exchange, link))
         fw_context_stop(&exchange->ctx, FW_ERROR_SHUTTING_DOWN);
-    pthread_mutex_unlock(&desk->lock);
-    wait_for_exchanges(desk, 0);
-    wait_for_exchanges(desk, FAREWELL_SECONDS);
+    pthread_mutex_unlock(&shared->lock);
+    wait_for_exchanges(shared, 0);
+    wait_for_exchanges(shared, FAREWELL_SECONDS);
     MHD_stop_daemon(server->daemon);
 }
 
@@ -140,11 +141,12 @@ fw_server *fw_server_start(fw_context *ctx, fw_arena *arena, const fw_server_set
     int listener = linger ? open_listener(ctx, settings, token.is_set, &server->is_exposed) : -1;
     if (listener < 0)
         return NULL;
-    server->desk = (fw_desk){.service = service, .pool = pool, .linger = linger, .lock = PTHREAD_MUTEX_INITIALIZER};
-    server->desk.settings = *settings;
-    server->desk.token = token;
+    server->shared =
+        (fw_server_state){.service = service, .pool = pool, .linger = linger, .lock = PTHREAD_MUTEX_INITIALIZER};
+    server->shared.settings = *settings;
+    server->shared.token = token;
     describe_listener(server, listener);
-    if (!fw_watch_clients(ctx, arena, &server->desk)) {
+    if (!fw_watch_clients(ctx, arena, &server->shared)) {
         close(listener);
         return NULL;
     }
@@ -157,10 +159,10 @@ fw_server *fw_server_start(fw_context *ctx, fw_arena *arena, const fw_server_set
     /* With epoll, closed uploads linger and quiescing can abort. */
     server->daemon = MHD_start_daemon(
         MHD_USE_POLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | (tls.key ? MHD_USE_TLS : 0), 0, NULL, NULL,
-        fw_exchange_advance, &server->desk, MHD_OPTION_LISTEN_SOCKET, listener, MHD_OPTION_NOTIFY_COMPLETED,
-        fw_exchange_end, &server->desk, MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_MEMORY,
+        fw_exchange_advance, &server->shared, MHD_OPTION_LISTEN_SOCKET, listener, MHD_OPTION_NOTIFY_COMPLETED,
+        fw_exchange_end, &server->shared, MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_MEMORY,
         MHD_OPTION_CONNECTION_LIMIT, (unsigned)settings->max_connections + FW_SPARE_CONNECTIONS,
-        MHD_OPTION_NOTIFY_CONNECTION, fw_note_connection, &server->desk, MHD_OPTION_CONNECTION_TIMEOUT,
+        MHD_OPTION_NOTIFY_CONNECTION, fw_note_connection, &server->shared, MHD_OPTION_CONNECTION_TIMEOUT,
         (unsigned)settings->idle_timeout, MHD_OPTION_ARRAY, tls_options, MHD_OPTION_END);
     if (!server->daemon) {
         fw_set_error(ctx, FW_ERROR_IO, "libmicrohttpd did not start");

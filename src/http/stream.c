@@ -8,7 +8,7 @@ static bool make_piece(fw_exchange *exchange) {
     const fw_stream *stream = &exchange->reply.stream;
     fw_outflow *flow = &exchange->outflow;
     /* The client's reading time must not count, so each piece has a deadline of its own. */
-    ctx->deadline = fw_now() + (double)exchange->desk->service->settings.job_timeout;
+    ctx->deadline = fw_now() + (double)exchange->shared->service->settings.job_timeout;
     flow->next.size = 0;
     if (!fw_check_running(ctx) || !stream->next(ctx, stream->state, &flow->next) || !fw_buffer_check(ctx, &flow->next))
         return false;
@@ -19,26 +19,26 @@ static bool make_piece(fw_exchange *exchange) {
 
 static void work(void *argument) {
     fw_exchange *exchange = argument;
-    fw_desk *desk = exchange->desk;
+    fw_server_state *shared = exchange->shared;
     fw_outflow *flow = &exchange->outflow;
     bool is_made = make_piece(exchange);
-    pthread_mutex_lock(&desk->lock);
+    pthread_mutex_lock(&shared->lock);
     flow->next_state = is_made ? FW_PIECE_READY : FW_PIECE_NONE;
     bool is_abandoned = flow->is_abandoned;
     if (flow->is_awaited)
         MHD_resume_connection(exchange->connection);
     flow->is_awaited = false;
-    desk->working -= !is_abandoned;
-    pthread_mutex_unlock(&desk->lock);
+    shared->working -= !is_abandoned;
+    pthread_mutex_unlock(&shared->lock);
     if (!is_abandoned)
         return;
     fw_exchange_release(exchange);
-    pthread_mutex_lock(&desk->lock);
-    desk->working--;
-    pthread_mutex_unlock(&desk->lock);
+    pthread_mutex_lock(&shared->lock);
+    shared->working--;
+    pthread_mutex_unlock(&shared->lock);
 }
 
-/* Swaps the piece that was sent for the one that is ready, and orders another. The desk is locked. */
+/* Swaps the piece that was sent for the one that is ready, and orders another. It needs the shared lock. */
 static void take_piece(fw_exchange *exchange) {
     fw_outflow *flow = &exchange->outflow;
     fw_buffer spent = flow->current;
@@ -46,17 +46,17 @@ static void take_piece(fw_exchange *exchange) {
     flow->next = spent;
     flow->sent = 0;
     flow->next_state = FW_PIECE_NONE;
-    if (flow->made == exchange->reply.stream.size || exchange->desk->is_closed)
+    if (flow->made == exchange->reply.stream.size || exchange->shared->is_closed)
         return;
     flow->next_state = FW_PIECE_ORDERED;
-    exchange->desk->working++;
+    exchange->shared->working++;
     exchange->job = (fw_job){.run = work, .argument = exchange};
-    fw_pool_continue(exchange->desk->pool, &exchange->job);
+    fw_pool_continue(exchange->shared->pool, &exchange->job);
 }
 
 /* Takes the next piece if it is ready, and suspends the connection if it is on its way. Returns which it was. */
 static fw_piece_state advance(fw_exchange *exchange) {
-    pthread_mutex_lock(&exchange->desk->lock);
+    pthread_mutex_lock(&exchange->shared->lock);
     fw_piece_state state = exchange->outflow.next_state;
     if (state == FW_PIECE_READY) {
         take_piece(exchange);
@@ -64,7 +64,7 @@ static fw_piece_state advance(fw_exchange *exchange) {
         exchange->outflow.is_awaited = true;
         MHD_suspend_connection(exchange->connection);
     }
-    pthread_mutex_unlock(&exchange->desk->lock);
+    pthread_mutex_unlock(&exchange->shared->lock);
     return state;
 }
 

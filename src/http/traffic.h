@@ -3,7 +3,7 @@
 #ifndef FW_HTTP_TRAFFIC_H
 #define FW_HTTP_TRAFFIC_H
 
-#include "http/routes.h"
+#include "http/route.h"
 #include "runtime/metrics.h"
 
 /* Each is well above what the server has. */

@@ -1,4 +1,4 @@
-/* The operations, apart from how they are reached: HTTP and the command line both fill in a request and run it. */
+/* What lasts between requests, and a request and its reply apart from how they travel. */
 #ifndef FW_SERVICE_SERVICE_H
 #define FW_SERVICE_SERVICE_H
 
@@ -71,10 +71,6 @@ typedef struct fw_reply {
 } fw_reply;
 
 typedef struct fw_operation fw_operation;
-
-/* Start the reply from {0} and release it afterwards, whether or not this fails. */
-bool fw_service_run(fw_context *ctx, fw_service *service, const fw_operation *operation, const fw_request *request,
-                    fw_reply *reply);
 
 void fw_reply_release(fw_reply *reply);
 

@@ -6,6 +6,7 @@
 #include "fuzz.h"
 #include "http/multipart.h"
 #include "http/routes.h"
+#include "service/run.h"
 
 #define DEADLINE_SECONDS 10
 #define MAX_STREAMED_BYTES FW_MIB

@@ -1,4 +1,5 @@
 #include "service/parts.h"
+#include "service/run.h"
 #include "support.h"
 
 static const struct {

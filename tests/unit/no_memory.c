@@ -4,6 +4,7 @@
 #include "http/coding.h"
 #include "http/multipart.h"
 #include "requests.h"
+#include "service/run.h"
 #include "support.h"
 
 enum {

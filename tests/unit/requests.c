@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "formats/mesh_file.h"
+#include "service/run.h"
 #include "support.h"
 
 static void write_dome(fw_buffer *text, uint32_t side, double height, double lift) {

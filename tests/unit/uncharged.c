@@ -9,6 +9,7 @@
 #include "formats/zip.h"
 #include "http/coding.h"
 #include "requests.h"
+#include "service/run.h"
 #include "support.h"
 
 /* For what does not grow with the input, such as a compressor's tables. */

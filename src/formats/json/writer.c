@@ -1,5 +1,6 @@
 #include "formats/json/writer.h"
 
+#include <assert.h>
 #include <unistr.h>
 
 enum {
@@ -86,6 +87,16 @@ void fw_json_put_tree(fw_buffer *out, const char *key, const cJSON *value) {
     } else {
         fw_json_put_number(out, key, value->valuedouble);
     }
+}
+
+void fw_json_merge(fw_buffer *out, fw_bytes object) {
+    if (out->refused)
+        return;
+    char *closing_brace = out->data + out->size - 1;
+    assert(*closing_brace == '}' && object.size >= 2 && object.data[0] == '{');
+    fw_buffer_commit(out, closing_brace);
+    fw_json_put_raw(out, NULL, (fw_bytes){object.data + 1, object.size - 2});
+    fw_buffer_putc(out, '}');
 }
 
 typedef struct rows {

@@ -25,6 +25,9 @@ void fw_json_put_tree(fw_buffer *out, const char *key, const cJSON *value);
 /* Adds text that is JSON already: a value, or with no key a run of members. Empty text adds nothing. */
 void fw_json_put_raw(fw_buffer *out, const char *key, fw_bytes json);
 
+/* Gives the object that `out` ends with the members of another object, after its own. */
+void fw_json_merge(fw_buffer *out, fw_bytes object);
+
 /* An array of `count` arrays of `width` numbers, or of bare numbers if the width is 1, written in parallel. */
 bool fw_json_put_rows(fw_context *ctx, fw_buffer *out, const char *key, const double *values, size_t count,
                       size_t width, fw_number_style style);
