@@ -173,7 +173,7 @@ bench:
 	FACEWARP_TEST_BINARY=$(abspath $(BUILD)/facewarp) $(PYTHON) -B tests/bench/run.py $(ARGS)
 
 THREAD_SUITES = cache library pool store tasks
-THREAD_TESTS = $(patsubst %,tests/http/test_%.py,contention load logs serve shutdown store streaming)
+THREAD_TESTS = $(patsubst %,tests/http/server/test_%.py,contention load logs serve shutdown store streaming)
 
 # OpenBLAS is not instrumented, so the sanitizer would not see how its own threads take turns.
 # The soak judges resident memory, which the sanitizer multiplies.

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[3]
 MESHES = ROOT / "api" / "examples" / "meshes"
 sys.path += [str(MESHES.parent), str(ROOT / "tests" / "tools")]
 

@@ -77,7 +77,7 @@ def test_parts_and_stored_meshes_mix(server):
 
 
 def test_a_blink_is_counted_but_gets_no_warning(server):
-    folder = Path(__file__).resolve().parents[2] / "api" / "examples" / "meshes"
+    folder = Path(__file__).resolve().parents[3] / "api" / "examples" / "meshes"
     parts = {"mesh": (folder / "head.obj").read_bytes(), "sources": (folder / "blink.obj").read_bytes()}
     report = server.multipart("/v1/blend", {**parts, "format": "json"}).json()["report"]
     assert report["flipped_triangles"] > 0 and report["warnings"] == []

@@ -9,7 +9,7 @@ import pytest
 from scipy.spatial import cKDTree
 from scipy.spatial.distance import pdist
 
-sys.path.append(str(Path(__file__).resolve().parents[1] / "tools"))
+sys.path.append(str(Path(__file__).resolve().parents[2] / "tools"))
 
 from poses import MARKS, MESH, SHAPES, VISEMES, posed  # noqa: E402
 from render import rasterise  # noqa: E402
