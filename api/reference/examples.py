@@ -24,7 +24,7 @@ def json_text(value: object, indent: str = "", lead: int = 0) -> str:
 
 
 def curl_command(method: str, path: str, request_content: Node, reply_content: Node) -> str:
-    address = SERVER + re.sub(r"{(\w+)}", lambda match: "$" + match[1].upper(), path)
+    address = SERVER + re.sub(r"{(\w+)}", lambda match: f"${str(match[1]).upper()}", path)
     lines = [f"curl {address}" if method == "get" or request_content else f"curl -X {method.upper()} {address}"]
     if len(reply_content) > 1:
         lines.append("-o result")

@@ -36,16 +36,11 @@ static const char *in_any_case(fw_inputs *inputs, const char *path) {
 
 static bool add_file(const finder *self, const char *name) {
     fw_inputs *inputs = self->inputs;
-    char *relative = fw_arena_copy(inputs->ctx, inputs->arena, fw_bytes_of(name));
-    if (!relative)
-        return false;
-    for (char *separator = relative; (separator = strchr(separator, '\\'));)
-        *separator = '/';
-    const char *path = in_any_case(inputs, fw_path_beside(inputs, self->mesh_path, relative));
+    const char *path = in_any_case(inputs, fw_path_beside(inputs, self->mesh_path, name));
 
     /* Exporters write paths of the artist's machine, and the file has since been put beside the mesh. */
     if (path && !is_file(path))
-        path = in_any_case(inputs, fw_path_beside(inputs, self->mesh_path, basename(relative)));
+        path = in_any_case(inputs, fw_path_beside(inputs, self->mesh_path, basename(name)));
     return path && (!is_file(path) || fw_inputs_add_side_file(inputs, self->mesh_path, name, path));
 }
 

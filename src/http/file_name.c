@@ -11,7 +11,7 @@
 static bool put_unescaped(fw_buffer *out, fw_bytes text, char mark) {
     for (size_t i = 0; i < text.size; i++) {
         if (text.data[i] != mark) {
-            fw_buffer_putc(out, mark == '=' && text.data[i] == '_' ? ' ' : text.data[i]);
+            fw_buffer_append(out, mark == '=' && text.data[i] == '_' ? " " : text.data + i, 1);
             continue;
         }
         if (text.size - i < 3 || !isxdigit((unsigned char)text.data[i + 1]) ||

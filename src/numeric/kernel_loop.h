@@ -154,7 +154,7 @@ FW_INLINE void run_task(const fw_kernel_task *task) {
     switch (task->basis->kernel) {
         FW_RADIAL_KERNELS(CASE)
     default:
-        assert(!"the kernel is a function of r");
+        assert(false); /* no function of r */
     }
 #undef CASE
 }

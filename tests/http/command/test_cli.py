@@ -258,7 +258,9 @@ def test_a_terminal_gets_only_text():
 
 def test_long_work_on_a_terminal_gets_a_bar():
     code, shown = on_terminal(*ANIMATE, pause=1, after=2_000_000)
-    assert code == 0 and re.search(rb"\ranimate \[#+ +\] +\d+%  write, \d+ s left", shown) and shown.endswith(b"\r\x1b[K")
+    assert (
+        code == 0 and re.search(rb"\ranimate \[#+ +\] +\d+%  write, \d+ s left", shown) and shown.endswith(b"\r\x1b[K")
+    )
     assert on_terminal(*ANIMATE, "--quiet", pause=0.6) == (0, b"")
     assert on_terminal("info", "triangle.obj") == (0, b"")
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from meshes import DOME, FACES, VERTICES, assert_close, obj_text, warning_codes
+from meshes import DOME, FACES, VERTICES, assert_close, obj_text
 
 RANDOM = np.random.default_rng(3)
 # Each source moves some vertices far, some a little and some not at all.

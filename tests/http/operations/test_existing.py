@@ -30,7 +30,9 @@ def assert_shapes(server, file, expected):
 
 
 def lift(server, mesh, name="smile", height=0.5, **fields):
-    return server.multipart("/v1/deform", {"mesh": mesh, "request": shift([0, 0, height]) | {"as_shape": name} | fields})
+    return server.multipart(
+        "/v1/deform", {"mesh": mesh, "request": shift([0, 0, height]) | {"as_shape": name} | fields}
+    )
 
 
 @pytest.mark.parametrize("existing", EXPECTED)
@@ -58,7 +60,9 @@ def test_the_first_backup_outlasts_later_runs(server, format):
 )
 def test_every_operation_that_adds_a_shape(server, path, fields):
     for existing, expected in EXPECTED.items():
-        assert_shapes(server, server.post(f"/v1/{path}", {"mesh": RIGGED, "existing": existing, **fields}).ok().body, expected)
+        assert_shapes(
+            server, server.post(f"/v1/{path}", {"mesh": RIGGED, "existing": existing, **fields}).ok().body, expected
+        )
 
 
 def test_the_backup_wins_over_a_new_shape_of_its_name(server):

@@ -27,7 +27,9 @@ def test_a_warning_is_refused(server, operation):
 
 @pytest.mark.parametrize("value, status", [("", 422), ("1", 422), ("True", 422), ("0", 200), ("no", 200), ("x", 400)])
 def test_as_a_parameter(server, value, status):
-    assert server.multipart("/v1/deform", {"mesh": DOUBTFUL, "request": shift()}, query={"strict": value}).status == status
+    assert (
+        server.multipart("/v1/deform", {"mesh": DOUBTFUL, "request": shift()}, query={"strict": value}).status == status
+    )
 
 
 def test_a_clean_request_is_unchanged_and_a_warning_of_the_writer_counts(server):
