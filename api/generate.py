@@ -16,7 +16,14 @@ import yaml
 Node = dict[str, Any]
 
 ROOT = Path(__file__).resolve().parents[1]
-SCHEMA_OF_KIND = {"mesh": "Mesh", "landmarks": "Locations", "weights": "Weights", "names": "Names", "shapes": "Shapes"}
+SCHEMA_OF_KIND = {
+    "mesh": "Mesh",
+    "landmarks": "Locations",
+    "weights": "Weights",
+    "names": "Names",
+    "pairs": "NamePairs",
+    "shapes": "Shapes",
+}
 TYPED_KINDS = {"number", "integer", "boolean", "string", "choice", "format"}
 # Bounds from here on only keep a number within what the program can hold, so the documents leave them out.
 PRACTICALLY_UNBOUNDED = 2**32 - 1

@@ -297,6 +297,32 @@ paths:
             text/csv: {schema: {type: string}}
             application/xml: {schema: {type: string}}
         <<: *mesh-errors
+  /v1/preview:
+    post:
+      operationId: preview
+      tags: [Operations]
+      summary: Draw the neutral and each shape on a labelled sheet
+      description: The pictures are framed on the face. A mesh with none is shown whole, with y up, from +z.
+      parameters:
+        - $ref: '#/components/parameters/Strict'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/PreviewRequest'}
+            example:
+              mesh:
+                vertices: [[0, 0, 0], [1, 0, 0], [0, 1, 0]]
+                faces: [[0, 1, 2]]
+                shapes: [{name: lift, deltas: [[0, 0, 0], [0, 0, 0], [0.5, 0, 0.5]]}]
+          multipart/form-data: {schema: {$ref: '#/components/schemas/Form'}}
+      responses:
+        '200':
+          description: The pictures in rows, the neutral first, on a grid that is about square.
+          headers: *reported
+          content:
+            image/png: {schema: {description: The sheet.}}
+        <<: *mesh-errors
   /v1/weights:
     post:
       operationId: evaluateWeights
@@ -877,6 +903,28 @@ components:
           $ref: '#/components/schemas/Existing'
         strict:
           $ref: '#/components/schemas/Strict'
+    PreviewRequest:
+      type: object
+      required: [mesh]
+      additionalProperties: false
+      properties:
+        mesh:
+          $ref: '#/components/schemas/Mesh'
+          description: A head or a whole character, in any pose.
+        shapes:
+          $ref: '#/components/schemas/Names'
+          description: The shapes to show after the neutral, as names or patterns with `*`. By default, all.
+        size:
+          type: integer
+          minimum: 64
+          maximum: 1024
+          default: 256
+          description: The side of each picture, in pixels.
+        landmarks:
+          $ref: '#/components/schemas/Locations'
+          description: Places with standard names, for a face that is not found without them.
+        strict:
+          $ref: '#/components/schemas/Strict'
     LandmarksRequest:
       type: object
       required: [mesh]
@@ -1351,7 +1399,8 @@ components:
         first: {<<: *natural, description: The animation's first frame.}
         count: {<<: *natural, description: The animation's number of frames.}
         fps: {type: number, description: The animation's frames a second.}
-        shape_count: {<<: *natural, description: The morph targets that a GLB animation needed.}
+        shape_count: {<<: *natural, description: 'The morph targets that a GLB animation needed, or that a preview shows.'}
+        faces_found: {<<: *natural, description: 'For `preview` and `shapes`: 1 if they went by a face, and 0 if by the axes.'}
         shape_error: {type: number, description: 'A GLB animation''s largest error at a landmark, as a length.'}
         idle_columns: {type: array, items: {type: string}, description: The columns of a take that drive no shape.}
         fit_error: {type: number, description: The median distance between the face and the fitted source.}

@@ -17,6 +17,7 @@
 #include "facewarp/error.h"
 #include "facewarp/landmarks.h"
 #include "facewarp/model.h"
+#include "facewarp/preview.h"
 #include "facewarp/refit.h"
 #include "facewarp/result.h"
 #include "facewarp/rig.h"

@@ -66,7 +66,8 @@ typedef struct fw_model_write_options {
     const char *units;    /* of a mesh whose format states none, for glTF: "m" (NULL), "dm", "cm", "mm" or "in" */
     const fw_model_shape *shapes; /* up to 1000 morph targets to add */
     size_t shape_count;
-    const char *existing; /* for a new shape whose name is taken: "backup" (NULL), "replace" or "keep" */
+    /* For a new shape whose name is taken: "backup", "replace" or "keep". NULL is "keep" for a rig, else "backup". */
+    const char *existing;
 } fw_model_write_options;
 
 static inline fw_model_write_options fw_model_write_defaults(void) {

@@ -18,7 +18,8 @@ static inline fw_rig_options fw_rig_defaults(void) {
     return options;
 }
 
-/* The result has Apple's 52 ARKit shapes and 15 visemes as new morph targets. */
+/* The result has Apple's 52 ARKit shapes and 15 visemes as new morph targets. When it is written, a shape that the
+ * model has already stays, unless `existing` says otherwise. */
 FW_API fw_result *fw_model_rig(fw_session *session, const fw_model *model, const fw_rig_options *options);
 
 FW_END_DECLARATIONS

@@ -6,7 +6,7 @@
 static const fw_field REQUEST_FIELD = {FW_REQUEST_PART, .kind = FW_FIELD_DATA};
 
 static bool add_flag(fw_context *ctx, fw_arguments *arguments, const fw_field *field, const char *value) {
-    for (size_t i = 0; i < arguments->flag_count && !fw_field_repeats(field); i++)
+    for (size_t i = 0; i < arguments->flag_count && !fw_field_repeats(field) && !fw_field_takes_words(field); i++)
         if (arguments->flags[i].field == field)
             return fw_fail(ctx, FW_ERROR_DUPLICATE_FIELD, "%s is given twice: %.100s and %.100s", field->name,
                            arguments->flags[i].value, value);
@@ -26,6 +26,17 @@ static const fw_field *find_field(const fw_arguments *arguments, fw_bytes flag) 
         if (fw_is_flag(flag, field->name))
             return field;
     return fw_is_flag(flag, REQUEST_FIELD.name) ? &REQUEST_FIELD : NULL;
+}
+
+/* The flags that name a file to write. */
+static const char **find_path(fw_arguments *arguments, fw_bytes flag, const char **name) {
+    static const char *const NAMES[] = {"output", "report", "preview"};
+    const char **paths[] = {&arguments->output, &arguments->report,
+                            fw_makes_shapes(&arguments->fields) ? &arguments->preview : NULL};
+    for (size_t i = 0; i < FW_LENGTH(NAMES); i++)
+        if (fw_is_flag(flag, *name = NAMES[i]))
+            return paths[i];
+    return NULL;
 }
 
 /* A switch needs no value, but may have "true" or "false" after it. */
@@ -48,9 +59,8 @@ static bool read_flag(fw_context *ctx, const fw_file_command *command, char ***w
     bool has_value = fw_next_flag(ctx, words, &given, &value);
     const fw_option *option = fw_find_option(given, false);
     const fw_field *field = find_field(arguments, given);
-    const char **path = fw_is_flag(given, "output")   ? &arguments->output
-                        : fw_is_flag(given, "report") ? &arguments->report
-                                                      : NULL;
+    const char *path_flag = NULL;
+    const char **path = find_path(arguments, given, &path_flag);
     if (!option && !field && !path)
         return fw_fail(ctx, FW_ERROR_UNKNOWN_FIELD, "there is no flag %.60s; see facewarp %s --help", word,
                        command->name);
@@ -60,8 +70,7 @@ static bool read_flag(fw_context *ctx, const fw_file_command *command, char ***w
         return fw_fail(ctx, FW_ERROR_MISSING_FIELD, "%s needs a value", word);
     if (field)
         return add_flag(ctx, arguments, field, value);
-    return option ? fw_set_option(ctx, &arguments->options, option, value)
-                  : set_path(ctx, path == &arguments->output ? "output" : "report", path, value);
+    return option ? fw_set_option(ctx, &arguments->options, option, value) : set_path(ctx, path_flag, path, value);
 }
 
 static bool read_mesh(fw_context *ctx, const char *word, fw_arguments *arguments) {
@@ -81,6 +90,11 @@ static const char *find_report(char **words) {
             return *words + strlen(JOINED);
     }
     return NULL;
+}
+
+bool fw_names_png(const char *path) {
+    const char *dot = strrchr(path, '.');
+    return dot && fw_equals_ignoring_case(fw_bytes_of(dot), ".png");
 }
 
 bool fw_read_arguments(fw_context *ctx, fw_arena *arena, const fw_file_command *command, char **words,
@@ -117,6 +131,9 @@ bool fw_read_arguments(fw_context *ctx, fw_arena *arena, const fw_file_command *
     if (arguments->flag_count == 0)
         return fw_fail(ctx, FW_ERROR_MISSING_FIELD, "no mesh is given; try facewarp %s %s", command->name,
                        command->operation->example);
+    if (arguments->preview && !fw_names_png(arguments->preview))
+        return fw_fail(ctx, FW_ERROR_INVALID_FIELD,
+                       "--preview needs the name of a PNG to write, such as sheet.png, not %.200s", arguments->preview);
     return !arguments->report || strcmp(arguments->report, arguments->output) != 0 ||
            fw_fail(ctx, FW_ERROR_INVALID_FIELD, "the report and the output cannot go to the same place");
 }

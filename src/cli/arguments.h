@@ -22,10 +22,19 @@ typedef struct fw_arguments {
     fw_field_list fields;
     fw_flag *flags;
     size_t flag_count;
-    const char *output; /* "-" for standard output */
-    const char *report; /* may be NULL */
+    const char *output;  /* "-" for standard output */
+    const char *report;  /* may be NULL */
+    const char *preview; /* may be NULL */
     bool is_quiet;
 } fw_arguments;
+
+/* True for the fields of a command that can make shapes, which takes --preview. */
+static inline bool fw_makes_shapes(const fw_field_list *fields) {
+    return fw_find_field(fields->rows, "existing");
+}
+
+/* A picture goes only to such a file, so that a slip cannot put it in a mesh's place. */
+bool fw_names_png(const char *path);
 
 bool fw_read_arguments(fw_context *ctx, fw_arena *arena, const fw_file_command *command, char **words,
                        fw_arguments *arguments);

@@ -11,6 +11,7 @@
 #include "cli/report_file.h"
 #include "cli/terminal.h"
 #include "formats/lists/landmark_write.h"
+#include "service/operations.h"
 #include "service/run.h"
 
 typedef struct job {
@@ -40,6 +41,8 @@ static bool take_format_from_extension(job *self) {
     const fw_field *format = fw_find_field(self->arguments.fields.rows, "format");
     const char *name = basename(self->arguments.output);
     const char *dot = strrchr(name, '.');
+    if (self->command->operation == &FW_PREVIEW && dot && dot > name && !fw_names_png(name))
+        return fw_fail(self->ctx, FW_ERROR_INVALID_REQUEST, "a preview is a PNG, so it is not written to %.200s", name);
     if (!format || !dot || dot == name || !dot[1] || fw_inputs_give_field(&self->inputs, format->name))
         return true;
     self->format_is_from_extension = true;
@@ -102,6 +105,20 @@ static bool write_reply(fw_context *ctx, const fw_reply *reply, fw_destination *
     return reply->stream.next ? write_stream(ctx, &reply->stream, output) : fw_destination_write(ctx, output, body);
 }
 
+/* A texture beside the mesh is a PNG too. */
+static fw_destination *open_preview(job *self, const fw_destination *output) {
+    const char *path = self->arguments.preview;
+    fw_destination *sheet = fw_destination_open(self->ctx, self->arena, path);
+    const fw_destination *report = self->report.destination;
+    if (sheet && (fw_destinations_collide(sheet, output) || (report && fw_destinations_collide(sheet, report)) ||
+                  fw_inputs_have_file(&self->inputs, path))) {
+        fw_set_error(self->ctx, FW_ERROR_INVALID_REQUEST,
+                     "--preview %s would overwrite an input, the output or the report; name another file", path);
+        return NULL;
+    }
+    return sheet;
+}
+
 static bool run(job *self) {
     fw_context *ctx = self->ctx;
     const fw_arguments *arguments = &self->arguments;
@@ -114,19 +131,27 @@ static bool run(job *self) {
     if (!output || (report && !fw_report_file_open(ctx, self->arena, report, output)))
         return false;
 
+    fw_destination *sheet = arguments->preview ? open_preview(self, output) : NULL;
+    if (arguments->preview && !sheet)
+        return false;
+
+    FW_SCOPED_BUFFER(preview, ctx);
     fw_service *service = fw_service_create(ctx, self->arena, &arguments->options.service);
     fw_request request = {.parts = self->inputs.parts,
                           .part_count = self->inputs.count,
                           .progress = {.begin_stage = fw_progress_begin_stage},
-                          .wants_findings = report};
+                          .wants_findings = report,
+                          .preview = sheet ? &preview : NULL};
     ctx->observer.advance = fw_progress_advance;
     if (!service || !fw_service_run(ctx, service, self->command->operation, &request, &self->reply))
         return false;
 
-    /* Both are written before either takes its place. */
+    /* All are written before any takes its place. */
     return write_reply(ctx, &self->reply, output) &&
            (!report || fw_report_file_write(ctx, report, fw_buffer_bytes(&self->reply.findings))) &&
-           fw_destination_finish(ctx, output) && (!report || fw_report_file_finish(ctx, report));
+           (!sheet || fw_destination_write(ctx, sheet, fw_buffer_bytes(&preview))) &&
+           fw_destination_finish(ctx, output) && (!sheet || fw_destination_finish(ctx, sheet)) &&
+           (!report || fw_report_file_finish(ctx, report));
 }
 
 /* The field that the error is about as a whole, if any: such a message starts with its name. */

@@ -22,6 +22,7 @@ static const struct {
     [FW_FIELD_LANDMARKS] = {"landmarks", "DATA"},
     [FW_FIELD_WEIGHTS] = {"weights", "DATA"},
     [FW_FIELD_NAMES] = {"names", "NAME|DATA"},
+    [FW_FIELD_PAIRS] = {"pairs", "NAME=NAME|DATA"},
     [FW_FIELD_SHAPES] = {"shapes", "FILE|DATA"},
     [FW_FIELD_DATA] = {"data", "DATA"},
     [FW_FIELD_MESH_LIST] = {"list", "FILE|DATA"},
@@ -39,6 +40,8 @@ static void put_particulars(fw_buffer *out, const fw_field *field) {
 
     if (field->kind == FW_FIELD_FORMAT)
         fw_buffer_puts(out, " The output's extension comes before any default.");
+    if (fw_field_takes_words(field))
+        fw_buffer_puts(out, " The flag may be repeated.");
     if (fw_field_repeats(field))
         fw_buffer_puts(out, " Repeat the flag for each, or give one JSON array.");
     if (strcmp(field->name, "mesh") == 0)
@@ -83,6 +86,9 @@ void fw_print_command_help(const fw_file_command *command) {
     fw_list_accepted_fields(operation, &fields);
     for (const fw_field *field = fields.rows; field->name; field++)
         print_flag(field);
+    if (fw_makes_shapes(&fields))
+        puts("  --preview FILE\n      Also draw the new shapes on a labelled sheet, as the command preview does\n"
+             "      Example: --preview sheet.png");
     puts("  --request DATA\n      Any of the fields above as one JSON object, as the HTTP API takes it\n"
          "      Example: --request job.json\n"
          "  -o, --output FILE\n      Where the result goes, whole or not at all (default: standard output)\n"

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/number.h"
@@ -30,6 +31,20 @@ size_t fw_inputs_find(const fw_inputs *inputs, const char *name) {
     return index;
 }
 
+bool fw_is_same_file(const char *path, const char *other) {
+    struct stat own, others;
+    return stat(path, &own) == 0 && S_ISREG(own.st_mode) &&
+           (strcmp(other, "-") == 0 ? fstat(STDIN_FILENO, &others) : stat(other, &others)) == 0 &&
+           own.st_dev == others.st_dev && own.st_ino == others.st_ino;
+}
+
+bool fw_inputs_have_file(const fw_inputs *inputs, const char *path) {
+    bool is_input = inputs->has_read_standard_input && fw_is_same_file(path, "-");
+    for (size_t i = 0; i < inputs->count; i++)
+        is_input = is_input || (inputs->paths[i] && fw_is_same_file(path, inputs->paths[i]));
+    return is_input;
+}
+
 bool fw_inputs_read(fw_inputs *inputs, const char *path, fw_bytes *content) {
     FW_SCOPED_BUFFER(file, inputs->ctx);
     const char *name = path ? path : "standard input";
@@ -44,11 +59,16 @@ bool fw_inputs_read(fw_inputs *inputs, const char *path, fw_bytes *content) {
     return content->data;
 }
 
+bool fw_is_folder(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
 static bool is_typed(const fw_field *field, const char *value) {
     double number = 0;
-    if (field->kind == FW_FIELD_NAMES)
-        return !fw_json_is_container(fw_bytes_of(value)) && !fw_path_exists(value) && strcmp(value, "-") != 0 &&
-               value[0] != '@';
+    if (fw_field_takes_words(field))
+        return !fw_json_is_container(fw_bytes_of(value)) && (!fw_path_exists(value) || fw_is_folder(value)) &&
+               strcmp(value, "-") != 0 && value[0] != '@';
     return fw_field_is_typed(field) ||
            (fw_field_takes_number(field) && fw_parse_whole_double(fw_bytes_of(value), &number));
 }

@@ -35,6 +35,12 @@ bool fw_inputs_add_part(fw_inputs *inputs, fw_part part, const char *path);
 /* The index of the first part with this name, or the count of parts. */
 size_t fw_inputs_find(const fw_inputs *inputs, const char *name);
 
+/* True if both lead to one regular file. `other` may be "-", for standard input. */
+bool fw_is_same_file(const char *path, const char *other);
+
+/* True if that file has been read as an input, by whatever path. */
+bool fw_inputs_have_file(const fw_inputs *inputs, const char *path);
+
 /* Without a path, reads standard input. */
 bool fw_inputs_read(fw_inputs *inputs, const char *path, fw_bytes *content);
 
@@ -47,6 +53,8 @@ const cJSON *fw_inputs_peek_at_json(const fw_inputs *inputs, fw_arena *arena, fw
 static inline bool fw_path_exists(const char *path) {
     return access(path, F_OK) == 0;
 }
+
+bool fw_is_folder(const char *path);
 
 /* True if a flag or the request's object gives the field. */
 bool fw_inputs_give_field(fw_inputs *inputs, const char *name);

@@ -55,20 +55,9 @@ static bool write_failure(fw_context *ctx, fw_report_file *file, const fw_contex
            fw_report_file_finish(ctx, file);
 }
 
-static bool is_same_file(const char *path, const char *other) {
-    struct stat own, others;
-    return stat(path, &own) == 0 && S_ISREG(own.st_mode) &&
-           (strcmp(other, "-") == 0 ? fstat(STDIN_FILENO, &others) : stat(other, &others)) == 0 &&
-           own.st_dev == others.st_dev && own.st_ino == others.st_ino;
-}
-
 static bool check_is_no_input(fw_context *ctx, const fw_report_file *file) {
-    const fw_inputs *inputs = file->inputs;
     const char *report = file->arguments->report;
-    bool is_input = inputs->has_read_standard_input && is_same_file(report, "-");
-    for (size_t i = 0; i < inputs->count; i++)
-        is_input = is_input || (inputs->paths[i] && is_same_file(report, inputs->paths[i]));
-    return !is_input ||
+    return !fw_inputs_have_file(file->inputs, report) ||
            fw_fail(ctx, FW_ERROR_INVALID_REQUEST, "--report %s would overwrite an input; name another file", report);
 }
 

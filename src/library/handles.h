@@ -4,7 +4,7 @@
 
 #include "facewarp/result.h"
 #include "facewarp/warp.h"
-#include "ops/edit.h"
+#include "ops/existing.h"
 #include "ops/warp.h"
 
 struct fw_session {
@@ -32,6 +32,7 @@ struct fw_result {
     fw_model *model;
     fw_edit edit;
     fw_findings findings;
+    fw_existing existing; /* the operation's default */
 };
 
 /* Forgets the previous call's error and warnings. NULL if there is no session. */
@@ -54,6 +55,9 @@ fw_model *fw_model_retain(const fw_model *model);
 
 /* Ends a call whose edit borrows only from the call's arena and the model. */
 fw_result *fw_keep_result(fw_library_call *call, const fw_model *model, const fw_edit *edit);
+
+/* Ends a call that has written a file: takes the buffer's bytes, for fw_file_free. */
+void *fw_hand_out_file(fw_library_call *call, fw_buffer *file, size_t *size);
 
 /* A handle lives in its own arena, so moving the arena in and out needs a copy. */
 static inline fw_arena fw_take_arena(fw_arena *arena) {

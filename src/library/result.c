@@ -5,7 +5,8 @@
 fw_result *fw_keep_result(fw_library_call *call, const fw_model *model, const fw_edit *edit) {
     fw_result *result = fw_op_passes(&call->op) ? FW_NEW(call->op.ctx, &call->arena, fw_result, 1) : NULL;
     if (result)
-        *result = (fw_result){fw_take_arena(&call->arena), fw_model_retain(model), *edit, call->op.findings};
+        *result = (fw_result){fw_take_arena(&call->arena), fw_model_retain(model), *edit, call->op.findings,
+                              FW_EXISTING_BACKUP};
     return result;
 }
 

@@ -58,5 +58,8 @@ fw_result *fw_model_rig(fw_session *session, const fw_model *model, const fw_rig
               fw_take_options(&call, FW_RIG_FIELDS, &request, &chosen, RIG_MEMBERS) &&
               take_transfer(&call, model, chosen.source, chosen.transfer, &request.transfer) &&
               fw_op_rig(&call.op, &request, &edit);
-    return ok ? fw_keep_result(&call, model, &edit) : NULL;
+    fw_result *result = ok ? fw_keep_result(&call, model, &edit) : NULL;
+    if (result)
+        result->existing = FW_EXISTING_KEEP;
+    return result;
 }

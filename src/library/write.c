@@ -54,21 +54,23 @@ static bool take_output(fw_library_call *call, fw_model_write_options options, f
     return fw_check_output(ctx, output);
 }
 
+void *fw_hand_out_file(fw_library_call *call, fw_buffer *file, size_t *size) {
+    fw_buffer_putc(file, '\0');
+    if (!fw_op_passes(&call->op) || !fw_buffer_check(call->op.ctx, file))
+        return NULL;
+    void *bytes = file->data;
+    *size = file->size - 1;
+    *file = (fw_buffer){0};
+    return bytes;
+}
+
 static void *write_file(fw_library_call *call, fw_edit edit, const fw_model_write_options *options, size_t *size) {
     fw_context *ctx = call->op.ctx;
     FW_SCOPED_BUFFER(file, ctx);
     fw_output output = {0};
-    if (!fw_argument_given(ctx, size, "size") || !take_output(call, *options, &edit, &output) ||
-        !fw_write_edit(&call->op, &edit, &output, &file) || !fw_op_passes(&call->op))
-        return NULL;
-    fw_buffer_putc(&file, '\0');
-    if (!fw_buffer_check(ctx, &file))
-        return NULL;
-
-    void *bytes = file.data;
-    *size = file.size - 1;
-    file = (fw_buffer){0};
-    return bytes;
+    bool ok = fw_argument_given(ctx, size, "size") && take_output(call, *options, &edit, &output) &&
+              fw_write_edit(&call->op, &edit, &output, &file);
+    return ok ? fw_hand_out_file(call, &file, size) : NULL;
 }
 
 void *fw_model_write(fw_session *session, const fw_model *model, const double *positions,
@@ -95,6 +97,8 @@ void *fw_result_write(fw_session *session, const fw_result *result, const fw_mod
     bool ok = ctx && fw_argument_given(ctx, result, "result") &&
               fw_argument_options(ctx, options, &chosen, sizeof chosen) &&
               (chosen.shape_count == 0 || fw_fail(ctx, FW_ERROR_INVALID_FIELD, "shapes is only for fw_model_write"));
+    if (ok && !chosen.existing)
+        chosen.existing = FW_EXISTING_NAMES[result->existing];
     return ok ? write_file(&call, result->edit, &chosen, size) : NULL;
 }
 

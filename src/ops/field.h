@@ -24,6 +24,7 @@ typedef enum fw_field_kind {
     FW_FIELD_LANDMARKS, /* fw_landmark_list, on the mesh `on` */
     FW_FIELD_WEIGHTS,   /* fw_weights, for the mesh `on` */
     FW_FIELD_NAMES,     /* fw_names: one name, or a list of up to `high` */
+    FW_FIELD_PAIRS,     /* fw_name_pairs: an object of up to `high` names, or words such as "old=new" */
     FW_FIELD_SHAPES,    /* fw_expression_list, of the mesh `on`; it may be repeated */
 
     /* These have no member. Each way in decodes them for the one operation that has them. */
@@ -89,6 +90,11 @@ static inline bool fw_field_takes_number(const fw_field *field) {
 
 static inline bool fw_field_repeats(const fw_field *field) {
     return field->kind == FW_FIELD_SHAPES || field->kind == FW_FIELD_MESH_LIST;
+}
+
+/* True if the field may be given as several words, in place of one list. */
+static inline bool fw_field_takes_words(const fw_field *field) {
+    return field->kind == FW_FIELD_NAMES || field->kind == FW_FIELD_PAIRS;
 }
 
 typedef struct fw_choices {

@@ -57,6 +57,15 @@ typedef struct fw_names {
     const char *const *items;
 } fw_names;
 
+typedef struct fw_name_pair {
+    const char *key, *value; /* a word that stands alone has no value */
+} fw_name_pair;
+
+typedef struct fw_name_pairs {
+    size_t count;
+    const fw_name_pair *items;
+} fw_name_pairs;
+
 /* A pose of a neutral head: a mesh of its topology, with or without one of that mesh's shapes applied. */
 typedef struct fw_expression {
     const char *name;

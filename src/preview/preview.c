@@ -134,7 +134,12 @@ static bool draw_tile(fw_context *ctx, void *argument, size_t tile) {
     return true;
 }
 
-static bool check_limits(fw_context *ctx, const fw_mesh *mesh, size_t shape_count, size_t size) {
+static size_t size_of(const fw_preview_options *options) {
+    return options->size ? options->size : FW_DEFAULT_PREVIEW_SIZE;
+}
+
+bool fw_check_preview(fw_context *ctx, const fw_mesh *mesh, const fw_preview_options *options) {
+    size_t size = size_of(options), shape_count = options->shape_count;
     if (size < FW_MIN_PREVIEW_SIZE || size > FW_MAX_PREVIEW_SIZE)
         return fw_fail(ctx, FW_ERROR_OUT_OF_RANGE, "size must be from %d to %d pixels, not %zu", FW_MIN_PREVIEW_SIZE,
                        FW_MAX_PREVIEW_SIZE, size);
@@ -147,8 +152,8 @@ static bool check_limits(fw_context *ctx, const fw_mesh *mesh, size_t shape_coun
 
 bool fw_preview(fw_context *ctx, const fw_mesh *mesh, const fw_preview_options *options, fw_buffer *out) {
     FW_SCOPED_ARENA(scratch);
-    sheet self = {.options = options, .size = options->size ? options->size : FW_DEFAULT_PREVIEW_SIZE};
-    return check_limits(ctx, mesh, options->shape_count, self.size) && lay_out(ctx, &scratch, &self) &&
+    sheet self = {.options = options, .size = size_of(options)};
+    return fw_check_preview(ctx, mesh, options) && lay_out(ctx, &scratch, &self) &&
            prepare_figure(ctx, &scratch, mesh, &self) &&
            fw_run_tasks(ctx, options->shape_count + 1, draw_tile, &self) &&
            fw_write_png(ctx, self.canvas.pixels, self.canvas.width, self.canvas.height, out);

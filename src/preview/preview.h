@@ -20,6 +20,9 @@ typedef struct fw_preview_options {
     size_t size;               /* 0 for the default */
 } fw_preview_options;
 
+/* Refuses what fw_preview would, before any work is done. */
+bool fw_check_preview(fw_context *ctx, const fw_mesh *mesh, const fw_preview_options *options);
+
 /* Appends a PNG. The pictures run in rows, the neutral first, on a grid that is about square. */
 bool fw_preview(fw_context *ctx, const fw_mesh *mesh, const fw_preview_options *options, fw_buffer *out);
 

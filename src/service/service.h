@@ -55,6 +55,7 @@ typedef struct fw_request {
     const char *mesh_id;  /* the stored mesh that is addressed, if any */
     fw_progress progress; /* may be zero */
     bool wants_findings;
+    fw_buffer *preview; /* gets a PNG of the shapes that are made; may be NULL */
 } fw_request;
 
 typedef struct fw_reply {

@@ -126,6 +126,8 @@ static const scenario SCENARIOS[] = {
     {&FW_REFIT, .parts = {"mesh", "<other.obj", "before", "<dome.obj", "after", "<smile.obj"}},
     {&FW_REFIT, .parts = {"mesh", "<other.obj", "before", "<dome.obj", "after", "<smile.obj", "rigid", "[\"chin\"]"}},
 
+    {&FW_PREVIEW, .parts = {"mesh", "<rigged.glb", "shapes", "*", "size", "64"}},
+
     {&FW_ANIMATE, .parts = {"mesh", "<dome.obj", TAKE, "rest", "0", "align", "rigid"}},
     {&FW_ANIMATE, .parts = {"mesh", "<dome.obj", TAKE, "kernel", "layered", "format", "mdd", "weights", "0.5"}},
     {&FW_ANIMATE, .parts = {"mesh", "<dome.obj", TAKE, "kernel", "gaussian", "format", "glb"}},

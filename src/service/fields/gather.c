@@ -49,7 +49,7 @@ static cJSON *make_value(fw_call *call, const fw_field *field, const fw_part *pa
         return make_string(call, part);
     if (field->kind == FW_FIELD_MESH && fw_digest_parse(text, &id))
         return make_string(call, part);
-    bool is_typed = part->is_text || (field->kind == FW_FIELD_NAMES && !part->filename);
+    bool is_typed = part->is_text || (fw_field_takes_words(field) && !part->filename);
     return is_typed && !fw_json_is_container(text) ? make_string(call, part) : make_reference(call, part);
 }
 
@@ -100,6 +100,20 @@ static cJSON *make_list_item(fw_call *call, const fw_part *part) {
     return NULL;
 }
 
+/* Several names, each in a part of its own. One alone is the field's value as it stands. */
+static bool has_many_words(const fw_call *call, const fw_field *field) {
+    size_t count = 0;
+    for (size_t i = 0; fw_field_takes_words(field) && i < call->request->part_count; i++) {
+        const fw_part *part = &call->request->parts[i];
+        if (strcmp(part->name, field->name) != 0)
+            continue;
+        if (part->filename || fw_json_is_container(part->content))
+            return false;
+        count++;
+    }
+    return count > 1;
+}
+
 /* Renames the field's parts "field[0]", "field[1]" and so on, so that each can be referred to. */
 static bool gather_list(fw_call *call, cJSON *root, const fw_field *field, fw_part *parts) {
     cJSON *list = NULL;
@@ -120,7 +134,8 @@ static bool gather_list(fw_call *call, cJSON *root, const fw_field *field, fw_pa
         char name[60];
         snprintf(name, sizeof name, "%s[%zu]", field->name, count++);
         parts[i].name = list ? fw_arena_copy(call->ctx, call->arena, fw_bytes_of(name)) : NULL;
-        if (!parts[i].name || !cJSON_AddItemToArray(list, make_list_item(call, &parts[i])))
+        if (!parts[i].name || !cJSON_AddItemToArray(list, fw_field_repeats(field) ? make_list_item(call, &parts[i])
+                                                                                  : make_string(call, &parts[i])))
             return false;
         call->part_is_used[i] = true;
     }
@@ -140,7 +155,7 @@ static bool gather_lists(fw_call *call, cJSON *root, const fw_field *fields) {
     request->parts = parts;
     call->request = request;
     for (; fields->name; fields++)
-        if (fw_field_repeats(fields) && !gather_list(call, root, fields, parts))
+        if ((fw_field_repeats(fields) || has_many_words(call, fields)) && !gather_list(call, root, fields, parts))
             return false;
     return true;
 }

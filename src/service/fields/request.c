@@ -98,6 +98,8 @@ static bool decode_file(decoding *self, const fw_field *field, const fw_json *va
         return (*(const fw_input_mesh **)member = fw_decode_mesh(self->call, value));
     case FW_FIELD_NAMES:
         return fw_decode_names(self->call, value, (size_t)field->high, member);
+    case FW_FIELD_PAIRS:
+        return fw_decode_name_pairs(self->call, value, (size_t)field->high, member);
     case FW_FIELD_LANDMARKS:
     case FW_FIELD_WEIGHTS:
     case FW_FIELD_SHAPES:

@@ -1,6 +1,7 @@
 #include "service/replies/edit.h"
 
 #include "formats/json/writer.h"
+#include "ops/preview.h"
 #include "service/replies/report.h"
 
 /* The writer's own warnings belong in the report, so that can only be added once the mesh's object is complete. */
@@ -19,6 +20,8 @@ static bool add_report(const fw_call *call, fw_buffer *object) {
 bool fw_reply_with_edit(fw_call *call, const fw_edit *edit, const fw_output *output) {
     fw_buffer *body = &call->reply->body;
     if (!fw_write_edit(&call->op, edit, output, body))
+        return false;
+    if (call->request->preview && !fw_preview_edit(&call->op, edit, output->existing, call->request->preview))
         return false;
     if (output->format.info == fw_format_info_of(FW_FORMAT_JSON) && !add_report(call, body))
         return false;
