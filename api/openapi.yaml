@@ -1083,7 +1083,7 @@ components:
 
         | Choice | Meaning |
         |---|---|
-        | `auto` | `surface` for landmarks that lie on a mesh of up to 250,000 vertices, else `layered`. A later release may choose otherwise, so name a kernel to pin a result |
+        | `auto` | `surface` for landmarks that lie on the skin of a mesh, else `layered`. A later release may choose otherwise, so name a kernel to pin a result |
         | `gaussian` | `exp(−r²/c²)` |
         | `layered` | `Σ 2⁻ᵏ exp(−(2ᵏr/c)²)` over k = 0 … `layers` − 1 |
         | `linear` | `−r`; it has no width |

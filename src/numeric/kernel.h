@@ -18,8 +18,8 @@
 /* `surface` is no function of r: see surface_basis.h. */
 #define FW_KERNELS(X)                                                                                                  \
     X(FW_KERNEL_AUTO, "auto",                                                                                          \
-      "`surface` for landmarks that lie on a mesh of up to 250,000 vertices, else `layered`. A later release may "     \
-      "choose otherwise, so name a kernel to pin a result")                                                            \
+      "`surface` for landmarks that lie on the skin of a mesh, else `layered`. A later release may choose otherwise, " \
+      "so name a kernel to pin a result")                                                                              \
     FW_RADIAL_KERNELS(X)                                                                                               \
     X(FW_KERNEL_SURFACE, "surface",                                                                                    \
       "Like `(r/c) K₁(r/c)`, with r along the mesh. Lashes follow the skin; teeth and eyeballs stay rigid")

@@ -118,6 +118,11 @@ def test_a_program_with_only_the_library_transfers_shapes_as_the_server_does(bui
     assert result.stderr.decode().splitlines()[-1] == f"2 shapes, fit error {fit_error:g}"
 
 
+def test_the_same_program_rigs_a_head_as_the_server_does(build_example, server):
+    reply = server.multipart("/v1/rig", {"mesh": ("head.obj", HEAD.read_bytes())}).ok()
+    assert build_example(1)(b"", HEAD).stdout == reply.body
+
+
 def test_gsl_is_bound_to_openblas(run_example):
     log = run_example(HEAD.read_bytes(), LD_DEBUG="bindings", LD_BIND_NOW="1").stderr.decode()
     providers = re.findall(r"binding file \S*libgsl\.so\S* \[0\] to (\S+) .*`cblas_dgemm'", log)
