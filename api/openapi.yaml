@@ -2,7 +2,7 @@ openapi: 3.1.0
 info:
   title: facewarp
   version: 1.0.0
-  summary: Clones facial expressions between 3D meshes.
+  summary: Gives characters a face rig, and clones facial expressions between 3D meshes.
   description: |
     An operation takes one JSON object, either as the body or in `multipart/form-data`. There, the part `request`
     holds the object, a part with a top-level field's name is that field, and the object cites any other part as
@@ -240,10 +240,11 @@ paths:
     post:
       operationId: animate
       tags: [Operations]
-      summary: Deform a mesh for every frame of a take
+      summary: Play a take of shape weights or markers on a mesh
       description: >-
-        All frames share one factorization. Point caches are streamed, so an error after the first bytes closes the
-        connection short of `Content-Length`.
+        Shape weights drive the mesh's own shapes. With `landmarks`, markers deform it, and all frames share one
+        factorization. Point caches are streamed, so an error after the first bytes closes the connection short of
+        `Content-Length`.
       parameters:
         - {name: format, in: query, schema: {$ref: '#/components/schemas/AnimationFormat'}}
         - $ref: '#/components/parameters/Normals'
@@ -506,7 +507,7 @@ components:
       headers: &result-headers
         <<: *timing
         Facewarp-Cache:
-          description: Whether the cache had the landmarks' factorization, the correspondence of `transfer` or the binding of `refit`.
+          description: Whether the work on the neutral meshes and landmarks was cached.
           schema: {type: string, enum: [hit, miss]}
         Facewarp-Report:
           description: >-
@@ -525,7 +526,7 @@ components:
         application/octet-stream:
           schema: {description: 'Format `f32`: x, y and z of each vertex as little-endian 32-bit floats.'}
     Shapes:
-      description: The mesh with the cloned expressions.
+      description: The mesh with its new shapes.
       headers: *result-headers
       content:
         model/gltf-binary: *glb
@@ -540,7 +541,7 @@ components:
         application/x-pc2: {schema: {description: 'Format `pc2`. Its start frame is `first`.'}}
         application/x-mdd: {schema: {description: 'Format `mdd`. Its times start at `first` / `fps`.'}}
         application/octet-stream: {schema: {description: 'Format `f32`: frames × vertices × 3 little-endian 32-bit floats.'}}
-        model/gltf-binary: {schema: {description: 'Format `glb` or `vrm`: the mesh, up to 64 new morph targets and their animation.'}}
+        model/gltf-binary: {schema: {description: 'Format `glb` or `vrm`: the mesh and its animation. Markers add up to 64 morph targets.'}}
         model/gltf+json: *gltf
         model/x-fbx: *fbx
     StoredMesh:
@@ -1190,7 +1191,7 @@ components:
     RequestPart: {type: object, description: 'The JSON request, less the fields that come as parts.'}
     Part:
       contentMediaType: application/octet-stream
-      description: A top-level field, a file cited as `"@name"`, a buffer or image that a glTF links to, or an OBJ's MTL or texture.
+      description: A top-level field, a file cited as `"@name"`, or a buffer, MTL or texture that a mesh links to.
     RepeatedPart:
       type: array
       description: One part for each item, in order, holding a mesh file, a stored id or the item's object; or one part with the JSON list.
@@ -1408,7 +1409,7 @@ components:
         existing_shapes: {type: array, items: {type: string}, description: 'New shapes whose names the mesh had already, which `existing` dealt with.'}
         doubtful_landmarks: {type: array, items: *natural, description: Pairs that the fit contradicts.}
         doubtful_points: {type: array, items: {type: string}, description: 'For `landmarks`, the points that are guesses.'}
-        fit_error_in_eye_spans: {type: number, description: The same as a share of the distance between the outer eye corners.}
+        fit_error_in_eye_spans: {type: number, description: '`fit_error` as a share of the distance between the outer eye corners.'}
         median_gap: {type: number, description: 'For `wrap`, the median distance of the face from the reference.'}
         gap_95: {type: number, description: The distance within which 95% of the face lies.}
         median_gap_in_eye_spans: {type: number, description: 'As a share of the reference''s eye span, if it has a face.'}
@@ -1501,11 +1502,11 @@ components:
         - {const: already_closed, description: An eye or mouth that a shape closes is closed on the mesh to begin with.}
         - {const: ambiguous_landmarks, description: An inline list was read as positions but also fits as Wrap's triangle coordinates; or a position is not where its vertex or triangle is.}
         - {const: approximate_animation, description: The take needs more morph targets than a GLB gets.}
-        - {const: collapsed_node, description: A glTF node has a scale of 0.}
+        - {const: collapsed_node, description: 'A node or joint has a scale of 0, so its vertices were not moved.'}
         - {const: connectivity_mismatch, description: A mesh has the base's vertex order but more or fewer faces.}
         - {const: doubtful_landmark, description: The surfaces and the other landmarks contradict a pair.}
         - {const: doubtful_landmarks, description: Some of the landmarks that were found on a face are guesses.}
-        - {const: dropped_data, description: 'The reply''s format cannot hold all that the input had, or an OBJ''s MTL or texture was not sent.'}
+        - {const: dropped_data, description: 'The reply''s format cannot hold all that the input had, or an MTL or texture was not sent.'}
         - {const: dropped_markers, description: A marker is missing from every frame and was left out.}
         - {const: expression_kept, description: A VRM has an expression of a new shape's name that does something else.}
         - {const: external_image, description: A glTF links to an image that was not sent.}
@@ -1526,9 +1527,9 @@ components:
         - {const: missing_endsolid, description: A text STL may have been cut short.}
         - {const: missing_markers, description: Gaps in the take were filled in.}
         - {const: open_lid, description: A shape that shuts an eye of the source leaves that of the mesh open.}
-        - {const: outside_folder, description: A glTF or OBJ links to a file outside its folder. Only the command line gives this.}
+        - {const: outside_folder, description: A mesh links to a file outside its folder. Only the command line gives this.}
         - {const: overshoot, description: A vertex moves over three times as far as any landmark.}
-        - {const: poor_fit, description: The fitted source stays far from the mesh.}
+        - {const: poor_fit, description: The fitted surface stays far from the other one.}
         - {const: rest_mismatch, description: The rest pose does not resemble the landmarks. Check their order and sides.}
         - {const: sealed_opening, description: The mesh has skin across an opening of the source.}
         - {const: shared_normals, description: One normal serves places that now face different ways.}
