@@ -755,6 +755,9 @@ components:
           default: 0.25
           description: In `average`, a source that moves a vertex less than this share of the largest motion there counts
             as less than one, along a smoothstep. At 0 any motion counts as one, rounding noise included.
+        extras:
+          $ref: '#/components/schemas/Extras'
+          description: Ignored. A saved request can keep a program's own notes here, as the studio's do.
         format:
           $ref: '#/components/schemas/Format'
         precision:
@@ -1364,6 +1367,7 @@ components:
             strokes: {type: array, description: 'Applied in order, starting from 0.', items: {$ref: '#/components/schemas/Stroke'}}
         - $ref: '#/components/schemas/EvaluatedWeights'
         - $ref: '#/components/schemas/PartReference'
+    Extras: {type: object, description: Anything.}
     Stroke:
       type: object
       required: [points, radius]
@@ -1377,7 +1381,15 @@ components:
           enum: [add, erase, smooth]
           default: add
           description: '`erase` moves weights towards 0, and `smooth` towards the mean of their neighbours.'
-        mirror: {type: string, enum: [x, 'y', z], description: Also paints where this coordinate is negated.}
+        ceiling: {type: number, minimum: 1.0e-30, description: '`add` raises no weight above this. By default there is none.'}
+        mirror:
+          oneOf:
+            - {type: string, enum: [x, 'y', z], description: Also paints where this coordinate is negated.}
+            - type: object
+              description: Also paints on the other side of this plane.
+              required: [origin, normal]
+              additionalProperties: false
+              properties: {origin: {$ref: '#/components/schemas/Point'}, normal: {$ref: '#/components/schemas/Point'}}
     EvaluatedWeights:
       type: object
       required: [weights]

@@ -12,11 +12,15 @@ typedef struct canvas {
     double *weights; /* one a node */
     double *painted; /* the new weights of the reached nodes, since smoothing must read the old ones */
     double *taken;   /* for each node of a growth, the weight that it has taken from the skin so far */
+    double ceiling;  /* the highest of the strokes so far, which a growth's own paint and the skin's keep to together */
 } canvas;
 
-static fw_vec3 mirrored(fw_vec3 v, int axis) {
-    v.axis[axis] = -v.axis[axis];
-    return v;
+static fw_vec3 mirrored_direction(fw_vec3 v, const fw_mirror *mirror) {
+    return fw_add_scaled(v, mirror->normal, -2 * fw_dot(v, mirror->normal));
+}
+
+static fw_vec3 mirrored(fw_vec3 point, const fw_mirror *mirror) {
+    return fw_add_scaled(point, mirror->normal, -2 * fw_dot(fw_sub(point, mirror->origin), mirror->normal));
 }
 
 typedef struct aim {
@@ -40,8 +44,8 @@ static fw_anchor hit(const aim *self, fw_vec3 point) {
 /* No face is quite symmetric, and the nearest point to one lip's mirror image may be on the other lip. */
 static fw_anchor mirror_anchor(const canvas *self, const fw_anchor *anchor, const fw_stroke *stroke) {
     aim image = {self, stroke->radius, !self->growths->is_growth[anchor->vertices[0]],
-                 mirrored(fw_anchor_sample(anchor, self->surface->normals), stroke->mirror_axis)};
-    return hit(&image, mirrored(fw_anchor_sample(anchor, self->surface->positions), stroke->mirror_axis));
+                 mirrored_direction(fw_anchor_sample(anchor, self->surface->normals), &stroke->mirror)};
+    return hit(&image, mirrored(fw_anchor_sample(anchor, self->surface->positions), &stroke->mirror));
 }
 
 static void take_paint_from_skin(const canvas *self) {
@@ -52,12 +56,13 @@ static void take_paint_from_skin(const canvas *self) {
             weight += growth->root.weights[k] * self->weights[growth->root.vertices[k]];
         double *own = &self->weights[growth->node];
         *own = growth->is_skin ? (fabs(weight) > fabs(*own) ? weight : *own) : *own + weight - self->taken[i];
+        *own = fw_min(*own, self->ceiling);
         self->taken[i] = weight;
     }
 }
 
 static void reach_in_straight_lines(fw_geodesic *search, fw_vec3 centre, const fw_stroke *stroke) {
-    fw_vec3 image = stroke->mirror_axis < 0 ? centre : mirrored(centre, stroke->mirror_axis);
+    fw_vec3 image = mirrored(centre, &stroke->mirror);
     search->reached_count = 0;
     for (uint32_t node = 0; node < search->surface->node_count; node++) {
         fw_vec3 p = search->surface->positions[node];
@@ -78,9 +83,10 @@ static void reach(const canvas *self, const fw_location *point, const fw_stroke 
             : hit(&(aim){.canvas = self, .radius = stroke->radius, .prefers_skin = true}, point->position)};
     if (stroke->mode != FW_SPRAY_ADD && self->growths->is_growth[centres[0].vertices[0]])
         take_paint_from_skin(self);
-    if (stroke->mirror_axis >= 0)
+    bool is_mirrored = fw_length(stroke->mirror.normal) > 0;
+    if (is_mirrored)
         centres[1] = mirror_anchor(self, &centres[0], stroke);
-    fw_geodesic_search(self->search, centres, stroke->mirror_axis < 0 ? 1 : 2, stroke->radius);
+    fw_geodesic_search(self->search, centres, is_mirrored ? 2 : 1, stroke->radius);
 }
 
 static double neighbours_mean(const canvas *self, uint32_t node) {
@@ -93,15 +99,19 @@ static double neighbours_mean(const canvas *self, uint32_t node) {
     return count ? sum / (double)count : self->weights[node];
 }
 
-static double paint(const canvas *self, uint32_t node, fw_spray_mode mode, double amount) {
+static double ceiling_of(const fw_stroke *stroke) {
+    return stroke->ceiling > 0 ? stroke->ceiling : INFINITY;
+}
+
+static double paint(const canvas *self, uint32_t node, const fw_stroke *stroke, double amount) {
     double weight = self->weights[node];
-    switch (mode) {
+    switch (stroke->mode) {
     case FW_SPRAY_ERASE:
         return copysign(fw_max(0, fabs(weight) - fabs(amount)), weight);
     case FW_SPRAY_SMOOTH:
         return weight + fw_min(1, fabs(amount)) * (neighbours_mean(self, node) - weight);
     default:
-        return weight + amount;
+        return fw_min(weight + amount, fw_max(weight, ceiling_of(stroke)));
     }
 }
 
@@ -110,7 +120,7 @@ static void puff(const canvas *self, const fw_location *point, const fw_stroke *
     reach(self, point, stroke);
     for (size_t i = 0; i < search->reached_count; i++) {
         double falloff = fw_smoothstep(1 - search->distances[search->reached[i]] / stroke->radius);
-        self->painted[i] = paint(self, search->reached[i], stroke->mode, stroke->flow * falloff);
+        self->painted[i] = paint(self, search->reached[i], stroke, stroke->flow * falloff);
     }
     for (size_t i = 0; i < search->reached_count; i++)
         self->weights[search->reached[i]] = self->painted[i];
@@ -124,11 +134,14 @@ bool fw_spray(fw_context *ctx, const fw_surface *surface, const fw_growths *grow
                    fw_geodesic_create(ctx, &scratch, surface),
                    FW_NEW(ctx, &scratch, double, surface->node_count),
                    FW_NEW_UNSET(ctx, &scratch, double, surface->node_count),
-                   FW_NEW(ctx, &scratch, double, growths->count)};
+                   FW_NEW(ctx, &scratch, double, growths->count),
+                   0};
     if (!self.search || !self.weights || !self.painted || !self.taken)
         return false;
     self.search->looks_around = true;
     for (const fw_stroke *stroke = strokes; stroke < strokes + stroke_count; stroke++) {
+        if (stroke->mode == FW_SPRAY_ADD)
+            self.ceiling = fw_max(self.ceiling, ceiling_of(stroke));
         for (size_t i = 0; i < stroke->point_count; i++) {
             puff(&self, &stroke->points[i], stroke);
             if (!fw_buffer_check(ctx, &self.search->front) || !fw_check_running(ctx))

@@ -12,12 +12,18 @@ typedef enum fw_spray_mode {
     FW_SPRAY_SMOOTH /* moves toward the neighbours' mean */
 } fw_spray_mode;
 
+typedef struct fw_mirror {
+    fw_vec3 origin;
+    fw_vec3 normal; /* unit, or zero for no mirror */
+} fw_mirror;
+
 typedef struct fw_stroke {
     const fw_location *points; /* one puff each */
     size_t point_count;
     double radius, flow;
     fw_spray_mode mode;
-    int mirror_axis; /* 0 to 2, or -1 for none */
+    fw_mirror mirror;
+    double ceiling; /* adding raises no weight above it; 0 for none */
 } fw_stroke;
 
 /* Paints from 0 and gives one weight a vertex. A puff falls off by smoothstep with the distance along the surface,

@@ -13,6 +13,8 @@ const fw_field FW_BLEND_FIELDS[] = {
     {FW_FIELD(fw_blend_request, fade, NUMBER), .high = 1, .initial = "0.25", .example = "0",
      .help = "In `average`, a source that moves a vertex less than this share of the largest motion there counts as "
              "less than one, along a smoothstep. At 0 any motion counts as one, rounding noise included."},
+    {"extras", FW_FIELD_DATA, .schema = "Extras", .example = "'{\"author\": \"me\"}'",
+     .help = "Ignored. A saved request can keep a program's own notes here, as the studio's do."},
     {FW_GROUP(fw_blend_request, output, FW_MOTION_OUTPUT_FIELDS)},
     {0},
 };

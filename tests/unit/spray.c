@@ -29,6 +29,10 @@ static double *spray(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh, cons
     return weights && growths && fw_spray(ctx, surface, growths, strokes, count, weights) ? weights : NULL;
 }
 
+static fw_mirror across(int axis) {
+    return (fw_mirror){.normal = fw_vec(axis == 0, axis == 1, axis == 2)};
+}
+
 static const struct {
     double x, y, radius, stretch;
     int mirror_axis;
@@ -42,10 +46,10 @@ TEST_EACH(a_puff_on_a_plane_is_round_and_the_stronger_mirror_image_counts, FW_LE
     if (!PUFFS[row].has_faces)
         mesh->face_count = mesh->corner_count = 0;
     fw_location centre = {.position = fw_vec(PUFFS[row].x, PUFFS[row].y, 0)};
-    fw_stroke stroke = {&centre, 1, PUFFS[row].radius, 1, FW_SPRAY_ADD, PUFFS[row].mirror_axis};
+    fw_stroke stroke = {&centre, 1, PUFFS[row].radius, 1, FW_SPRAY_ADD, across(PUFFS[row].mirror_axis), 0};
     fw_vec3 image = centre.position;
-    if (stroke.mirror_axis >= 0)
-        image.axis[stroke.mirror_axis] *= -1;
+    if (PUFFS[row].mirror_axis >= 0)
+        image.axis[PUFFS[row].mirror_axis] *= -1;
     double *weights = spray(ctx, arena, mesh, &stroke, 1);
     EXPECT_OK(weights);
     for (size_t v = 0; v < VERTICES; v++) {
@@ -59,28 +63,28 @@ TEST_EACH(a_puff_on_a_plane_is_round_and_the_stronger_mirror_image_counts, FW_LE
 TEST(puffs_add_up_erasing_stops_at_zero_and_smoothing_spreads) {
     fw_mesh *mesh = sheet(ctx, arena, 1);
     fw_location here[3] = {0};
-    fw_stroke strokes[] = {{here, 3, 0.5, 0.5, FW_SPRAY_ADD, -1},
-                           {here, 1, 0.5, 0.25, FW_SPRAY_ERASE, -1},
-                           {here, 1, 0.5, 0.2, FW_SPRAY_SMOOTH, -1},
-                           {here, 3, 0.5, 1, FW_SPRAY_ERASE, -1}};
+    fw_stroke strokes[] = {{here, 3, 0.5, 0.5, FW_SPRAY_ADD, across(-1), 0},
+                           {here, 1, 0.5, 0.25, FW_SPRAY_ERASE, across(-1), 0},
+                           {here, 1, 0.5, 0.2, FW_SPRAY_SMOOTH, across(-1), 0},
+                           {here, 3, 0.5, 1, FW_SPRAY_ERASE, across(-1), 0}};
     const double expected[] = {1.5, 1.25, 1, 0};
     for (size_t i = 0; i < 4; i++)
         EXPECT_NEAR(spray(ctx, arena, mesh, strokes, i + 1)[MIDDLE], expected[i], 1e-12);
-    strokes[1] = (fw_stroke){here, 1, 1e9, 1, FW_SPRAY_SMOOTH, -1};
+    strokes[1] = (fw_stroke){here, 1, 1e9, 1, FW_SPRAY_SMOOTH, across(-1), 0};
     EXPECT_NEAR(spray(ctx, arena, mesh, strokes, 2)[MIDDLE + 1], 1.5 / 6, 1e-12);
 }
 
 TEST(paint_does_not_jump_a_gap) {
     const fw_mesh *mesh =
         mesh_from_obj(ctx, arena, "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 .01\nv 1 0 .01\nv 0 1 .01\nf 1 2 3\nf 4 5 6\n");
-    double *weights =
-        spray(ctx, arena, mesh, &(fw_stroke){&(fw_location){.is_anchored = false}, 1, 2, 1, FW_SPRAY_ADD, -1}, 1);
+    double *weights = spray(
+        ctx, arena, mesh, &(fw_stroke){&(fw_location){.is_anchored = false}, 1, 2, 1, FW_SPRAY_ADD, across(-1), 0}, 1);
     for (size_t v = 0; v < 6; v++)
         EXPECT_NEAR(weights[v], ((double[]){1, 0.5, 0.5, 0, 0, 0})[v], 1e-12);
 }
 
 TEST(each_allocation_may_fail) {
     fw_mesh *mesh = sheet(ctx, arena, 1);
-    fw_stroke stroke = {&(fw_location){.is_anchored = false}, 1, 8, 1, FW_SPRAY_ADD, 0};
+    fw_stroke stroke = {&(fw_location){.is_anchored = false}, 1, 8, 1, FW_SPRAY_ADD, across(0), 0};
     EXPECT_SURVIVES_NO_MEMORY(spray(ctx, arena, mesh, &stroke, 1));
 }

@@ -80,18 +80,40 @@ static bool decode_half(fw_context *ctx, const fw_json *object, const fw_mesh *m
     return true;
 }
 
+static bool decode_mirror(fw_context *ctx, const fw_json *stroke, fw_mirror *mirror) {
+    fw_json plane = fw_json_member(stroke, "mirror");
+    if (!cJSON_IsObject(plane.node)) {
+        int axis = -1;
+        if (!fw_json_get_choice(ctx, stroke, "mirror", FW_WORDS("x", "y", "z"), &axis))
+            return false;
+        mirror->normal = fw_vec(axis == 0, axis == 1, axis == 2);
+        return true;
+    }
+
+    fw_json origin = fw_json_member(&plane, "origin"), normal = fw_json_member(&plane, "normal");
+    if (!fw_json_check_object(ctx, &plane, FW_WORDS("origin", "normal")) ||
+        !fw_json_point(ctx, &origin, &mirror->origin) || !fw_json_point(ctx, &normal, &mirror->normal))
+        return false;
+    double length = fw_length(mirror->normal);
+    if (length < 1 / FW_MAX_COORDINATE)
+        return fw_json_expected(ctx, &normal, "a direction");
+    mirror->normal = fw_scale(mirror->normal, 1 / length);
+    return true;
+}
+
 static bool decode_stroke(fw_call *call, const fw_json *object, const fw_mesh *mesh, fw_stroke *stroke) {
     fw_context *ctx = call->ctx;
     fw_json points = fw_json_member(object, "points");
     fw_json radius = fw_json_member(object, "radius");
     fw_location_list list;
     int mode = FW_SPRAY_ADD;
-    *stroke = (fw_stroke){.flow = FW_DEFAULT_FLOW, .mirror_axis = -1};
-    if (!fw_json_check_object(ctx, object, FW_WORDS("points", "radius", "flow", "mode", "mirror")) ||
+    *stroke = (fw_stroke){.flow = FW_DEFAULT_FLOW};
+    if (!fw_json_check_object(ctx, object, FW_WORDS("points", "radius", "flow", "mode", "mirror", "ceiling")) ||
         !fw_json_number(ctx, &radius, 1 / FW_MAX_COORDINATE, FW_MAX_COORDINATE, &stroke->radius) ||
         !fw_json_get_number(ctx, object, "flow", -FW_MAX_COORDINATE, FW_MAX_COORDINATE, &stroke->flow) ||
         !fw_json_get_choice(ctx, object, "mode", FW_WORDS("add", "erase", "smooth"), &mode) ||
-        !fw_json_get_choice(ctx, object, "mirror", FW_WORDS("x", "y", "z"), &stroke->mirror_axis) ||
+        !fw_json_get_number(ctx, object, "ceiling", 1 / FW_MAX_COORDINATE, FW_MAX_COORDINATE, &stroke->ceiling) ||
+        !decode_mirror(ctx, object, &stroke->mirror) ||
         !fw_decode_locations(call, &points, &(fw_list_rules){.mesh = mesh, .limit = MAX_PUFFS}, &list))
         return false;
     stroke->mode = (fw_spray_mode)mode;

@@ -19,7 +19,7 @@ FORMS_OF_WEIGHTS = [
     {"indices": [0], "values": [1]},
     {"group": "skin"},
     {"half": "+x"},
-    {"strokes": [{"points": [{"vertex": 1}], "radius": 2}]},
+    {"strokes": [{"points": [{"vertex": 1}], "radius": 2, "mirror": {"origin": [0, 0, 0], "normal": [1, 0, 0]}}]},
     {"weights": [1, 2, 3], "warnings": []},
 ]
 PARTS = {"points": [0, 1]}

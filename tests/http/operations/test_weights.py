@@ -70,6 +70,12 @@ def test_several_groups(server, weigh):
         ([stroke(MIDDLE, RIGHT, flow=0.75), stroke(MIDDLE, flow=0.75)], 1.5 * puff(MIDDLE) + 0.75 * puff(RIGHT)),
         ([stroke(RIGHT, flow=1, mirror="x")], puff(RIGHT) + puff(LEFT)),
         ([stroke(MIDDLE, flow=1, mirror="x")], puff(MIDDLE)),
+        (
+            [stroke(RIGHT, flow=1, mirror={"origin": VERTICES[RIGHT] / 2, "normal": [-3, 0, 0]})],
+            np.maximum(puff(RIGHT), puff(MIDDLE)),
+        ),
+        ([stroke(MIDDLE, MIDDLE, flow=0.5, ceiling=0.6)], np.minimum(0.6, puff(MIDDLE))),
+        ([stroke(MIDDLE, flow=1), stroke(MIDDLE, flow=1, ceiling=1e-3)], puff(MIDDLE)),
         ([stroke(MIDDLE, flow=1), stroke(RIGHT, flow=1, mode="erase")], np.maximum(0, puff(MIDDLE) - puff(RIGHT))),
     ],
 )
