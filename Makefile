@@ -60,7 +60,7 @@ HAS_STUDIO := $(or $(CAN_BUNDLE),$(wildcard $(STUDIO)/studio.js))
 STUDIO_FILES = /=$(STUDIO)/index.html $(foreach name,studio.js studio.css,/studio/$(name)=$(STUDIO)/$(name))
 REFERENCE = $(GENERATED)/reference.html
 SERVED_FILES = $(if $(HAS_STUDIO),$(STUDIO_FILES),/=src/http/no_studio.html) \
-	/docs=$(REFERENCE) /docs/reference.css=api/reference/reference.css \
+	/docs=$(REFERENCE) $(foreach name,reference.css reference.js,/docs/$(name)=api/reference/$(name)) \
 	$(foreach file,$(sort $(wildcard api/examples/meshes/*)),/studio/samples/$(notdir $(file))=$(file))
 
 .PHONY: all install uninstall run test test-unit test-http test-studio test-threads coverage bench arm64-kernel \

@@ -16,13 +16,17 @@ def join(parts: Iterable[str], separator: str = "") -> Html:
     return Html(html.escape(separator).join(part if isinstance(part, Html) else html.escape(part) for part in parts))
 
 
-def tag(selector: str, *children: str, **attributes: str) -> Html:
+def void_tag(selector: str, **attributes: str) -> Html:
     """The selector is an element's name and then its classes, as in "span.method.get"."""
     name, *classes = selector.split(".")
     if classes:
         attributes["class"] = " ".join(classes)
     written = "".join(f' {key}="{html.escape(value)}"' for key, value in attributes.items())
-    return Html(f"<{name}{written}>{join(children)}</{name}>")
+    return Html(f"<{name}{written}>")
+
+
+def tag(selector: str, *children: str, **attributes: str) -> Html:
+    return Html(f"{void_tag(selector, **attributes)}{join(children)}</{selector.partition('.')[0]}>")
 
 
 def prose(markdown: str) -> Html:

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from .examples import curl_command
 from .markup import Html, entries, entry, join, prose, tag
 from .schemas import Node, explain, field, fields, resolve, schema_link, type_of
+from .trial import trial_form
 
 METHODS = ("get", "put", "post", "delete", "patch", "head", "options")
 HEAD = Html(
     '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'
     '<link rel="icon" href="data:,"><link rel="stylesheet" href="docs/reference.css">'
+    '<script type="module" src="docs/reference.js"></script>'
 )
 
 
@@ -89,11 +91,13 @@ def route_article(document: Node, route: Route) -> Html:
         entries([reply(document, status, response) for status, response in successes.items()], "Replies"),
         folded("Errors", tag("table", *failures) if failures else Html()),
     ]
+    trial = trial_form(document, route.method, route.path, route.parameters, content)
+    example = tag("figure", tag("figcaption", "Example"), tag("pre", command), trial)
     return tag(
         "article",
         tag("h3", tag("a", route.label(), href=f"#{operation['operationId']}")),
         tag("p.summary", operation["summary"]),
-        tag("div.columns", tag("div", *details), tag("figure", tag("figcaption", "Example"), tag("pre", command))),
+        tag("div.columns", tag("div", *details), example),
         id=operation["operationId"],
     )
 

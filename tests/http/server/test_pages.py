@@ -103,7 +103,7 @@ def test_the_reference_has_every_route_field_and_status(reference):
 def test_every_link_within_the_reference_has_one_target(reference):
     targets = re.findall(r' id="(.*?)"', reference)
     assert sorted(targets) == sorted(set(re.findall(r'href="#(.*?)"', reference)))
-    assert "$ref" not in reference and "<script" not in reference and " style=" not in reference
+    assert "$ref" not in reference and reference.count("<script") == 1 and " style=" not in reference
 
 
 def test_the_examples_of_the_reference_run(start_server, reference, tmp_path):
