@@ -2,8 +2,11 @@ import './styles/theme.css';
 import './styles/layout.css';
 import './styles/controls.css';
 import './styles/messages.css';
+import './styles/guide.css';
+import './styles/shapes.css';
 import { createBlendMode } from './modes/blend';
 import { createDeformMode } from './modes/deform';
+import { createRigMode } from './modes/rig';
 import { createTransferMode } from './modes/transfer';
 import { el } from './ui/controls';
 import { docsLink } from './ui/header';
@@ -19,6 +22,7 @@ function hasWebGl(): boolean {
 followTheme();
 if (hasWebGl()) {
   new Studio([
+    { title: 'Rig', create: createRigMode },
     { title: 'Deform', create: createDeformMode },
     { title: 'Blend', create: createBlendMode },
     { title: 'Transfer', create: createTransferMode },

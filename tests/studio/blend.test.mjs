@@ -2,7 +2,20 @@ import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
-import { chooseFiles, download, dropFiles, idle, readObj, SAMPLES, saved, startStudio } from './harness.mjs';
+import {
+  assertNear,
+  chooseFiles,
+  distance,
+  download,
+  dropFiles,
+  headerButton,
+  idle,
+  objOf,
+  readObj,
+  SAMPLES,
+  saved,
+  startStudio,
+} from './harness.mjs';
 
 const samplePath = (name) => join(SAMPLES, `${name}.obj`);
 const [head, smile, blink] = ['head', 'smile', 'blink'].map((name) =>
@@ -19,10 +32,8 @@ const ACROSS_LEFT_EYE = [
 let studio, page, folder, server;
 
 before(async () => {
-  studio = await startStudio();
+  studio = await startStudio('blend');
   ({ page, folder, server } = studio);
-  await page.getByRole('tab', { name: 'Blend' }).click();
-  await idle(page);
 });
 
 after(async () => {
@@ -33,7 +44,6 @@ after(async () => {
 const card = (name) => page.getByRole('group', { name, exact: true });
 const names = () => page.locator('.source-name').allTextContents();
 const shown = async () => readObj((await download(page, 'obj')).toString()).vertices;
-const distance = (a, b) => Math.hypot(...a.map((value, axis) => value - b[axis]));
 
 async function press(...keys) {
   for (const key of keys) await page.keyboard.press(key);
@@ -96,6 +106,7 @@ test('a blink painted on one eye mixes with a smile at 125%', async () => {
   assert.deepEqual(await names(), ['blink', 'smile']);
   await card('smile').getByRole('slider').fill('1.25');
   await page.getByRole('radio', { name: 'Add up' }).check();
+  await page.getByRole('slider', { name: 'Ceiling' }).fill('4');
   await press('1');
   await spray(ACROSS_LEFT_EYE);
   firstPass = await blinkWeights();
@@ -147,10 +158,8 @@ test('saved weights load again after clearing, and a bad file changes nothing', 
   await chooseFiles(page, /^Load/, file('wink.json', recipe));
   recipe.sources[0].weights.strokes[0].points[0].triangle = 1e6;
   await chooseFiles(page, /^Load/, file('bad.json', recipe));
-  await page.getByText(/points\[0\]\.triangle/).waitFor();
+  await page.getByText(/blink\.obj, stroke 1, point 1, triangle/).waitFor();
   await assertWink(firstPass);
-  // The browser logs the refusal.
-  studio.errors.splice(0, Infinity, ...studio.errors.filter((error) => !/status of 4\d\d/.test(error)));
 });
 
 test('the mirror paints both eyes', async () => {
@@ -158,6 +167,102 @@ test('the mirror paints both eyes', async () => {
   await spray(ACROSS_LEFT_EYE);
   await press('m');
   assert.ok(Math.abs((await blinkWeights())[RIGHT_LID] - firstPass[LEFT_LID]) < 0.01);
+});
+
+test('Everywhere and Painted switch by mouse and by keyboard, and Save keeps the strokes either way', async () => {
+  const painted = await savedMix();
+  const weights = await blinkWeights();
+  await page.getByRole('radio', { name: 'Everywhere' }).click();
+  await assertWink(weights.map(() => 1));
+  const everywhere = await savedMix();
+  const parts = Object.fromEntries(
+    ['head', 'blink', 'smile'].map((name) => [`${name}.obj`, readFileSync(samplePath(name))]),
+  );
+  assertNear(
+    (await studio.ask('blend', { ...everywhere, ...parts, format: 'json' })).vertices[RIGHT_LID],
+    (await shown())[RIGHT_LID],
+  );
+
+  await card('blink').getByRole('button', { name: 'Clear paint' }).click();
+  await chooseFiles(page, /^Load/, file('everywhere.json', everywhere));
+  await page.getByRole('radio', { name: 'Everywhere' }).press('ArrowRight');
+  await assertWink(weights);
+  assert.deepEqual(await savedMix(), painted);
+});
+
+test('paint stops at 100% until the ceiling is raised', async () => {
+  await card('blink').getByRole('button', { name: 'Clear paint' }).click();
+  await page.reload();
+  await idle(page);
+  await page.getByRole('slider', { name: 'Flow' }).fill('1');
+  await spray(ACROSS_LEFT_EYE);
+  assert.equal(Math.max(...(await blinkWeights())), 1);
+  await page.getByRole('slider', { name: 'Ceiling' }).fill('1.5');
+  await spray(ACROSS_LEFT_EYE);
+  assert.equal(Math.max(...(await blinkWeights())), 1.5);
+  await page.getByRole('slider', { name: 'Flow' }).fill('0.15');
+});
+
+test('letters typed at the menu of samples add none', async () => {
+  await page.getByRole('combobox', { name: 'Add a sample' }).focus();
+  await press('s', 'b', 'j', 'a');
+  assert.deepEqual(await names(), ['blink', 'smile']);
+});
+
+test('saved weights know their meshes by content, and name all that are missing', async () => {
+  const own = Object.entries({ head, smile }).map(([name, { vertices, faces }]) =>
+    file(`${name}.obj`, objOf({ vertices: vertices.map(([x, y, z]) => [1.1 * x, y, z]), faces })),
+  );
+  const before = await savedMix();
+  await chooseFiles(page, 'Change the base', own);
+  await spray(ACROSS_LEFT_EYE);
+  for (const name of ['blink', 'smile'])
+    await page
+      .getByRole('button', { name: `Remove ${name}` })
+      .first()
+      .click();
+  const [recipe, mixed] = [file('own.json', await savedMix()), await shown()];
+  assert.equal(mixed[LEFT_LID][0].toFixed(1), (1.1 * head.vertices[LEFT_LID][0]).toFixed(1));
+
+  // With the samples of the same names open, the store still has the right files.
+  async function startOver() {
+    await headerButton(page, 'New').click();
+    await idle(page);
+    await page.reload();
+    await idle(page);
+  }
+  await startOver();
+  await chooseFiles(page, /^Load/, recipe);
+  assert.deepEqual(await shown(), mixed);
+
+  await startOver();
+  for (const { id } of Object.values(JSON.parse(readFileSync(recipe)).extras.files))
+    assert.ok((await fetch(`${server.url}/v1/meshes/${id}`, { method: 'DELETE' })).ok);
+  await chooseFiles(page, /^Load/, recipe);
+  assert.match(await page.locator('.message.is-error').textContent(), /painted with head\.obj, smile\.obj/);
+  await dropFiles(page, '.stage', [...own, recipe]);
+  assert.deepEqual(await shown(), mixed);
+  await chooseFiles(page, /^Load/, file('before.json', before));
+});
+
+test('a warning names the expression’s file, and marks its card', async () => {
+  const far = file(
+    'far.obj',
+    objOf({ ...smile, vertices: smile.vertices.map(([x, y, z]) => [x + 50, y, z]) }),
+  );
+  await chooseFiles(page, 'Add files', far);
+  assert.match(await page.locator('.messages').textContent(), /most of far\.obj/);
+  assert.deepEqual(await page.locator('.source.is-doubtful .source-name').allTextContents(), ['far']);
+  await press('Control+z');
+});
+
+test('another head, dropped on the list or on a painted face, does not replace the base', async () => {
+  for (const place of ['.sources', '.stage']) {
+    await dropFiles(page, place, [samplePath('other_head')]);
+    assert.equal(await page.locator('.base-name').textContent(), 'head.obj');
+    assert.deepEqual(await names(), ['blink', 'smile']);
+    await page.locator('.refusal').getByRole('button', { name: 'Dismiss' }).click();
+  }
 });
 
 test('a mesh of another vertex count is refused, and can become the base', async () => {

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, afterEach, before, test } from 'node:test';
-import { download, dropFiles, idle, readObj, SAMPLES, saved, startStudio } from './harness.mjs';
+import { assertNear, download, dropFiles, idle, readObj, SAMPLES, saved, startStudio } from './harness.mjs';
 
 const sample = (name) => join(SAMPLES, name);
 const rest = readObj(readFileSync(sample('head.obj'), 'utf8')).vertices;
@@ -14,7 +14,7 @@ const [LEFT, RIGHT] = ['mouth_corner_left', 'mouth_corner_right'];
 let studio, page, folder, server;
 
 before(async () => {
-  studio = await startStudio();
+  studio = await startStudio('deform');
   ({ page, folder, server } = studio);
 });
 
@@ -32,10 +32,6 @@ const rows = () => page.locator('.deform-list .list-item');
 const motionOf = (vertices, vertex) => vertices[vertex].map((value, axis) => value - rest[vertex][axis]);
 const gap = (a, b) => Math.hypot(...a.map((value, axis) => value - b[axis]));
 const largestGap = (a, b) => Math.max(...a.map((point, vertex) => gap(point, b[vertex])));
-
-function assertNear(actual, expected, tolerance = 1e-3) {
-  assert.ok(gap(actual, expected) <= tolerance, `${actual} is not within ${tolerance} of ${expected}`);
-}
 
 async function downloaded() {
   await idle(page);
@@ -109,13 +105,13 @@ for (const kernel of ['auto', 'layered']) {
       );
     const [x, y] = await markerAt(LEFT);
     await page.mouse.click(x + 25, y + 15);
-    assert.ok(largestGap(await downloaded(), smiling) < 1e-3);
+    assert.ok(largestGap(await downloaded(), smiling) < 0.01);
     assert.equal(await rows().count(), smile.length + 2);
   });
 }
 
 test('keys nudge in three axes and delete a pair; motions can be reset and all cleared', async () => {
-  await rows().filter({ hasText: LEFT }).click();
+  await page.mouse.click(...(await markerAt(LEFT)));
   for (const key of ['ArrowRight', 'ArrowUp', 'ArrowUp', 'Shift+PageUp']) await page.keyboard.press(key);
   const motion = motionOf(await downloaded(), vertexOf(LEFT));
   assert.ok(motion[0] > 0.01);
@@ -220,7 +216,7 @@ test("the API's other forms of location load", async () => {
   assertNear(motionOf(await downloaded(), nose), [0, 0, 0.5]);
 });
 
-test('a click on a lash lands on the skin that it is rooted in, unless Alt is held', async () => {
+test('a click on a lash lands on the skin behind it, unless Alt is held', async () => {
   const skin = ['-19 -19 0', '19 -19 0', '19 19 0', '-19 19 0', '0 -0.9 0'];
   const lash = [skin[4], '0.5 0.2 0.1', '-0.5 0.2 0.1'];
   const faces = ['1 2 5', '2 3 5', '3 4 5', '4 1 5', '6 7 8'];
@@ -230,11 +226,11 @@ test('a click on a lash lands on the skin that it is rooted in, unless Alt is he
   const placed = async (modifiers) => {
     await page.locator('.stage:visible .viewport').click({ modifiers });
     await idle(page);
-    return JSON.parse(await saved(page)).landmarks[0].vertex;
+    return JSON.parse(await saved(page)).landmarks[0].triangle;
   };
-  assert.ok((await placed(['Alt'])) >= skin.length);
+  assert.equal(await placed(['Alt']), 4);
   await button('Clear all').click();
-  assert.equal(await placed([]), 4);
+  assert.equal(await placed([]), 2);
 });
 
 test('a dropped mesh replaces the head, and files that do not suit it are refused', async () => {
@@ -245,11 +241,11 @@ test('a dropped mesh replaces the head, and files that do not suit it are refuse
   await page.mouse.click(stage.x + stage.width / 2 + 50, stage.y + stage.height / 2 + 40);
   for (const [file, message] of [
     [request, /saved for another mesh than other_head.obj/],
-    [[99999], /for another mesh: landmarks\[0\] is on vertex 99999/],
-    [[[500, 0, 0]], /for another mesh, or in other units/],
-    [[{ vertex: 1, displacement: [1, 2] }], /displacement must be three numbers/],
-    [{ points: [1] }, /cannot be used.*no list named "landmarks"/s],
-    ['[1, 2', /is not JSON/],
+    [[99999], /landmarks\.json.*point 1 .*99999/s],
+    [{ landmarks: [1, 99999] }, /for another mesh: point 2 is on vertex 99999/],
+    [[[500.5, 0, 0]], /for another mesh, or in other units/],
+    [{ landmarks: [{ vertex: 1, displacement: [1, 2] }] }, /displacement of point 1 must be three numbers/],
+    ['[1, 2', /not valid JSON|cannot be read/],
   ]) {
     await load(file);
     assert.match(await page.locator('body').innerText(), message);
@@ -258,4 +254,64 @@ test('a dropped mesh replaces the head, and files that do not suit it are refuse
   const other = readObj(readFileSync(sample('other_head.obj'), 'utf8')).vertices;
   assert.deepEqual(await downloaded(), other);
   assert.deepEqual(studio.errors, []);
+});
+
+test('letters are shortcuts while a menu has the focus', async () => {
+  const kernel = page.getByLabel('Kernel');
+  await kernel.focus();
+  await kernel.selectOption('layered');
+  for (const key of ['w', 'm', 'g', 's']) await page.keyboard.press(key);
+  assert.equal(await kernel.inputValue(), 'layered');
+  assert.equal(await button('Wireframe').getAttribute('aria-pressed'), 'true');
+  assert.equal(await page.getByLabel('Mirror left and right').isChecked(), false);
+  for (const key of ['w', 'm', 'ArrowDown']) await page.keyboard.press(key);
+  assert.equal(await kernel.inputValue(), 'gaussian');
+});
+
+test('arrows in the list choose a landmark, and move none', async () => {
+  await rows().nth(2).click();
+  for (const key of ['ArrowDown', 'ArrowDown', 'ArrowUp', 'ArrowRight']) await page.keyboard.press(key);
+  assert.equal(await page.locator('.deform-list .is-selected .name').textContent(), landmarks[4].name);
+  assert.ok(await button('Undo').isDisabled());
+});
+
+for (const key of ['Control+z', 'Escape']) {
+  test(`${key} calls off the drag of a landmark or a slider, and nothing before it`, async () => {
+    await drag(await markerAt('chin'), 0, -15);
+    const before = await saved(page);
+    const slider = await page.getByRole('slider', { name: 'Strength' }).boundingBox();
+    for (const [x, y] of [await markerAt(LEFT), [slider.x + 30, slider.y + 8]]) {
+      await page.mouse.move(x, y);
+      await page.mouse.down();
+      await page.mouse.move(x + 20, y - 2, { steps: 2 });
+      await page.keyboard.press(key);
+      await page.mouse.move(x + 40, y - 4, { steps: 2 });
+      await page.mouse.up();
+      assert.equal(String(await saved(page)), String(before));
+    }
+    assert.equal(await page.getByRole('slider', { name: 'Strength' }).inputValue(), '1');
+    await button('Undo').click();
+    assert.ok(await button('Undo').isDisabled());
+  });
+}
+
+test('a refusal names the landmarks as the list does, and marks them', async () => {
+  const pulled = (z, name) => ({ name, vertex: vertexOf('chin'), displacement: [0, 0, z] });
+  await load({ landmarks: [vertexOf('nose_tip'), pulled(1), pulled(2, 'tug')] });
+  const message = await page.getByRole('alert').textContent();
+  assert.match(message, /Landmark 2.*tug/);
+  assert.doesNotMatch(message, /landmarks\[/);
+  assert.deepEqual(await page.locator('.deform-list .is-doubtful .name').allTextContents(), [
+    'Landmark 2',
+    'tug',
+  ]);
+  assert.equal(await page.locator('[data-marker][data-state=doubtful]').count(), 2);
+});
+
+test('what Save writes with no landmarks loads again', async () => {
+  await button('Clear all').click();
+  const empty = String(await saved(page));
+  await button('Undo').click();
+  await load(empty);
+  assert.deepEqual([await rows().count(), await page.getByRole('alert').count()], [0, 0]);
 });

@@ -3,7 +3,20 @@ import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, afterEach, before, test } from 'node:test';
-import { chooseFiles, download, dropFiles, idle, readObj, SAMPLES, saved, startStudio } from './harness.mjs';
+import {
+  chooseFiles,
+  download,
+  dropFiles,
+  gltfOf,
+  idle,
+  picture,
+  readObj,
+  SAMPLES,
+  saved,
+  shareOfColour,
+  showMode,
+  startStudio,
+} from './harness.mjs';
 
 /** A pyramid, whose tip is in the middle of the view. */
 const TIP = [0, 0, 1];
@@ -18,10 +31,8 @@ const TRIANGLES = [
 let studio, page, folder;
 
 before(async () => {
-  studio = await startStudio();
+  studio = await startStudio('deform');
   ({ page, folder } = studio);
-  // Leaving with unsaved work asks first.
-  page.on('dialog', (dialog) => dialog.accept());
   await page.setViewportSize({ width: 1024, height: 640 });
 });
 
@@ -90,11 +101,6 @@ const press = (name) => page.getByRole('button', { name, exact: true }).click();
 const vertices = async () => readObj(await download(page, 'obj')).vertices;
 const isNear = (a, b) => a.every((value, axis) => Math.abs(value - b[axis]) < 1e-4);
 
-async function showMode(name) {
-  await page.getByRole('tab', { name }).click();
-  await idle(page);
-}
-
 async function assertApart(first, second) {
   const [a, b] = [await first.boundingBox(), await second.boundingBox()];
   const overlaps = (start, size) => a[start] < b[start] + b[size] && b[start] < a[start] + a[size];
@@ -141,11 +147,51 @@ test('the Open, Load and Save buttons take a mesh and its landmarks in and out',
   assert.ok(isNear(moved[0], [0, 0, 3]) && isNear(moved[1], POINTS[1]), JSON.stringify(moved));
 });
 
-test('an OBJ opens when its material and texture are dropped with it', async () => {
-  const paths = [file('skin.MTL', 'newmtl skin\n'), file('skin.png', ''), file('textured.obj', obj(POINTS))];
-  await dropFiles(page, '.stage', paths);
-  assert.equal(await page.locator('.viewport-title').textContent(), 'textured.obj');
+test('an OBJ shows the material that is dropped with it, and a GLB of it has that material', async () => {
+  const text = obj(POINTS)
+    .replace('f ', 'mtllib skin.MTL\nusemtl green\nf ')
+    .replace('f 1 4 5', 'usemtl red\nf 1 4 5');
+  const library = 'newmtl green\nKd 0 0.5 0\nnewmtl red\nKd 0.5 0 0\n';
+  await dropFiles(page, '.stage', [
+    file('skin.MTL', library),
+    file('stray.png', ''),
+    file('painted.obj', text),
+    file('pin.json', '[0]'),
+  ]);
+  assert.equal(await page.locator('.viewport-title').textContent(), 'painted.obj');
   assert.equal(await page.getByRole('alert').count(), 0);
+  const shown = await picture(page);
+  for (const colour of [
+    [0, 150, 0],
+    [150, 0, 0],
+  ])
+    assert.ok((await shareOfColour(page, shown, colour, 70)) > 0.1, String(colour));
+  assert.deepEqual(
+    gltfOf(await download(page, 'glb')).materials.map(({ name }) => name),
+    ['green', 'red'],
+  );
+});
+
+test('a glTF opens when its buffer is dropped with it', async () => {
+  const packed = glb();
+  const buffer = packed.subarray(28 + packed.readUInt32LE(12));
+  const text = JSON.stringify({
+    ...gltfOf(packed),
+    buffers: [{ uri: 'my%20data.bin', byteLength: buffer.length }],
+  });
+  await dropFiles(page, '.stage', [
+    file('my data.bin', buffer),
+    file('loose.gltf', text),
+    file('pin.json', '[0]'),
+  ]);
+  assert.deepEqual(await vertices(), POINTS);
+});
+
+test('an empty file is called empty, by its name', async () => {
+  for (const name of ['nothing.obj', 'nothing.csv']) {
+    await dropFiles(page, '.stage', [file(name, '')]);
+    assert.ok((await page.getByRole('alert').textContent()).endsWith(`${name}It is empty.`));
+  }
 });
 
 test('a point cloud takes positions that lie on it, and refuses those that do not', async () => {
@@ -154,11 +200,11 @@ test('a point cloud takes positions that lie on it, and refuses those that do no
   assert.ok(isNear((await vertices())[0], [0, 0, 2]));
   await dropFiles(page, '.stage', [file('far.json', '[[500, 0, 0]]')]);
   assert.match(await page.getByRole('alert').textContent(), /far from cloud\.ply/);
-  await assertApart(page.getByRole('alert'), page.locator('.sidebar'));
+  await assertApart(page.getByRole('alert'), page.locator('.stage'));
 });
 
 test('Blend takes a whole word of a name as the sign of the neutral head', async () => {
-  await showMode('Blend');
+  await showMode(page, 'Blend');
   const raised = [[0, 0, 2], ...POINTS.slice(1)];
   await dropFiles(page, '.stage', [file('interested.obj', obj(raised)), file('rest.obj', obj(POINTS))]);
   assert.equal(await page.locator('.base-name').textContent(), 'rest.obj');
@@ -192,7 +238,7 @@ test('the legend’s 100% stands under its colour', async () => {
 });
 
 test('points dropped on a head in Transfer go to that head', async () => {
-  await showMode('Transfer');
+  await showMode(page, 'Transfer');
   await press('Clear points');
   const vertexOfChin = (landmarks) => landmarks.find(({ name }) => name === 'chin').vertex;
   const paths = { source: 'head.landmarks.json', target: 'other_head.landmarks.json' };

@@ -1,7 +1,8 @@
 // Runs the real binary, named by FACEWARP_TEST_BINARY, and a browser, named by CHROMIUM or found on PATH.
+import assert from 'node:assert/strict';
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
@@ -50,9 +51,11 @@ export function launchBrowser(...flags) {
 }
 
 /** Without a GPU, and on a busy machine, a step can outlast Playwright's own 30 seconds. */
+const PATIENCE_MILLISECONDS = 120_000;
+
 export async function newPage(browser, options) {
   const page = await browser.newPage(options);
-  page.setDefaultTimeout(120_000);
+  page.setDefaultTimeout(PATIENCE_MILLISECONDS);
   return page;
 }
 
@@ -61,14 +64,25 @@ export async function openStudio(url, { colorScheme = 'light', flags = [] } = {}
   const browser = await launchBrowser(...flags);
   try {
     // Drawing in software is most of the tests' time, and at half scale there is a quarter as much.
-    const page = await newPage(browser, {
+    const context = await browser.newContext({
       colorScheme,
+      // Keeps the Rig screen from playing until it is asked to.
+      reducedMotion: 'reduce',
       deviceScaleFactor: 0.5,
       viewport: { width: 1280, height: 720 },
     });
     const errors = [];
-    page.on('pageerror', (error) => errors.push(String(error)));
-    page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
+    context.setDefaultTimeout(PATIENCE_MILLISECONDS);
+    context.on('weberror', (error) => errors.push(String(error.error())));
+    // The browser logs each request that fails. What the page makes of those is what the tests look at.
+    context.on(
+      'console',
+      (message) =>
+        message.type() === 'error' &&
+        !/^Failed to load resource/.test(message.text()) &&
+        errors.push(message.text()),
+    );
+    const page = await context.newPage();
     await page.goto(url);
     await idle(page);
     return { page, errors, close: () => browser.close() };
@@ -79,9 +93,9 @@ export async function openStudio(url, { colorScheme = 'light', flags = [] } = {}
 }
 
 /** The studio on a server of its own, with an empty folder for the tests' files. `close` removes all three. */
-export async function startStudio() {
+export async function startStudio(mode) {
   const server = await startServer();
-  const { page, errors, close } = await openStudio(server.url).catch(async (error) => {
+  const { page, errors, close } = await openStudio(`${server.url}/#${mode}`).catch(async (error) => {
     await server.stop();
     throw error;
   });
@@ -91,6 +105,27 @@ export async function startStudio() {
     errors,
     folder,
     server,
+    /** Writes a file into the folder, and gives its path. What is not text or bytes is written as JSON. */
+    file(name, content) {
+      const isRaw = typeof content === 'string' || Buffer.isBuffer(content);
+      writeFileSync(join(folder, name), isRaw ? content : JSON.stringify(content));
+      return join(folder, name);
+    },
+    /** The API's own answer to a JSON request, in which a Buffer stands for a mesh. */
+    async ask(operation, fields) {
+      const form = new FormData();
+      const entries = Object.entries(fields);
+      for (const [name, value] of entries.filter(([, value]) => Buffer.isBuffer(value)))
+        form.set(name, new Blob([value]));
+      form.set('request', JSON.stringify(Object.fromEntries(entries.filter(([name]) => !form.has(name)))));
+      const reply = await fetch(`${server.url}/v1/${operation}`, { method: 'POST', body: form });
+      assert.equal(reply.status, 200, await reply.clone().text());
+      return reply.json();
+    },
+    /** The project's dressed, skinned and textured character, as a GLB. */
+    async character() {
+      return Buffer.from(await (await fetch(`${server.url}/studio/samples/character.glb`)).arrayBuffer());
+    },
     async close() {
       await close();
       await server.stop();
@@ -110,13 +145,105 @@ export function headerButton(page, name) {
   return page.locator('.top-bar').getByRole('button', { name, exact: true });
 }
 
+export async function press(page, name) {
+  await page.getByRole('button', { name, exact: true }).click();
+  await idle(page);
+}
+
+export async function showMode(page, name) {
+  await page.getByRole('tab', { name }).click();
+  await idle(page);
+}
+
+export async function centreOf(locator) {
+  const { x, y, width, height } = await locator.boundingBox();
+  return [x + width / 2, y + height / 2];
+}
+
+/** `meanwhile` runs before the button is let go. */
+export async function drag(page, from, to, meanwhile) {
+  await page.mouse.move(...from);
+  await page.mouse.down();
+  await page.mouse.move(...to, { steps: 3 });
+  await meanwhile?.();
+  await page.mouse.up();
+  await idle(page);
+}
+
+/** What the canvases show, without the markers and captions over them. */
+export async function picture(page, selector = '.stage') {
+  await idle(page);
+  const showOnlyCanvases = (on) =>
+    document
+      .querySelectorAll('.viewport > :not(.viewport-screen)')
+      .forEach((each) => (each.style.visibility = on ? 'hidden' : ''));
+  await page.evaluate(showOnlyCanvases, true);
+  const png = await page.locator(`${selector} canvas`).last().screenshot();
+  await page.evaluate(showOnlyCanvases, false);
+  return png;
+}
+
+/** The share of a picture's pixels that lie near a colour. */
+export function shareOfColour(page, png, colour, tolerance = 40) {
+  return page.evaluate(
+    async ([base64, colour, tolerance]) => {
+      const image = await createImageBitmap(
+        new Blob([Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0))]),
+      );
+      const context = new OffscreenCanvas(image.width, image.height).getContext('2d');
+      context.drawImage(image, 0, 0);
+      const { data } = context.getImageData(0, 0, image.width, image.height);
+      const isNear = (at) =>
+        Math.hypot(...colour.map((value, channel) => value - data[at + channel])) < tolerance;
+      return data.filter((_, at) => at % 4 === 0 && isNear(at)).length / (data.length / 4);
+    },
+    [png.toString('base64'), colour, tolerance],
+  );
+}
+
+export function distance(a, b) {
+  return Math.hypot(...a.map((value, axis) => value - b[axis]));
+}
+
+export function assertNear(actual, expected, tolerance = 1e-3) {
+  assert.ok(distance(actual, expected) <= tolerance, `${actual} is not within ${tolerance} of ${expected}`);
+}
+
+export function refuse(route, status, code, detail = code, headers = {}) {
+  return route.fulfill({ status, headers, contentType: 'application/problem+json', json: { code, detail } });
+}
+
+export function gltfOf(glb) {
+  return JSON.parse(glb.subarray(20, 20 + glb.readUInt32LE(12)));
+}
+
+export function objOf({ vertices, faces }) {
+  const rows = [
+    ...vertices.map((point) => ['v', ...point]),
+    ...faces.map((face) => ['f', ...face.map((vertex) => vertex + 1)]),
+  ];
+  return rows.map((row) => `${row.join(' ')}\n`).join('');
+}
+
+/** Where one of the API's locations is on a JSON mesh. */
+export function positionOf({ vertices, faces }, { vertex, position, triangle, barycentric }) {
+  if (vertex !== undefined) return vertices[vertex];
+  if (triangle === undefined) return position;
+  const corners = faces.flatMap((face) => face.slice(2).map((corner, at) => [face[0], face[at + 1], corner]))[
+    triangle
+  ];
+  return [0, 1, 2].map((axis) =>
+    corners.reduce((sum, corner, at) => sum + barycentric[at] * vertices[corner][axis], 0),
+  );
+}
+
 async function fileFrom(page, buttonName) {
   const [file] = await Promise.all([page.waitForEvent('download'), headerButton(page, buttonName).click()]);
   return readFileSync(await file.path());
 }
 
 export async function download(page, format) {
-  await page.getByLabel('Download format').selectOption(format);
+  if (format) await page.getByLabel('Download format').selectOption(format);
   return fileFrom(page, 'Download');
 }
 

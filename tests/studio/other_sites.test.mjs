@@ -78,7 +78,7 @@ for (const host of HOSTS) {
     const page = await newPage(browser);
     context.after(() => page.close());
     await page.goto(urlOf(site, 'localhost'));
-    await page.setContent(`<a href="${urlOf(proxy, host)}/">Studio</a>`);
+    await page.setContent(`<a href="${urlOf(proxy, host)}/#deform">Studio</a>`);
     await page.getByRole('link').click();
     await idle(page);
     assert.ok(replies.includes('POST 200') && !replies.join().includes('403'), replies.join());

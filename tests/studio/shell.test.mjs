@@ -13,6 +13,7 @@ import {
   headerButton,
   idle,
   readObj,
+  refuse,
   ROOT,
   SAMPLES,
   startStudio,
@@ -25,7 +26,7 @@ const SMILE = join(SAMPLES, 'smile.landmarks.json');
 let studio, page, folder, server;
 
 before(async () => {
-  studio = await startStudio();
+  studio = await startStudio('deform');
   ({ page, folder, server } = studio);
 });
 
@@ -35,22 +36,6 @@ afterEach(async () => {
   await page.unrouteAll();
   assert.deepEqual(studio.errors.splice(0), []);
 });
-
-/** The browser logs every request that fails. Those of a kind that a test causes are no fault. */
-function expectFailedRequests(kind) {
-  const others = studio.errors.filter((text) => !text.includes(kind));
-  assert.ok(others.length < studio.errors.length, `no request failed with ${kind}`);
-  studio.errors.splice(0, Infinity, ...others);
-}
-
-function refuse(route, status, code, headers) {
-  return route.fulfill({
-    status,
-    headers,
-    contentType: 'application/problem+json',
-    json: { code, detail: code },
-  });
-}
 
 function runInShell(command, cwd) {
   assert.doesNotMatch(command, /(?!\n)\p{Cc}/u, 'a terminal would act on a control character');
@@ -130,7 +115,6 @@ test('a bad file shows its cause once, and the work stays', async () => {
   await dropFiles(page, '.top-bar', [path]);
   assert.match(await page.getByRole('alert').textContent(), /cannot be read.*<b>broken\.obj.*line 4/);
   assert.ok((await download(page, 'obj')).equals(work));
-  expectFailedRequests('400');
 });
 
 test('a mesh that vanished from the store is uploaded again', async () => {
@@ -138,7 +122,6 @@ test('a mesh that vanished from the store is uploaded again', async () => {
   const id = createHash('sha256').update(readFileSync(HEAD)).digest('hex');
   assert.ok((await fetch(`${server.url}/v1/meshes/${id}`, { method: 'DELETE' })).ok);
   assert.ok((await download(page, 'obj')).equals(work));
-  expectFailedRequests('404');
 });
 
 test('an unreachable server is named, and a busy one is tried again', async () => {
@@ -146,13 +129,11 @@ test('an unreachable server is named, and a busy one is tried again', async () =
   await page.route('**/v1/deform', (route) => route.abort(), { times: 1 });
   await headerButton(page, 'Download').click();
   assert.match(await page.getByRole('alert').textContent(), /cannot be reached/);
-  await page.route('**/v1/deform', (route) => refuse(route, 429, 'busy', { 'Retry-After': '1' }), {
+  await page.route('**/v1/deform', (route) => refuse(route, 429, 'busy', 'busy', { 'Retry-After': '1' }), {
     times: 1,
   });
   assert.ok((await download(page, 'obj')).equals(work));
   assert.equal(await page.getByRole('alert').count(), 0);
-  expectFailedRequests('ERR_FAILED');
-  expectFailedRequests('429');
 });
 
 test('the keyboard shows before, help and the other modes', async () => {
@@ -164,7 +145,7 @@ test('the keyboard shows before, help and the other modes', async () => {
   await page.keyboard.press('?');
   assert.match(await page.getByRole('dialog').textContent(), /UndoCtrl\+Z/);
   await page.keyboard.press('Escape');
-  for (const title of ['Blend', 'Transfer']) {
+  for (const title of ['Blend', 'Transfer', 'Rig']) {
     await page.keyboard.press('t');
     await idle(page);
     assert.equal(await page.getByRole('tab', { selected: true }).textContent(), title);

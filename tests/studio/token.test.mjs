@@ -28,7 +28,7 @@ test('the studio asks once for the token, and its download and curl command work
   context.after(() => rmSync(folder, { recursive: true }));
 
   const page = await newPage(browser);
-  await page.goto(server.url);
+  await page.goto(`${server.url}/#deform`);
   for (const [typed, advice] of [
     ['wrong', /Whoever runs/],
     [` ${TOKEN} `, /refused that token/],

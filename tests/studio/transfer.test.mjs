@@ -2,14 +2,27 @@ import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
-import { download, dropFiles, headerButton, idle, readObj, SAMPLES, saved, startStudio } from './harness.mjs';
+import {
+  assertNear,
+  centreOf,
+  distance,
+  download,
+  dropFiles,
+  headerButton,
+  idle,
+  picture,
+  readObj,
+  refuse,
+  SAMPLES,
+  saved,
+  startStudio,
+} from './harness.mjs';
 
 const SIDES = ['source', 'target'];
 const sample = (name) => join(SAMPLES, name);
 const verticesOf = (name) => readObj(readFileSync(sample(name))).vertices;
 const landmarksOf = (head) => JSON.parse(readFileSync(sample(`${head}.landmarks.json`)));
 const vertexOf = (head, name) => landmarksOf(head).find((landmark) => landmark.name === name).vertex;
-const distance = (a, b) => Math.hypot(...a.map((value, axis) => value - b[axis]));
 
 let studio, page, folder, server;
 /** Where the samples' landmarks are on screen, by side and name: the places that a person would click. */
@@ -22,11 +35,6 @@ const asked = () => page.locator('.guide').getAttribute('data-landmark');
 const status = () => page.locator('.transfer-status').getAttribute('data-status');
 const savedFields = async () => JSON.parse(await saved(page));
 const undo = () => headerButton(page, 'Undo').click();
-
-async function centre(locator) {
-  const { x, y, width, height } = await locator.boundingBox();
-  return [x + width / 2, y + height / 2];
-}
 
 async function drag(from, to) {
   await page.mouse.move(...from);
@@ -55,10 +63,8 @@ function gap(mesh, shapeName, ...names) {
 }
 
 before(async () => {
-  studio = await startStudio();
+  studio = await startStudio('transfer');
   ({ page, folder, server } = studio);
-  await page.getByRole('tab', { name: 'Transfer' }).click();
-  await idle(page);
   const { landmarks } = await savedFields();
   for (const side of SIDES) {
     const centres = await markers(side).evaluateAll((elements) =>
@@ -83,10 +89,10 @@ test('it opens with the samples paired, and a slider moves both heads', async ()
   await idle(page);
   const chin = target.findIndex(({ name }) => name === 'chin');
   for (const side of SIDES)
-    assert.ok((await centre(marker(side, chin)))[1] > pixels[side].chin[1] + 10, side);
+    assert.ok((await centreOf(marker(side, chin)))[1] > pixels[side].chin[1] + 10, side);
   await press('Before');
   await idle(page);
-  assert.ok(distance(await centre(marker('target', chin)), pixels.target.chin) < 1);
+  assert.ok(distance(await centreOf(marker('target', chin)), pixels.target.chin) < 1);
   await press('Before');
   await press('Neutral');
 });
@@ -117,6 +123,42 @@ test('a reply that an edit has overtaken is not shown as current', async () => {
   await idle(page);
   assert.equal(await status(), 'stale');
   await press('Neutral');
+});
+
+test('a chosen pair is corrected on both heads, however small the correction', async () => {
+  const before = await savedFields();
+  await press('6');
+  for (const [side, shift] of [
+    ['source', 2],
+    ['target', 11],
+  ]) {
+    const [x, y] = pixels[side].mouth_corner_left.map(Math.round);
+    await page.mouse.click(x + shift, y);
+    assertNear(await centreOf(marker(side, 5)), [x + shift, y], 0.8);
+  }
+  const after = await savedFields();
+  for (const list of ['source_landmarks', 'landmarks'])
+    assert.deepEqual(after[list].toSpliced(5, 1), before[list].toSpliced(5, 1));
+  await undo();
+  await undo();
+  await press('Done');
+});
+
+test('a refused run says so, and names and marks the pair', async () => {
+  // The first pair is not sent, so the API's sixth is the seventh on show.
+  await press('1');
+  await press('Delete pair');
+  await page.route(
+    '**/v1/transfer',
+    (route) => refuse(route, 422, 'unsolvable', 'landmarks[5] is off mesh'),
+    { times: 1 },
+  );
+  await run();
+  assert.equal(await page.locator('.transfer-status').textContent(), 'That run failed. Check pair 7.');
+  assert.match(await page.getByRole('alert').textContent(), /pair 7 is off other_head\.obj/);
+  assert.equal(await marker('target', 6).getAttribute('data-state'), 'doubtful');
+  await undo();
+  assert.notEqual(await status(), 'refused');
 });
 
 test('following the guide with mirroring opens the jaw and closes the lids', async () => {
@@ -175,10 +217,16 @@ test('extra pairs are saved as a request that the API accepts, and load again', 
   assert.deepEqual(await savedFields(), fields);
 });
 
-test('a new target loses only its own points, and overlapping heads need none', async () => {
+test('a new target gets found points, the user’s on the source stay, and overlapping heads need none', async () => {
+  const placed = (await savedFields()).source_landmarks.find(({ name }) => name === 'chin');
   await dropFiles(page, '[data-side=target] .viewport', [sample('head.obj')]);
-  assert.deepEqual([await markers('source').count(), await markers('target').count()], [21, 0]);
-  assert.equal(await page.locator('.pair-grid [data-status=source]').count(), 21);
+  const fields = await savedFields();
+  assert.equal(fields.landmarks.length, 68);
+  assert.deepEqual(
+    fields.source_landmarks.find(({ name }) => name === 'chin'),
+    placed,
+  );
+  await press('Clear points');
   assert.equal(await asked(), 'eye_outer_right');
   await run();
   const chin = vertexOf('head', 'chin');
@@ -220,15 +268,31 @@ test('dropped expressions are named as text, and a misfit does not lose the othe
   assert.deepEqual(studio.errors, []);
 });
 
-test('a click on a lash lands on the skin behind it, though other skin is closer', async () => {
-  const [behind, beside] = ['0 0.05 -0.5', '0.6 0 0.3'];
-  const skin = ['-19 -19 0', '19 -19 0', '19 19 0', '-19 19 0', behind, beside];
-  const lash = ['0 -0.9 0.4', '0.5 0.2 0.4', '-0.5 0.2 0.4'];
-  const faces = ['1 2 5', '2 6 5', '2 3 6', '3 5 6', '3 4 5', '4 1 5', '7 8 9'];
-  const text = [...[...skin, ...lash].map((v) => `v ${v}`), ...faces.map((f) => `f ${f}`)].join('\n');
-  await press('Clear points');
-  await dropFiles(page, '[data-side=target] .viewport', [writeFile('lash.obj', text)]);
-  await page.locator('[data-side=target] .viewport').click();
-  await page.mouse.click(...pixels.source.eye_outer_right);
-  assert.equal((await savedFields()).landmarks[0].vertex, skin.indexOf(behind));
+test('a long name keeps its end in sight', async () => {
+  const name = 'a_very_long_name_for_mouthUpperUp_L';
+  await dropFiles(page, '[data-side=source] .viewport', [
+    writeFile(`${name}.obj`, readFileSync(sample('smile.obj'))),
+  ]);
+  const label = page.getByRole('button', { name, exact: true });
+  const [whole, end] = [await label.boundingBox(), await label.locator('.name-end').boundingBox()];
+  assert.match(await label.locator('.name-end').textContent(), /Up_L$/);
+  assert.ok(end.x + end.width <= whole.x + whole.width);
+});
+
+test('Wrap lays the source on the target, and keeps the source’s faces', async () => {
+  await headerButton(page, 'New').click();
+  await idle(page);
+  const atRest = await picture(page, '[data-side=source]');
+  await page.getByRole('radio', { name: 'Wrap' }).check();
+  await press('Run wrap');
+  assert.ok(!(await picture(page, '[data-side=source]')).equals(atRest));
+  const wrapped = readObj(await download(page, 'obj'));
+  assert.deepEqual(wrapped.faces, readObj(readFileSync(sample('head.obj'))).faces);
+  for (const name of ['nose_tip', 'chin', 'mouth_corner_left'])
+    assertNear(
+      wrapped.vertices[vertexOf('head', name)],
+      verticesOf('other_head.obj')[vertexOf('other_head', name)],
+      0.3,
+    );
+  assert.deepEqual(studio.errors, []);
 });

@@ -7,7 +7,7 @@ import { launchBrowser, newPage, ROOT } from './harness.mjs';
 
 const STUDIO = join(ROOT, 'src/studio');
 const [WIDTH, HEIGHT] = [400, 600];
-const PLAIN = { before: false, wireframe: false, smooth: true, displacement: false };
+const PLAIN = { before: false, wireframe: false, smooth: true, clay: false, displacement: false };
 const CELLS = 12;
 const errors = [];
 let browser;
@@ -57,7 +57,7 @@ async function show(mesh) {
   const bound = (pick) => [0, 1, 2].map((axis) => pick(...mesh.vertices.map((vertex) => vertex[axis])));
   const stored = { bounds: { min: bound(Math.min), max: bound(Math.max) } };
   await page.evaluate(
-    ([stored, mesh]) => window.view.setModel(new window.Model(new File([], 'mesh'), stored, mesh, false)),
+    ([stored, mesh]) => window.view.setModel(new window.Model({ file: new File([], 'mesh') }, stored, mesh)),
     [stored, mesh],
   );
   await call('setOptions', PLAIN);
@@ -196,8 +196,13 @@ test('a mirrored spot keeps to its lip', async () => {
   const twin = await call('mirrorSpot', await call('nearestSpot', [-0.5, 0.002, 0.5]));
   assertNear(pointOf(lips, twin), [0.5, -0.002, 0.5], 1e-4);
   assert.equal(await call('mirrorSpot', await call('nearestSpot', [0, 0, 0.5])), null);
-  await show(bump(([x, y, z]) => [x + 2, y, z]));
-  assert.equal(await call('mirrorSpot', await call('nearestSpot', [2, 0, 0])), null);
+  const aside = bump(([x, y, z]) => [x + 2, y, z]);
+  await show(aside);
+  assertNear(
+    pointOf(aside, await call('mirrorSpot', await call('nearestSpot', [2.5, 0, 0.3]))),
+    [1.5, 0, 0.3],
+    1e-4,
+  );
 });
 
 test('a marker behind the surface is dimmed and not hit', async () => {

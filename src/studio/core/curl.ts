@@ -1,5 +1,4 @@
-import { type Job, requestText } from './api';
-import type { Model } from './model';
+import { companionsOf, type Job, requestText } from './api';
 import { usesToken } from './transport';
 
 function shellWord(text: string): string {
@@ -20,7 +19,10 @@ function formPath(path: string): string {
 /** A POSIX shell command that uploads the job's files and saves the result as `outputName`. */
 export function curlCommand(job: Job, format: string, outputName: string): string {
   const parts = new Map<string, { name: string; id: string }>();
-  const request = requestText(job, format, (model: Model) => {
+  const request = requestText(job, format, (model) => {
+    if (model instanceof File) throw new Error('A download cites only stored meshes.');
+    // The sample character is made by the build, so no folder of the source holds it.
+    if (model.isSample && model.format !== 'obj') return model.id;
     const path = `${model.isSample ? 'api/examples/meshes' : '.'}/${model.fileName}`;
     const part = parts.get(path) ?? { name: `file${parts.size + 1}`, id: model.id };
     parts.set(path, part);
@@ -31,6 +33,9 @@ export function curlCommand(job: Job, format: string, outputName: string): strin
     `curl --fail-with-body --globoff ${shellWord(new URL(`v1/${job.operation}`, document.baseURI).href)}`,
     ...(usesToken() ? ['-H "Authorization: Bearer $FACEWARP_TOKEN"'] : []),
     ...[...parts].map(([path, { name }]) => `-F ${shellWord(`${name}=@${formPath(path)}`)}`),
+    ...companionsOf(job, format).map(
+      ({ name }, index) => `-F ${shellWord(`linked${index + 1}=@${formPath(`./${name}`)}`)}`,
+    ),
     // Painted strokes soon outgrow the longest argument that a program can be given.
     `-o ${shellWord(`./${outputName}`)} -F 'request=<-' <<'JSON'`,
   ];

@@ -18,6 +18,11 @@ export class History<S> {
     return this.shown;
   }
 
+  /** The state without what a drag is only showing. */
+  get settled(): S {
+    return this.committed;
+  }
+
   get canUndo(): boolean {
     return this.past.length > 0;
   }
@@ -39,6 +44,16 @@ export class History<S> {
       this.future = [];
     }
     this.settle(state);
+  }
+
+  /** Changes the state without an undo step, as a selection does. */
+  amend(state: S): void {
+    this.settle(state);
+  }
+
+  /** Drops what was only shown. */
+  revert(): void {
+    if (this.shown !== this.committed) this.settle(this.committed);
   }
 
   /** Starts afresh from a state, with nothing to undo. */

@@ -1,4 +1,9 @@
-export type Vec3 = readonly [number, number, number];
+import { type Frame, frameOfBounds } from './frame';
+import type { Looks } from './looks';
+import { type Shape, shapeOf } from './shapes';
+import type { Vec3 } from './vector';
+
+export type { Vec3 };
 
 /** A place on the surface. `vertex` is the nearest corner. On a point cloud, `triangle` is -1. */
 export interface Spot {
@@ -7,11 +12,19 @@ export interface Spot {
   vertex: number;
 }
 
+export interface NamedSpot {
+  readonly name: string;
+  readonly spot: Spot;
+}
+
 /** The members of the API's JSON mesh that the studio shows. */
 export interface JsonMesh {
   vertices: Vec3[];
   faces?: number[][];
-  groups?: { name: string; first_face: number; face_count: number }[];
+  uvs?: [number, number][];
+  uv_indices?: (number | null)[][];
+  colors?: number[][];
+  groups?: { name: string; kind?: string; first_face: number; face_count: number }[];
   shapes?: { name: string; deltas: Vec3[] }[];
 }
 
@@ -21,39 +34,61 @@ export interface StoredMesh {
   bounds: { min: Vec3; max: Vec3 };
 }
 
+/** A mesh as the user gave it. */
+export interface Upload {
+  readonly file: File;
+  /** The materials and textures that it links to. */
+  readonly companions: readonly File[];
+  readonly isSample: boolean;
+}
+
 /** A mesh that the server has stored. It keeps its file, so that it can be stored again. */
-export class Model {
+export class Model implements Upload {
   readonly id: string;
+  readonly file: File;
+  readonly companions: readonly File[];
+  readonly isSample: boolean;
   readonly fileName: string;
   readonly name: string;
   readonly format: string;
   readonly positions: Float32Array;
   readonly triangles: Uint32Array;
   readonly vertexCount: number;
-  readonly centre: Vec3;
-  /** The bounding box's diagonal. */
-  readonly size: number;
   readonly groups: readonly { name: string; vertices: Uint32Array }[];
-  readonly shapes: readonly { name: string; deltas: Float32Array }[];
+  readonly shapes: readonly Shape[];
+  /** `corners` runs parallel to `triangles`, and indexes pairs in `values`. */
+  readonly uvs: { values: Float32Array; corners: Uint32Array } | null;
+  /** Red, green and blue for each vertex. */
+  readonly colours: Float32Array | null;
+  /** Ranges of triangles. */
+  readonly materialRuns: readonly { name: string; first: number; end: number }[];
+
+  // `study` sets these three, before the model is first shown.
+  frame: Frame;
+  /** The 68 that the server found, or none. */
+  landmarks: readonly NamedSpot[] = [];
+  looks: Looks | null = null;
 
   constructor(
-    readonly file: File,
-    stored: StoredMesh,
+    readonly upload: Upload,
+    readonly stored: StoredMesh,
     mesh: JsonMesh,
-    readonly isSample: boolean,
   ) {
-    const { min, max } = stored.bounds;
+    const { faces = [], uvs, uv_indices: uvIndices = faces, colors } = mesh;
+    ({ file: this.file, companions: this.companions, isSample: this.isSample } = upload);
     this.id = stored.id;
-    this.fileName = file.name;
-    this.name = file.name.replace(/(?<=.)\.[^.]*$/s, '');
+    this.fileName = this.file.name;
+    this.name = this.fileName.replace(/(?<=.)\.[^.]*$/s, '');
     this.format = stored.format;
     this.positions = flatten(mesh.vertices);
-    this.triangles = fans(mesh.faces ?? []);
+    this.triangles = fans(faces);
     this.vertexCount = mesh.vertices.length;
-    this.centre = [(min[0] + max[0]) / 2, (min[1] + max[1]) / 2, (min[2] + max[2]) / 2];
-    this.size = Math.hypot(max[0] - min[0], max[1] - min[1], max[2] - min[2]);
     this.groups = groupVertices(mesh);
-    this.shapes = (mesh.shapes ?? []).map(({ name, deltas }) => ({ name, deltas: flatten(deltas) }));
+    this.shapes = (mesh.shapes ?? []).map(shapeOf);
+    this.uvs = uvs ? { values: Float32Array.from(uvs.flat()), corners: fans(uvIndices) } : null;
+    this.colours = colors ? flatten(colors.map(([red, green, blue]) => [red, green, blue])) : null;
+    this.materialRuns = materialRuns(mesh);
+    this.frame = frameOfBounds(stored.bounds);
   }
 }
 
@@ -63,13 +98,25 @@ export function flatten(points: readonly Vec3[]): Float32Array {
   return values;
 }
 
-function fans(faces: readonly number[][]): Uint32Array {
+function fans(faces: readonly (number | null)[][]): Uint32Array {
   const corners: number[] = [];
   for (const face of faces) {
     for (let corner = 2; corner < face.length; corner++)
-      corners.push(face[0], face[corner - 1], face[corner]);
+      corners.push(face[0] ?? 0, face[corner - 1] ?? 0, face[corner] ?? 0);
   }
   return Uint32Array.from(corners);
+}
+
+function materialRuns({ groups = [], faces = [] }: JsonMesh): Model['materialRuns'] {
+  const starts = new Uint32Array(faces.length + 1);
+  faces.forEach((face, index) => (starts[index + 1] = starts[index] + face.length - 2));
+  return groups
+    .filter(({ kind }) => kind === 'material')
+    .map(({ name, first_face: face, face_count: count }) => ({
+      name,
+      first: starts[face],
+      end: starts[face + count],
+    }));
 }
 
 /** Several runs of faces may share a name. */

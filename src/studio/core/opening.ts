@@ -1,6 +1,7 @@
 // Opening several meshes at once, and telling which of them is the head at rest.
 import type { Shell } from './mode';
 import type { Model } from './model';
+import { isCancellation } from './transport';
 
 const NEUTRAL_NAME = /neutral|(^|[^a-z])(base|basis|rest)([^a-z]|$)/i;
 
@@ -11,13 +12,15 @@ export function uploadAll(shell: Shell, files: readonly File[]): Promise<Model[]
     const models: Model[] = [];
     for (const [index, file] of sorted.entries()) {
       report?.(index / files.length);
-      const model = await shell.openMesh(file).catch(() => null);
+      const model = await shell.openMesh(file).catch((error: unknown) => {
+        if (isCancellation(error)) throw error;
+      });
       if (model) models.push(model);
     }
     return models;
   }
   // One bar for all of them, as each file may be too quick for its own to appear.
-  return files.length > 1 ? shell.withProgress(`Opening ${files.length} files`, upload) : upload();
+  return files.length > 1 ? shell.busy(`Opening ${files.length} files`, upload) : upload();
 }
 
 export function hasFaces(model: Model): boolean {

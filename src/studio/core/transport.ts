@@ -1,19 +1,25 @@
 import { track } from './activity';
+import type { Citation } from './wording';
 
 export class ApiError extends Error {
   constructor(
     readonly status: number,
     readonly code: string,
     readonly detail: string,
+    readonly cited: readonly Citation[] = [],
   ) {
     super(detail);
+  }
+
+  /** Whether the same request may well succeed later. */
+  get isPassing(): boolean {
+    return [0, 429, 500, 502, 503, 504].includes(this.status) && this.code !== 'deadline_exceeded';
   }
 }
 
 export interface Call {
   /** Makes the call a POST. */
-  body?: Blob;
-  signal?: AbortSignal;
+  body?: Blob | FormData;
   onUpload?: (share: number) => void;
 }
 
@@ -29,6 +35,17 @@ const LONGEST_PAUSE_SECONDS = 10;
 
 let interruptions: Interruptions | undefined;
 let tokenQuestion: Promise<boolean> | undefined;
+let calls = new AbortController();
+
+/** Calls off every request that is under way. The server stops work on a request whose client has gone. */
+export function cancelCalls(): void {
+  calls.abort();
+  calls = new AbortController();
+}
+
+export function isCancellation(error: unknown): boolean {
+  return error instanceof DOMException && error.name === 'AbortError';
+}
 
 export function handleInterruptions(handlers: Interruptions): void {
   interruptions = handlers;
@@ -44,14 +61,14 @@ export function parseJson(body: ArrayBuffer): unknown {
 
 /** Resolves with a successful exchange, whose response is an ArrayBuffer. Throws an ApiError otherwise. */
 export function send(path: string, call: Call = {}): Promise<XMLHttpRequest> {
-  return track(sendUntilAnswered(path, call));
+  return track(sendUntilAnswered(path, call, calls.signal));
 }
 
-async function sendUntilAnswered(path: string, call: Call): Promise<XMLHttpRequest> {
+async function sendUntilAnswered(path: string, call: Call, signal: AbortSignal): Promise<XMLHttpRequest> {
   let retries = 0;
   for (;;) {
     const token = sessionStorage.getItem(TOKEN_KEY);
-    const reply = await exchange(path, call, token);
+    const reply = await exchange(path, call, token, signal);
     if (reply.status < 300) return reply;
     if (reply.status === 401 && (await renewToken(token))) continue;
     if (reply.status !== 429 || retries++ === BUSY_RETRIES) throw problemOf(reply);
@@ -75,11 +92,12 @@ async function renewToken(refused: string | null): Promise<boolean> {
 // XMLHttpRequest, because fetch cannot tell how far an upload has come.
 function exchange(
   path: string,
-  { body, signal, onUpload }: Call,
+  { body, onUpload }: Call,
   token: string | null,
+  signal: AbortSignal,
 ): Promise<XMLHttpRequest> {
   return new Promise((resolve, reject) => {
-    signal?.throwIfAborted();
+    signal.throwIfAborted();
     const request = new XMLHttpRequest();
     request.open(body ? 'POST' : 'GET', path);
     request.responseType = 'arraybuffer';
@@ -97,7 +115,9 @@ function exchange(
           'Check that facewarp is running, then try again. Your work is still here.',
         ),
       );
-    signal?.addEventListener('abort', () => request.abort(), { once: true });
+    const abort = (): void => request.abort();
+    signal.addEventListener('abort', abort);
+    request.onloadend = () => signal.removeEventListener('abort', abort);
     request.send(body);
   });
 }

@@ -1,3 +1,5 @@
+import { beginDrag, endDrag } from '../core/drag';
+
 export function el<K extends keyof HTMLElementTagNameMap>(
   tag: K,
   className?: string,
@@ -37,6 +39,7 @@ interface ChoiceOptions<T extends string> {
 }
 
 const LOGARITHMIC_STEPS = 200;
+const KEPT_LETTERS = 6;
 let radioGroups = 0;
 
 function input(type: string, label: string): HTMLInputElement {
@@ -80,11 +83,31 @@ export function slider(o: SliderOptions): Control<number> & { setRange(min: numb
     set(shown);
   }
 
-  range.addEventListener('input', () => {
-    set(read());
-    o.onInput(shown);
+  // A browser goes on with a drag whatever keys are pressed, so the rest of one that was called off is ignored.
+  let isCalledOff = false;
+  range.addEventListener('pointerdown', () => {
+    const start = shown;
+    const released = new AbortController();
+    const release = (): void => {
+      released.abort();
+      endDrag();
+      setTimeout(() => (isCalledOff = false));
+    };
+    for (const type of ['pointerup', 'pointercancel'])
+      addEventListener(type, release, { signal: released.signal });
+    beginDrag(() => {
+      isCalledOff = true;
+      set(start);
+      o.onInput(start);
+    });
   });
-  range.addEventListener('change', () => o.onCommit?.(shown));
+  range.addEventListener('input', () => {
+    set(isCalledOff ? shown : read());
+    if (!isCalledOff) o.onInput(shown);
+  });
+  range.addEventListener('change', () => {
+    if (!isCalledOff) o.onCommit?.(shown);
+  });
   setRange(min, max);
   const element = el('label', 'field slider', el('span', 'field-label', o.label), readout, range);
   return { ...control(element, range, shown, set), setRange };
@@ -128,6 +151,35 @@ export function button(label: string, onClick: () => void, kind?: 'primary' | 'q
   element.type = 'button';
   element.addEventListener('click', () => onClick());
   return element;
+}
+
+/** A name that gives way in its middle where there is no room, since its end tells left from right. */
+export function nameLabel(name: string): HTMLElement {
+  const letters = [...name];
+  const end = letters.splice(letters.length > 2 * KEPT_LETTERS ? -KEPT_LETTERS : letters.length);
+  const label = el(
+    'span',
+    'name',
+    el('span', 'name-start', letters.join('')),
+    el('span', 'name-end', end.join('')),
+  );
+  return Object.assign(label, { title: name });
+}
+
+export function nameButton(name: string, className: string, onClick: () => void): HTMLButtonElement {
+  const element = Object.assign(button('', onClick, 'quiet'), { ariaLabel: name });
+  element.classList.add(className);
+  element.append(nameLabel(name));
+  return element;
+}
+
+export function percent(share: number): string {
+  return `${Math.round(share * 100)}%`;
+}
+
+/** Leaves equal text alone, which a screen reader would otherwise repeat. */
+export function setText(element: HTMLElement, text: string): void {
+  if (element.textContent !== text) element.textContent = text;
 }
 
 export function section(title: string, ...children: Node[]): HTMLElement {

@@ -1,5 +1,5 @@
 import type { Shortcut } from '../core/mode';
-import { el, hint, section } from './controls';
+import { button, el, hint, section } from './controls';
 import { iconButton } from './icons';
 
 function openDialog(title: string, ...children: Node[]): HTMLDialogElement {
@@ -43,6 +43,23 @@ export function askForToken(wasRefused: boolean): Promise<string | null> {
       resolve(field.value.trim());
       dialog.close();
     });
+    dialog.addEventListener('close', () => resolve(null));
+  });
+}
+
+/** Gives the key of the answer that was pressed, or null. */
+export function askToChoose<T extends string>(
+  question: string,
+  answers: Record<T, string>,
+): Promise<T | null> {
+  return new Promise((resolve) => {
+    const buttons = (Object.keys(answers) as T[]).map((key) =>
+      button(answers[key], () => {
+        resolve(key);
+        dialog.close();
+      }),
+    );
+    const dialog = openDialog(question, el('div', 'answers', ...buttons));
     dialog.addEventListener('close', () => resolve(null));
   });
 }

@@ -1,21 +1,18 @@
 import type { FileKind } from '../core/mode';
 import { el } from './controls';
 
-const MESH_ENDINGS = '.obj,.glb,.gltf,.vrm,.ply,.stl,.json';
+const MESH_ENDINGS = '.obj,.glb,.gltf,.vrm,.fbx,.ply,.stl,.json,.mtl,.bin,.png,.jpg,.jpeg';
+const DATA_ENDINGS = ['.json', '.csv', '.tsv', '.txt', '.pp', '.fcsv'];
 
-/** Landmarks or weights, also in the forms that only the API reads, so that the refusal can say so. */
+/** Landmarks, weights or a take. */
 export function isDataFile({ name }: File): boolean {
-  return /\.(json|csv|tsv|txt|pp|fcsv)$/i.test(name);
+  return DATA_ENDINGS.some((ending) => name.toLowerCase().endsWith(ending));
 }
 
-/** The materials and textures that lie beside an OBJ, and get dropped with it. */
-export function isLookFile({ name }: File): boolean {
-  return /\.(mtl|png|jpe?g|tga|tiff?|webp)$/i.test(name);
-}
-
+/** Even one mesh may come with materials and textures. */
 export function chooseFiles(kind: FileKind): Promise<File[]> {
-  const accept = kind === 'data' ? '.json' : MESH_ENDINGS;
-  const input = Object.assign(el('input'), { type: 'file', accept, multiple: kind === 'meshes' });
+  const accept = kind === 'data' ? DATA_ENDINGS.join() : MESH_ENDINGS;
+  const input = Object.assign(el('input'), { type: 'file', accept, multiple: kind !== 'data' });
   return new Promise((resolve) => {
     input.onchange = input.oncancel = () => resolve([...(input.files ?? [])]);
     input.click();

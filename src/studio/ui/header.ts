@@ -1,9 +1,8 @@
 import { el } from './controls';
+import { formatName, formatsOf } from './formats';
 import { icon, iconButton, toolButton } from './icons';
 import { switchTheme } from './theme';
 import type { Workspace } from './workspace';
-
-const FORMAT_NAMES: Partial<Record<string, string>> = { gltf: 'glTF', zip: 'OBJ ZIP' };
 
 export function docsLink(): HTMLElement {
   return Object.assign(el('a', 'docs-link', 'API docs'), { href: 'docs', target: '_blank' });
@@ -15,13 +14,14 @@ export function createHeader(
   current: () => Workspace,
   showHelp: () => void,
 ): { element: HTMLElement; update(): void } {
+  const startOver = toolButton('blank', 'New', () => void current().startOver(), 'Start over in this mode');
   const open = toolButton(
     'open',
     'Open',
     () => void current().open(),
-    'Open an OBJ, GLB, VRM, PLY or STL, or drop one anywhere (Ctrl+O)',
+    'Open a GLB, VRM, FBX, OBJ, PLY or STL, or drop one anywhere (Ctrl+O)',
   );
-  const load = toolButton('load', 'Load', () => void current().load(), 'Load landmarks or weights');
+  const load = toolButton('load', 'Load', () => void current().load(), 'Load landmarks, weights or a take');
   const save = toolButton('save', 'Save', () => current().save(), 'Save landmarks or weights (Ctrl+S)');
   const undo = iconButton('undo', 'Undo', () => current().mode.history.undo(), 'Undo (Ctrl+Z)');
   const redo = iconButton('redo', 'Redo', () => current().mode.history.redo(), 'Redo (Ctrl+Shift+Z)');
@@ -46,7 +46,7 @@ export function createHeader(
     'bar top-bar',
     el('h1', 'brand', icon('face'), el('span', '', 'facewarp')),
     tabs,
-    el('div', 'tools', open, load, save),
+    el('div', 'tools', startOver, open, load, save),
     el('div', 'tools divided', undo, redo),
     el('div', 'tools pushed', curl, el('div', 'joined', format, download)),
     el(
@@ -63,14 +63,12 @@ export function createHeader(
     const workspace = current();
     const { history } = workspace.mode;
     const job = workspace.mode.job();
-    const formats = workspace.formats(job);
+    const formats = formatsOf(job);
     undo.disabled = !history.canUndo;
     redo.disabled = !history.canRedo;
     curl.disabled = download.disabled = !job;
     if (listed !== formats.join()) {
-      format.replaceChildren(
-        ...formats.map((name) => new Option(FORMAT_NAMES[name] ?? name.toUpperCase(), name)),
-      );
+      format.replaceChildren(...formats.map((name) => new Option(formatName(name), name)));
       listed = formats.join();
     }
     format.value = workspace.format(job);

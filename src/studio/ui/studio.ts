@@ -6,7 +6,7 @@ import { acceptDrops } from './files';
 import { createHeader } from './header';
 import { type Binding, listenForKeys } from './keyboard';
 import { wasShown } from './messages';
-import { progressList, withProgress } from './progress';
+import { progressCard, withProgress } from './progress';
 import { ViewBar } from './view-bar';
 import { Workspace } from './workspace';
 
@@ -19,6 +19,7 @@ const MOUSE = [
   { keys: 'Right drag', action: 'Orbit' },
   { keys: 'Middle or Shift drag', action: 'Pan' },
   { keys: 'Wheel', action: 'Zoom' },
+  { keys: 'Escape', action: 'Call off a drag' },
 ];
 
 /** The page: it shows one workspace at a time, and makes each when it is first asked for. */
@@ -39,6 +40,7 @@ export class Studio {
     { keys: 'Ctrl+S', action: 'Save landmarks or weights', run: () => this.current.save() },
     { keys: 'Ctrl+E', action: 'Download the result', run: () => void this.current.download() },
     { keys: 'Hold B', also: ['B'], action: 'Before and after', run: () => this.viewBar.peek(true) },
+    { keys: 'C', action: 'Clay or materials', run: () => this.viewBar.toggle('clay') },
     { keys: 'N', action: 'Smooth shading', run: () => this.viewBar.toggle('smooth') },
     { keys: 'W', action: 'Wireframe', run: () => this.viewBar.toggle('wireframe') },
     { keys: 'H', action: 'Heat map', run: () => this.viewBar.toggle('displacement') },
@@ -61,7 +63,7 @@ export class Studio {
     document.body.append(
       this.header.element,
       this.sidebar,
-      el('main', 'work-area', this.stageArea, progressList, this.viewBar.element),
+      el('main', 'work-area', this.stageArea, progressCard, this.viewBar.element),
     );
     handleInterruptions({
       askForToken,
@@ -92,7 +94,11 @@ export class Studio {
 
   private listen(): void {
     acceptDrops((files, target) => void this.current.drop(files, target));
-    listenForKeys(this.bindings, (event) => this.current.mode.key(event));
+    listenForKeys(
+      this.bindings,
+      (event) => this.current.mode.key(event),
+      () => this.current.mode.history.revert(),
+    );
     addEventListener('keyup', ({ key }) => {
       if (key.toUpperCase() === 'B') this.viewBar.peek(false);
     });
@@ -102,7 +108,7 @@ export class Studio {
       else this.current.showError(event.reason);
     });
     addEventListener('beforeunload', (event) => {
-      if (this.workspaces.some(({ mode }) => mode.history.canUndo)) event.preventDefault();
+      if (this.workspaces.some(({ isAtRisk }) => isAtRisk)) event.preventDefault();
     });
   }
 
@@ -121,8 +127,8 @@ export class Studio {
       role: 'tabpanel',
       ariaLabel: mode.title,
     });
-    this.sidebar.replaceChildren(panel);
-    this.stageArea.replaceChildren(mode.stage, messages.element);
+    this.sidebar.replaceChildren(panel, messages.element);
+    this.stageArea.replaceChildren(mode.stage);
     history.replaceState(null, '', `#${mode.id}`);
     this.viewBar.apply();
     this.update();

@@ -1,15 +1,17 @@
 /** The API's warning codes in plain words. */
-export const WARNING_TITLES: Partial<Record<string, string>> = {
+const WARNING_TITLES: Partial<Record<string, string>> = {
   already_closed: 'An eye or the mouth is closed to begin with',
-  ambiguous_landmarks: 'The landmark file can be read in two ways',
+  ambiguous_landmarks: 'The landmarks can be read in two ways',
   approximate_animation: 'The animation is approximate',
   collapsed_node: 'A part of the model is scaled to nothing',
   connectivity_mismatch: 'The meshes have different faces',
   doubtful_landmark: 'A landmark pair looks misplaced',
+  doubtful_landmarks: 'Some landmarks are guesses',
   dropped_data: 'This format leaves something out',
   dropped_markers: 'A marker was left out',
   expression_kept: 'The avatar keeps its own expression of that name',
   external_image: 'A texture is in another file',
+  eyeball_through_skin: 'An eyeball comes through its lid',
   far_expression: 'An expression is far from its neutral head',
   far_landmark: 'A landmark is far from the surface',
   far_markers: 'The markers are far from the face',
@@ -25,6 +27,7 @@ export const WARNING_TITLES: Partial<Record<string, string>> = {
   missing_attribute: 'Some UVs or normals are missing',
   missing_endsolid: 'The file may be cut short',
   missing_markers: 'Gaps in the take were filled in',
+  open_lid: 'A lid does not close',
   outside_folder: 'The model links to a file outside its folder',
   overshoot: 'The surface moves further than the landmarks',
   paired_by_order: 'Landmarks were paired by order, not by name',
@@ -34,10 +37,15 @@ export const WARNING_TITLES: Partial<Record<string, string>> = {
   shared_normals: 'Shading may look wrong in places',
   short_face: 'A face has too few corners',
   stale_normals: 'Some normals were not updated',
+  teeth_through_skin: 'Teeth come through the skin',
   unplaced_landmark: 'A landmark has no position',
   unread_data: 'The end of the file was not read',
   unused_field: 'A setting has no effect with this kernel',
 };
+
+export function warningTitle(code: string): string {
+  return WARNING_TITLES[code] ?? 'Check the result';
+}
 
 /** The API's error codes, and the two that the studio gives when it gets no answer from the API. */
 export const ERROR_TITLES: Partial<Record<string, string>> = {
@@ -57,6 +65,7 @@ export const ERROR_TITLES: Partial<Record<string, string>> = {
   limit_exceeded: 'This is too large for the server',
   method_not_allowed: 'The server does not allow this',
   missing_field: 'Something is missing',
+  no_face: 'No face was found',
   not_acceptable: 'The server cannot give this format',
   not_found: 'The server does not have this',
   out_of_memory: 'The server is short of memory',
@@ -64,6 +73,7 @@ export const ERROR_TITLES: Partial<Record<string, string>> = {
   shutting_down: 'The server is stopping',
   store_full: 'The server’s store is full',
   store_read_only: 'The server’s store is read-only',
+  strict: 'A warning stopped the work',
   unauthorized: 'This server needs an access token',
   unexpected_reply: 'The server gave an unexpected answer',
   unknown_field: 'The server does not know a setting',

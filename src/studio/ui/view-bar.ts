@@ -4,6 +4,7 @@ import { toolButton } from './icons';
 
 const TOGGLES: readonly { option: keyof ViewOptions; label: string; tip: string }[] = [
   { option: 'before', label: 'Before', tip: 'Show the face as it was (hold B)' },
+  { option: 'clay', label: 'Clay', tip: 'Clay, or the character’s own materials (C)' },
   { option: 'smooth', label: 'Smooth shading', tip: 'Smooth or flat shading (N)' },
   { option: 'wireframe', label: 'Wireframe', tip: 'Show the edges (W)' },
   { option: 'displacement', label: 'Heat map', tip: 'Colour by how far each place moved (H)' },
@@ -15,6 +16,7 @@ export class ViewBar {
   private readonly options: ViewOptions = {
     before: false,
     smooth: true,
+    clay: false,
     wireframe: false,
     displacement: false,
   };

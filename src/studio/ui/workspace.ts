@@ -1,28 +1,41 @@
 import { track } from '../core/activity';
-import { fetchSample, type Job, type Reply, runJob, uploadModel } from '../core/api';
+import { fetchSample, type Job, type Reply, runJob, uploadModel, type Warning } from '../core/api';
+import { isCompanion, withCompanions } from '../core/companions';
 import { curlCommand } from '../core/curl';
+import { study } from '../core/heads';
 import { isFields, readJsonFile } from '../core/json';
+import { keepWork, keptWork } from '../core/keeping';
+import { Latest } from '../core/latest';
 import type { FileKind, Mode, Shell } from '../core/mode';
-import { Model } from '../core/model';
+import type { Model } from '../core/model';
+import { ApiError, isCancellation } from '../core/transport';
 import { showCommand } from './dialogs';
-import { chooseFiles, isDataFile, isLookFile, saveFile } from './files';
+import { chooseFiles, isDataFile, saveFile } from './files';
+import { Following } from './following';
+import { formatsOf, meshOf } from './formats';
 import { Messages } from './messages';
 import { withProgress } from './progress';
 
 const samples = new Map<string, Promise<Model>>();
 
-function meshOf(job: Job | null): Model | undefined {
-  return job?.fields.mesh instanceof Model ? job.fields.mesh : undefined;
-}
-
 /** A mode with its own messages and download format, so that a late reply never lands in another tab. */
 export class Workspace implements Shell {
   readonly messages = new Messages();
-  readonly withProgress = withProgress;
+  readonly busy = withProgress;
   readonly mode: Mode;
   serverMilliseconds: number | null = null;
   chosenFormat: string | null = null;
+  private readonly following = new Following(this.messages);
+  private shownCodes = new Set<string>();
   private started: Promise<void> | null = null;
+  /** The materials and textures among the files that were given last. */
+  private companions: File[] = [];
+  /** The state that the browser holds or is about to, once the mode has one. */
+  private kept: { state: unknown; isSafe: boolean } | null = null;
+  private readonly keeping = new Latest<{ isSafe: boolean }>(
+    (kept) => (kept.isSafe = true),
+    () => this.notify('This browser cannot keep your work. Save it before you close the tab.'),
+  );
 
   constructor(
     createMode: (shell: Shell) => Mode,
@@ -31,23 +44,39 @@ export class Workspace implements Shell {
     this.mode = createMode(this);
   }
 
+  /** Whether closing the tab now would lose work. */
+  get isAtRisk(): boolean {
+    return this.kept?.isSafe === false;
+  }
+
   /** Starts the mode once, or again if that failed. */
   start(): Promise<void> {
-    return (this.started ??= this.busy('Loading the samples', this.mode.start()).catch((error: unknown) => {
+    return (this.started ??= this.busy('Loading', () => this.resume()).catch((error: unknown) => {
       this.started = null;
-      this.showError(error);
+      this.messages.showLag(isCancellation(error) ? null : error, () => void this.start());
     }));
+  }
+
+  /** Goes back to what the mode opens with, in one step of undo. */
+  async startOver(): Promise<void> {
+    try {
+      this.begin(await this.busy('Loading', () => this.mode.opening()));
+      this.messages.clearFileMessages();
+    } catch (error) {
+      this.showError(error);
+    }
   }
 
   async openMesh(file: File): Promise<Model> {
     try {
-      const { model, warnings } = await withProgress(`Opening ${file.name}`, (report) =>
-        uploadModel(file, false, report),
+      if (file.size === 0) throw new Error('It is empty.');
+      const { model, warnings } = await withProgress(`Opening ${file.name}`, async (report) =>
+        uploadModel(await withCompanions(file, this.companions), report),
       );
-      this.messages.showFileWarnings(warnings, file.name);
+      this.showFileWarnings(warnings, file.name);
       return model;
     } catch (error) {
-      this.messages.showError(error, file.name);
+      this.showError(error, file.name);
       throw error;
     }
   }
@@ -55,7 +84,9 @@ export class Workspace implements Shell {
   openSample(fileName: string): Promise<Model> {
     const sample =
       samples.get(fileName) ??
-      fetchSample(fileName).then(async (file) => (await uploadModel(file, true)).model);
+      fetchSample(fileName).then(
+        async (file) => (await uploadModel({ file, companions: [], isSample: true })).model,
+      );
     samples.set(fileName, sample);
     sample.catch(() => samples.delete(fileName));
     return track(sample);
@@ -65,25 +96,33 @@ export class Workspace implements Shell {
     return track(fetchSample(fileName).then((file) => new Response(file).json()));
   }
 
+  study(model: Model): Promise<Model> {
+    return withProgress(`Finding the face in ${model.fileName}`, () => study(model));
+  }
+
   async chooseFiles(kind: FileKind): Promise<File[]> {
-    const files = await chooseFiles(kind);
-    if (files.length > 0) this.messages.clearFileMessages();
-    return files;
+    return this.receive(await chooseFiles(kind));
   }
 
-  busy<T>(label: string, work: Promise<T>): Promise<T> {
-    return withProgress(label, () => work);
+  follow<T>(label: string, show: (value: T) => void, onFailure?: (error: unknown) => void): Latest<T> {
+    return this.following.add(label, show, onFailure);
   }
 
-  showReply(reply: Reply | null): void {
+  showReply(reply: Reply | null, cards = reply?.report.warnings ?? []): void {
+    this.shownCodes = new Set(reply?.report.warnings.map(({ code }) => code));
+    this.following.check();
     this.messages.clearFailure();
-    this.messages.showWarnings(reply?.report.warnings ?? []);
+    this.messages.showWarnings(cards);
     this.serverMilliseconds = reply?.serverMilliseconds ?? null;
     this.changed();
   }
 
-  showError(error: unknown): void {
-    this.messages.showError(error);
+  showError(error: unknown, fileName?: string): void {
+    this.messages.showError(error, fileName);
+  }
+
+  showFileWarnings(warnings: Warning[], fileName: string): void {
+    this.messages.showFileWarnings(warnings, fileName);
   }
 
   notify(text: string): void {
@@ -92,17 +131,15 @@ export class Workspace implements Shell {
 
   changed(): void {
     this.onChange();
+    if (!this.kept || this.kept.state === this.mode.history.settled) return;
+    const kept = (this.kept = { state: this.mode.history.settled, isSafe: false });
+    this.keeping.request(() => keepWork(this.mode.id, kept.state).then(() => kept));
   }
 
-  /** Only an avatar that came as a VRM can leave as one. */
-  formats(job: Job | null): readonly string[] {
-    return meshOf(job)?.format === 'vrm' ? [...this.mode.formats, 'vrm'] : this.mode.formats;
-  }
-
-  /** The user's choice, or else the format that the mesh came in. */
+  /** The user's choice, if it suits the job. */
   format(job: Job | null): string {
-    const wanted = this.chosenFormat ?? meshOf(job)?.format ?? '';
-    return this.formats(job).includes(wanted) ? wanted : this.mode.formats[0];
+    const formats = formatsOf(job);
+    return formats.find((format) => format === this.chosenFormat) ?? formats[0];
   }
 
   async open(): Promise<void> {
@@ -113,17 +150,17 @@ export class Workspace implements Shell {
     await this.take([], await this.chooseFiles('data'), null);
   }
 
-  drop(files: File[], target: Element | null): Promise<void> {
-    this.messages.clearFileMessages();
-    const looks = files.filter(isLookFile);
-    if (looks.length > 0)
-      this.notify('Materials and textures were left out: the studio works on the shape alone.');
-    const meshes = files.filter((file) => !isDataFile(file) && !isLookFile(file));
-    return this.take(meshes, files.filter(isDataFile), target);
+  drop(dropped: File[], target: Element | null): Promise<void> {
+    const files = this.receive(dropped);
+    return this.take(
+      files.filter((file) => !isDataFile(file)),
+      files.filter(isDataFile),
+      target,
+    );
   }
 
   save(): void {
-    const saved = this.mode.save();
+    const saved = this.kept && this.mode.save();
     if (!saved) return;
     const content = this.mode.id === 'blend' ? 'weights' : 'landmarks';
     saveFile(this.outputName(this.mode.job(), `${content}.json`), `${JSON.stringify(saved)}\n`);
@@ -134,16 +171,17 @@ export class Workspace implements Shell {
     if (!job) return;
     const format = this.format(job);
     const name = this.outputName(job, format);
+    // The face on show must be the one in the file.
+    this.following.catchUp();
+    this.mode.catchUp?.();
     try {
-      const reply = await this.busy(`Making ${name}`, runJob(job, format));
+      const reply = await this.busy(`Making ${name}`, () => runJob(job, format));
       saveFile(name, reply.body);
       this.messages.clearFailure();
       this.messages.clearFileMessages();
       // The other warnings are on show already; these come from writing this format.
-      this.messages.showFileWarnings(
-        reply.report.warnings.filter((each) => !this.messages.shows(each)),
-        name,
-      );
+      const isNew = ({ code }: Warning): boolean => !this.shownCodes.has(code);
+      this.showFileWarnings(reply.report.warnings.filter(isNew), name);
     } catch (error) {
       this.showError(error);
     }
@@ -155,31 +193,61 @@ export class Workspace implements Shell {
     if (job) showCommand(curlCommand(job, format, this.outputName(job, format)));
   }
 
+  private async resume(): Promise<void> {
+    const state = await keptWork(this.mode.id, async (upload) => (await uploadModel(upload)).model).catch(
+      (error: unknown) => {
+        // Work that may yet open is not replaced with the samples, where the next edit would write over it.
+        if (isCancellation(error) || (error instanceof ApiError && (error.isPassing || error.status === 401)))
+          throw error;
+        if (error instanceof ApiError) this.showError(error, 'Your earlier work');
+      },
+    );
+    const opening = state === undefined ? await this.mode.opening() : state;
+    if (this.kept) return;
+    this.mode.history.reset(opening);
+    this.kept = { state: opening, isSafe: true };
+    this.following.check();
+  }
+
+  private begin(state: unknown): void {
+    if (this.kept) return this.mode.history.commit(state);
+    this.kept = { state: undefined, isSafe: true };
+    this.started = Promise.resolve();
+    this.mode.history.reset(state);
+    this.following.check();
+  }
+
   private outputName(job: Job | null, ending: string): string {
-    return `${meshOf(job)?.name ?? 'facewarp'}_${this.mode.id}.${ending}`;
+    return `${meshOf(job)?.name ?? 'facewarp'}_${job?.operation ?? this.mode.id}.${ending}`;
+  }
+
+  /** Sets materials and textures aside for the meshes that come with them, and gives the other files. */
+  private receive(files: File[]): File[] {
+    if (files.length === 0) return files;
+    this.messages.clearFileMessages();
+    this.companions = files.filter(isCompanion);
+    if (this.companions.length === files.length)
+      this.notify('Open materials and textures together with their mesh.');
+    return files.filter((file) => !isCompanion(file));
   }
 
   /** Meshes go first, because landmarks and weights that come with them belong on them. */
   private take(meshes: File[], data: File[], target: Element | null): Promise<void> {
     const openAll = async (): Promise<void> => {
-      // Samples that arrived later would replace the user's files.
+      // A state that arrived later would replace the user's files.
       await this.start();
-      const saved = new Map<File, unknown>();
+      if (!this.kept) return;
       for (const file of data) {
-        try {
-          const json = await readJsonFile(file);
-          if (isFields(json) && 'vertices' in json) meshes.push(file);
-          else saved.set(file, json);
-        } catch (error) {
-          this.messages.showError(error, file.name);
-        }
+        const json = await readJsonFile(file).catch(() => undefined);
+        if (isFields(json) && 'vertices' in json) meshes.push(file);
       }
       if (meshes.length > 0) await this.mode.openMeshes(meshes, target);
-      for (const [file, json] of saved) {
+      for (const file of data.filter((each) => !meshes.includes(each))) {
         try {
-          await this.mode.load(json, target);
+          if (file.size === 0) throw new Error('It is empty.');
+          await this.busy(`Loading ${file.name}`, () => this.mode.load(file, target));
         } catch (error) {
-          this.messages.showError(error, file.name);
+          this.showError(error, file.name);
         }
       }
     };

@@ -9,12 +9,15 @@ import {
   Sphere,
   Vector3,
 } from 'three';
+import type { Frame } from '../core/frame';
 import type { Model } from '../core/model';
 import { darkenCavities } from './cavities';
-import { Clay } from './clay';
 import type { Heat } from './heat';
 import { firstAtSamePlace, smoothNormals } from './normals';
 import { Picker } from './picker';
+import { type Layout, layoutOf } from './seams';
+import { Shading, sharedUniforms } from './shading';
+import { skinOf } from './skin';
 import { Space } from './space';
 import { tintsOf } from './tints';
 import type { Brush, ViewOptions } from './types';
@@ -24,55 +27,66 @@ export class Figure {
   readonly object = new Group();
   readonly space: Space;
   readonly picker: Picker;
-  /** Of the box around the model at rest. */
-  readonly extent: Vector3;
   private readonly geometry = new BufferGeometry();
-  private readonly clay: Clay;
+  private readonly layout: Layout;
+  private readonly uniforms = sharedUniforms();
+  private readonly clay: Shading;
+  /** One for each of the layout's batches. */
+  private readonly materials: Shading[];
+  private readonly surface: Mesh | Points;
   private readonly wires: Mesh<BufferGeometry, MeshBasicMaterial>;
   private readonly points: Float32Array;
   private readonly normals: Float32Array;
-  private readonly heat: Float32Array;
   private readonly first: Uint32Array;
   private shown: Float32Array;
-  private normalsAreStale = false;
+  private isStale = true;
 
-  constructor(readonly model: Model) {
-    this.space = new Space(model);
+  constructor(
+    readonly model: Model,
+    readonly frame: Frame,
+  ) {
+    const { triangles, looks } = model;
+    const skin = skinOf(model);
+    this.space = new Space(frame);
+    this.layout = layoutOf(model);
     this.shown = model.positions;
     this.points = this.space.allToScene(this.shown, new Float32Array(this.shown.length));
     this.normals = new Float32Array(this.points.length);
-    this.heat = new Float32Array(model.vertexCount);
-    this.first = firstAtSamePlace(this.points);
-    this.picker = new Picker(model.triangles, this.points, this.space);
+    this.first = firstAtSamePlace(model.positions);
+    this.picker = new Picker(triangles, this.points, skin);
 
-    const isCloud = model.triangles.length === 0;
-    const { colours, gaze } = tintsOf(model);
-    smoothNormals(this.points, model.triangles, this.first, this.normals);
-    if (!isCloud) darkenCavities(this.points, this.normals, model.triangles, colours);
-    this.geometry
-      .setAttribute('position', new BufferAttribute(this.points, 3))
-      .setAttribute('normal', new BufferAttribute(this.normals, 3))
-      .setAttribute('heat', new BufferAttribute(this.heat, 1))
-      .setAttribute('tint', new BufferAttribute(colours, 4, true))
-      .setAttribute('gaze', new BufferAttribute(gaze, 3));
-    this.geometry.computeBoundingBox();
-    this.extent = this.geometry.boundingBox?.getSize(new Vector3()) ?? new Vector3(1, 1, 1);
+    // What never changes: the colours of clay and of the file, and the dark of the mouth.
+    const { colours, gaze } = tintsOf(model, this.points);
+    const shade = colours.map((value, at) => (at % 4 === 3 ? value : 255));
+    smoothNormals(this.points, triangles, this.first, this.normals);
+    const skinTriangles = triangles.filter((_, corner) => skin[triangles[corner - (corner % 3)]]);
+    if (skinTriangles.length > 0) darkenCavities(this.points, this.normals, skinTriangles, shade);
+    this.setAttribute('tint', colours, 4);
+    this.setAttribute('shade', shade, 4);
+    this.setAttribute('gaze', gaze, 3);
+    this.setAttribute('paint', model.colours ?? new Float32Array(this.points.length).fill(1), 3);
+    this.setAttribute('heat', new Float32Array(model.vertexCount), 1);
+    this.geometry.setAttribute('uv', new BufferAttribute(this.layout.uvs, 2));
     // Never culled, wherever a result takes the vertices.
     this.geometry.boundingSphere = new Sphere(new Vector3(), Infinity);
 
-    this.clay = new Clay(isCloud);
+    const isCloud = triangles.length === 0;
+    this.clay = new Shading(this.uniforms, isCloud);
+    this.materials = this.layout.batches.map(({ material, start, count }, index) => {
+      this.geometry.addGroup(start, count, index);
+      return new Shading(this.uniforms, false, looks?.materials[material]);
+    });
     // Fainter on a dense mesh, which its wires would otherwise black out.
-    const opacity = MathUtils.clamp(40 / Math.sqrt(model.triangles.length / 3), 0.06, 0.35);
+    const opacity = MathUtils.clamp(40 / Math.sqrt(triangles.length / 3), 0.06, 0.35);
     this.wires = new Mesh(
       this.geometry,
       new MeshBasicMaterial({ color: 0x2a1c18, wireframe: true, transparent: true, opacity }),
     );
-    if (isCloud) {
-      this.object.add(new Points(this.geometry, this.clay));
-    } else {
-      this.geometry.setIndex(new BufferAttribute(model.triangles, 1));
-      this.object.add(new Mesh(this.geometry, this.clay), this.wires);
-    }
+    this.surface = isCloud ? new Points(this.geometry, this.clay) : new Mesh(this.geometry, this.clay);
+    this.object.add(this.surface);
+    if (isCloud) return;
+    this.geometry.setIndex(new BufferAttribute(this.layout.corners, 1));
+    this.object.add(this.wires);
   }
 
   setPositions(positions: Float32Array): void {
@@ -80,25 +94,24 @@ export class Figure {
     if (atRest && positions === this.shown) return;
     this.shown = positions;
     this.space.allToScene(positions, this.points);
-    this.geometry.getAttribute('position').needsUpdate = true;
-    this.normalsAreStale = true;
+    this.isStale = true;
     this.picker.pointsMoved(atRest);
   }
 
-  setOptions(options: ViewOptions): void {
-    this.wires.visible = options.wireframe;
-    this.clay.uniforms.faceted.value = !options.smooth;
+  setOptions({ wireframe, smooth, clay }: ViewOptions): void {
+    this.wires.visible = wireframe;
+    this.uniforms.faceted.value = !smooth;
+    this.uniforms.isClay.value = clay || !(this.model.looks ?? this.model.colours);
+    this.surface.material = clay || this.materials.length === 0 ? this.clay : this.materials;
   }
 
   setHeat(heat: Heat | null): void {
-    this.clay.uniforms.heatScale.value = heat ? 1 / heat.top : 0;
-    if (!heat) return;
-    this.heat.set(heat.values);
-    this.geometry.getAttribute('heat').needsUpdate = true;
+    this.uniforms.heatScale.value = heat ? 1 / heat.top : 0;
+    if (heat) this.setAttribute('heat', heat.values, 1);
   }
 
   setBrush(brush: Brush | null): void {
-    const { brush: ring, mirroredBrush: mirroredRing } = this.clay.uniforms;
+    const { brush: ring, mirroredBrush: mirroredRing } = this.uniforms;
     ring.value.w = mirroredRing.value.w = 0;
     if (!brush) return;
     const radius = brush.radius / this.space.size;
@@ -110,16 +123,32 @@ export class Figure {
 
   /** Does the work that only drawing needs, once a frame however many results arrived. */
   prepare(): void {
-    if (!this.normalsAreStale) return;
+    if (!this.isStale) return;
     smoothNormals(this.points, this.model.triangles, this.first, this.normals);
-    this.geometry.getAttribute('normal').needsUpdate = true;
-    this.normalsAreStale = false;
+    this.setAttribute('position', this.points, 3);
+    this.setAttribute('normal', this.normals, 3);
+    this.isStale = false;
   }
 
   dispose(): void {
     this.object.removeFromParent();
-    this.geometry.dispose();
-    this.clay.dispose();
-    this.wires.material.dispose();
+    for (const held of [this.geometry, this.clay, this.wires.material, ...this.materials]) held.dispose();
+  }
+
+  /** `values` has `width` numbers for each of the model's vertices. Bytes stand for 0 to 1. */
+  private setAttribute(name: string, values: Float32Array | Uint8Array, width: number): void {
+    const { copies } = this.layout;
+    if (!this.geometry.hasAttribute(name)) {
+      const length = values.length + width * copies.length;
+      const isBytes = values instanceof Uint8Array;
+      const array = isBytes ? new Uint8Array(length) : new Float32Array(length);
+      this.geometry.setAttribute(name, new BufferAttribute(array, width, isBytes));
+    }
+    const attribute = this.geometry.getAttribute(name);
+    attribute.array.set(values);
+    copies.forEach((vertex, copy) =>
+      attribute.array.copyWithin(values.length + width * copy, width * vertex, width * (vertex + 1)),
+    );
+    attribute.needsUpdate = true;
   }
 }

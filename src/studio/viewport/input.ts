@@ -1,3 +1,4 @@
+import { beginDrag, endDrag } from '../core/drag';
 import type { Gesture, Pointer, Tool } from './types';
 
 const CLICK_SLOP_PIXELS = 3;
@@ -30,7 +31,9 @@ export function routePointer(element: HTMLElement, target: InputTarget): void {
     const gesture = target.tool()?.down?.(target.pointer(event)) ?? null;
     press = { start: event, last: event, gesture, moved: false };
     element.setPointerCapture(event.pointerId);
-    if (gesture) event.stopPropagation();
+    if (!gesture) return;
+    event.stopPropagation();
+    beginDrag(() => (press = null));
   }
 
   function move(event: PointerEvent): void {
@@ -51,6 +54,7 @@ export function routePointer(element: HTMLElement, target: InputTarget): void {
     const { gesture, moved, last } = press;
     const cancelled = event.type !== 'pointerup';
     press = null;
+    endDrag();
     if (gesture) gesture.end(target.pointer(cancelled ? last : event), moved);
     else if (!moved && !cancelled) target.tool()?.click?.(target.pointer(event));
   }

@@ -1,10 +1,12 @@
 import type { Vector2, Vector3 } from 'three';
 import { part } from './dom';
-import type { Rig } from './rig';
+import type { Camera } from './camera';
 import type { Space } from './space';
 import type { Marker } from './types';
 
 const REACH_PIXELS = 12;
+/** In pixels. */
+const RADIUS = { numbered: 8.5, plain: 5 };
 
 interface Pin {
   readonly dot: HTMLElement;
@@ -23,7 +25,7 @@ export class Markers {
   readonly element = part('markers');
   private readonly pins = new Map<number, Pin>();
 
-  constructor(private readonly rig: Rig) {}
+  constructor(private readonly camera: Camera) {}
 
   set(markers: readonly Marker[], space: Space): void {
     const gone = new Map(this.pins);
@@ -46,8 +48,8 @@ export class Markers {
 
   place(): void {
     for (const pin of this.pins.values()) {
-      const pixel = this.rig.pixelOfPoint(pin.point);
-      const start = pin.from && this.rig.pixelOfPoint(pin.from);
+      const pixel = this.camera.pixelOfPoint(pin.point);
+      const start = pin.from && this.camera.pixelOfPoint(pin.from);
       pin.pixel = pixel;
       pin.dot.hidden = !pixel;
       pin.line.hidden = !pixel || !start;
@@ -78,6 +80,18 @@ export class Markers {
       }
     }
     return nearest;
+  }
+
+  /** Whether a pixel lies on a marker's dot, as it is drawn while the pointer is elsewhere. */
+  isOn(id: number, pixel: Vector2): boolean {
+    const pin = this.pins.get(id);
+    return (
+      (pin?.pixel?.distanceTo(pixel) ?? Infinity) <= (pin?.dot.textContent ? RADIUS.numbered : RADIUS.plain)
+    );
+  }
+
+  get isEmpty(): boolean {
+    return this.pins.size === 0;
   }
 
   highlight(hovered: number | null): void {

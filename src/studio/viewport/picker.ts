@@ -1,15 +1,17 @@
 import { BufferAttribute, BufferGeometry, DoubleSide, Ray, Triangle, Vector3 } from 'three';
 import { MeshBVH } from 'three-mesh-bvh';
 import type { Spot } from '../core/model';
-import { SKIN_REACH } from './skin';
-import type { Space } from './space';
 
-// Lengths are shares of the model's size.
+// Lengths are shares of the head's size.
 const MIDLINE_HALF_WIDTH = 0.002;
 const MIRROR_REACH = 0.04;
 const FACING_AWAY_COST = 0.01;
-/** Deep enough that a landmark on the lid behind a lash can be seen and dragged. */
-const COVER_DEPTH = 1.2 * SKIN_REACH;
+/** A landmark this deep in a fold of the skin, as on a closed lip, can still be seen and dragged. */
+const COVER_DEPTH = 0.03;
+/** Hair and glasses stand off the skin by no more than this. */
+const WORN_DEPTH = 0.15;
+/** A click that just misses the rim of a lid or lip is drawn to it from this far. */
+const RIM_REACH = 0.012;
 const CLOUD_REACH = 0.012;
 
 function geometryOf(points: Float32Array, triangles: Uint32Array): BufferGeometry {
@@ -30,7 +32,7 @@ export class Picker {
   constructor(
     private readonly triangles: Uint32Array,
     private readonly shown: Float32Array,
-    private readonly space: Space,
+    private readonly skin: Uint8Array,
   ) {
     this.rest = shown.slice();
   }
@@ -57,6 +59,34 @@ export class Picker {
     return typeof hit?.faceIndex === 'number' ? this.spotAt(this.shown, hit.faceIndex, hit.point) : null;
   }
 
+  /** As `pick`, but through lashes, brow cards, hair and glasses to the skin under them. */
+  pickSkin(ray: Ray): Spot | null {
+    if (this.isCloud) return this.pick(ray);
+    const hits = this.hitsOf(ray);
+    const onSkin = hits.find(({ triangle }) => this.isSkin(triangle));
+    const inFront = onSkin ? hits.slice(0, hits.indexOf(onSkin)) : hits;
+    if (inFront.length === 0) return onSkin ? this.spotAt(this.shown, onSkin.triangle, onSkin.point) : null;
+
+    // The skin of a socket, behind an eyeball, is not what was meant. A ball is a piece that the ray leaves from the back.
+    const isBehindBall = inFront.some(
+      (hit, index) =>
+        index > 0 &&
+        hit.isFromBehind &&
+        !inFront[index - 1].isFromBehind &&
+        hit.distance - inFront[index - 1].distance > COVER_DEPTH,
+    );
+    if (onSkin && !isBehindBall && onSkin.distance - inFront[0].distance < WORN_DEPTH)
+      return this.spotAt(this.shown, onSkin.triangle, onSkin.point);
+    const near = inFront.filter(({ distance }) => distance - inFront[0].distance < WORN_DEPTH);
+    for (const { point } of near) {
+      const rim = this.cheapestSpot(true, point, RIM_REACH, (triangle) =>
+        this.isSkin(triangle) ? 0 : Infinity,
+      );
+      if (rim) return rim;
+    }
+    return this.spotAt(this.shown, inFront[0].triangle, inFront[0].point);
+  }
+
   pointAsShown(spot: Spot): Vector3 {
     return this.pointAt(this.shown, spot);
   }
@@ -64,8 +94,8 @@ export class Picker {
   isCovered(point: Vector3, eye: Vector3): boolean {
     if (this.isCloud) return false;
     const ray = new Ray(eye, point.clone().sub(eye).normalize());
-    const hit = this.treeAsShown().raycastFirst(ray, DoubleSide);
-    return hit !== null && hit.distance < eye.distanceTo(point) - COVER_DEPTH;
+    const reach = eye.distanceTo(point) - COVER_DEPTH;
+    return this.hitsOf(ray).some(({ triangle, distance }) => distance < reach && this.isSkin(triangle));
   }
 
   nearestSpot(point: Vector3): Spot | null {
@@ -76,36 +106,63 @@ export class Picker {
 
   mirrorSpot(spot: Spot): Spot | null {
     const point = this.pointAt(this.rest, spot);
-    const image = this.space.mirror(point);
+    const image = point.clone().setX(-point.x);
     if (image.distanceTo(point) < 2 * MIDLINE_HALF_WIDTH) return null;
     if (this.isCloud) {
       const twin = this.nearestSpot(image);
       return twin && this.pointAt(this.rest, twin).distanceTo(image) < MIRROR_REACH ? twin : null;
     }
+    // Closed lips touch but face opposite ways, so facing tells them apart where distance cannot.
     const facing = this.triangleAt(this.rest, spot.triangle).getNormal(new Vector3());
-    return this.nearestFacing(image, facing.setX(-facing.x));
+    facing.setX(-facing.x);
+    return this.cheapestSpot(false, image, MIRROR_REACH, (triangle, normal) =>
+      this.isSkin(triangle) === this.isSkin(spot.triangle)
+        ? FACING_AWAY_COST * Math.max(0, 0.7 - normal.dot(facing))
+        : Infinity,
+    );
   }
 
   private get isCloud(): boolean {
     return this.triangles.length === 0;
   }
 
-  /** Closed lips touch but face opposite ways, so facing tells them apart where distance cannot. */
-  private nearestFacing(point: Vector3, facing: Vector3): Spot | null {
+  private isSkin(triangle: number): boolean {
+    return this.skin[this.triangles[3 * triangle]] === 1;
+  }
+
+  /** On the surface as shown, nearest first. */
+  private hitsOf(ray: Ray): { triangle: number; point: Vector3; distance: number; isFromBehind: boolean }[] {
+    return this.treeAsShown()
+      .raycast(ray, DoubleSide)
+      .map(({ faceIndex, face, point, distance }) => ({
+        triangle: faceIndex as number,
+        point,
+        distance,
+        isFromBehind: (face?.normal.dot(ray.direction) ?? 0) > 0,
+      }))
+      .sort((a, b) => a.distance - b.distance);
+  }
+
+  /** The spot whose distance from a point, plus its triangle's penalty, is least and under `reach`. */
+  private cheapestSpot(
+    asShown: boolean,
+    point: Vector3,
+    reach: number,
+    penalty: (triangle: number, normal: Vector3) => number,
+  ): Spot | null {
     const nearest = new Vector3();
     const normal = new Vector3();
     let best: Spot | null = null;
-    let lowest = MIRROR_REACH;
-    this.treeAtRest().shapecast({
+    let lowest = reach;
+    (asShown ? this.treeAsShown() : this.treeAtRest()).shapecast({
       boundsTraverseOrder: (box) => box.distanceToPoint(point),
       intersectsBounds: (box) => box.distanceToPoint(point) < lowest,
       intersectsTriangle: (triangle, index) => {
         const distance = triangle.closestPointToPoint(point, nearest).distanceTo(point);
-        const away = Math.max(0, 0.7 - triangle.getNormal(normal).dot(facing));
-        const cost = distance + FACING_AWAY_COST * away;
+        const cost = distance + penalty(index, triangle.getNormal(normal));
         if (cost < lowest) {
           lowest = cost;
-          best = this.spotAt(this.rest, index, nearest);
+          best = this.spotAt(asShown ? this.shown : this.rest, index, nearest);
         }
         return false;
       },

@@ -1,14 +1,10 @@
-// Lashes and tear lines lie over the eyelids. A landmark on one would move it, and leave the lid behind.
-import { Triangle, Vector3 } from 'three';
-import { spotPosition, vertexPosition, vertexSpot, type Model, type Spot, type Vec3 } from '../core/model';
+// Which pieces of a character are its skin. A landmark on a lash, a brow card or hair would leave the face behind.
+import { Triangle } from 'three';
+import type { Model } from '../core/model';
 import { firstAtSamePlace } from './normals';
 
-/** As a share of the mesh's area. */
+/** The share of the found landmarks that a piece must carry or, on a mesh with no face, its share of the area. */
 const SMALLEST_SKIN = 0.1;
-/** As a share of the mesh's size. */
-export const SKIN_REACH = 0.025;
-/** Depth counts for less, since a click on a lash means the lid behind it. */
-const DEPTH_WEIGHT = 0.25;
 
 const skins = new WeakMap<Model, Uint8Array>();
 
@@ -48,51 +44,24 @@ function findPieces(model: Model): Uint32Array {
 }
 
 function findSkin(model: Model): Uint8Array {
-  const { positions, triangles } = model;
+  const { positions, triangles, landmarks } = model;
   const pieces = findPieces(model);
-  const areas = new Float64Array(model.vertexCount);
+  const shares = new Float64Array(model.vertexCount);
+  for (const { spot } of landmarks) shares[pieces[spot.vertex]]++;
   const triangle = new Triangle();
-  for (let first = 0; first < triangles.length; first += 3) {
+  for (let first = 0; landmarks.length === 0 && first < triangles.length; first += 3) {
     [triangle.a, triangle.b, triangle.c].forEach((point, corner) =>
       point.fromArray(positions, 3 * triangles[first + corner]),
     );
-    areas[pieces[triangles[first]]] += triangle.getArea();
+    shares[pieces[triangles[first]]] += triangle.getArea();
   }
-  const total = areas.reduce((sum, area) => sum + area, 0);
-  return Uint8Array.from(pieces, (piece) => Number(areas[piece] >= SMALLEST_SKIN * total));
+  const total = shares.reduce((sum, share) => sum + share, 0);
+  return Uint8Array.from(pieces, (piece) => Number(shares[piece] >= SMALLEST_SKIN * total));
 }
 
-/** Null if the vertex is skin itself, or no skin is close to the point. */
-function skinBeside(model: Model, vertex: number, point: Vec3, sight: Vec3): number | null {
+/** 1 for each vertex of the skin. */
+export function skinOf(model: Model): Uint8Array {
   const skin = skins.get(model) ?? findSkin(model);
   skins.set(model, skin);
-  if (skin[vertex]) return null;
-  const [from, axis, offset] = [new Vector3(...point), new Vector3(...sight), new Vector3()];
-  let nearest: number | null = null;
-  let least = Infinity;
-  for (let other = 0; other < skin.length; other++) {
-    if (
-      !skin[other] ||
-      offset
-        .fromArray(model.positions, 3 * other)
-        .sub(from)
-        .length() >
-        SKIN_REACH * model.size
-    )
-      continue;
-    const gap = offset.addScaledVector(axis, (DEPTH_WEIGHT - 1) * offset.dot(axis)).length();
-    if (gap < least) [nearest, least] = [other, gap];
-  }
-  return nearest;
-}
-
-/** The vertex itself, unless it is on a small loose piece with skin close by. */
-export function skinVertex(model: Model, vertex: number): number {
-  return skinBeside(model, vertex, vertexPosition(model.positions, vertex), [0, 0, 0]) ?? vertex;
-}
-
-/** The same for a spot that was clicked while looking along the unit vector `sight`. */
-export function skinSpot(model: Model, spot: Spot, sight: Vec3): Spot {
-  const vertex = skinBeside(model, spot.vertex, spotPosition(model, spot), sight);
-  return (vertex === null ? null : vertexSpot(model, vertex)) ?? spot;
+  return skin;
 }

@@ -1,37 +1,51 @@
-import { Vector3 } from 'three';
-import type { Model, Vec3 } from '../core/model';
+import { Matrix4, Vector3 } from 'three';
+import type { Frame } from '../core/frame';
+import type { Vec3 } from '../core/model';
+
+function transformAll(matrix: Matrix4, from: Float32Array, to: Float32Array): Float32Array {
+  const point = new Vector3();
+  for (let at = 0; at < from.length; at += 3) point.fromArray(from, at).applyMatrix4(matrix).toArray(to, at);
+  return to;
+}
 
 /**
- * The scene's space, in which a model is centred and its box diagonal is 1. Tolerances and the
- * camera then suit any units, and the GPU loses no precision far from the origin.
+ * The scene's space, in which the head is centred and upright, looks along +z, and has a diagonal of 1. Tolerances and
+ * the camera then suit any units and axes, and the GPU loses no precision far from the origin.
  */
 export class Space {
   readonly size: number;
-  private readonly centre: Vector3;
+  private readonly outward: Matrix4;
+  private readonly inward: Matrix4;
 
-  constructor(model: Pick<Model, 'centre' | 'size'>) {
-    this.size = model.size > 0 ? model.size : 1;
-    this.centre = new Vector3(...model.centre);
+  constructor({ centre, left, up, forward, size }: Frame) {
+    const [x, y, z] = [left, up, forward].map((axis) => new Vector3(...axis).multiplyScalar(size));
+    this.size = size;
+    this.outward = new Matrix4().makeBasis(x, y, z).setPosition(...centre);
+    this.inward = this.outward.clone().invert();
   }
 
   toScene(position: Vec3): Vector3 {
-    return new Vector3(...position).sub(this.centre).divideScalar(this.size);
+    return new Vector3(...position).applyMatrix4(this.inward);
   }
 
   toModel(point: Vector3): Vec3 {
-    return point.clone().multiplyScalar(this.size).add(this.centre).toArray();
+    return point.clone().applyMatrix4(this.outward).toArray();
+  }
+
+  directionToModel(direction: Vector3): Vec3 {
+    return direction.clone().transformDirection(this.outward).toArray();
   }
 
   allToScene(positions: Float32Array, points: Float32Array): Float32Array {
-    const point = new Vector3();
-    for (let at = 0; at < points.length; at += 3) {
-      point.fromArray(positions, at).sub(this.centre).divideScalar(this.size).toArray(points, at);
-    }
-    return points;
+    return transformAll(this.inward, positions, points);
   }
 
-  /** Reflects a point of the scene in the model's plane x = 0. */
-  mirror(point: Vector3): Vector3 {
-    return point.clone().setX((-2 * this.centre.x) / this.size - point.x);
+  /** Positions about another head, brought to the same places about this one. */
+  allFrom(other: Space, positions: Float32Array): Float32Array {
+    return transformAll(
+      this.outward.clone().multiply(other.inward),
+      positions,
+      new Float32Array(positions.length),
+    );
   }
 }

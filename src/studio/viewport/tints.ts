@@ -40,8 +40,8 @@ function markGaze(points: Float32Array, vertices: Uint32Array, gaze: Float32Arra
   }
 }
 
-/** Clay, with eyes, teeth and the like told apart by the names of their groups. */
-export function tintsOf(model: Model): Tints {
+/** Clay, with eyes, teeth and the like told apart by the names of their groups. `points` are in the scene's space. */
+export function tintsOf(model: Model, points: Float32Array): Tints {
   const colours = new Uint8Array(4 * model.vertexCount);
   const gaze = new Float32Array(3 * model.vertexCount);
   for (let at = 0; at < colours.length; at += 4) colours.set(CLAY, at);
@@ -50,7 +50,7 @@ export function tintsOf(model: Model): Tints {
     // A whole head may well be named "head_with_teeth".
     if (!tint || vertices.length > model.vertexCount / 2) continue;
     for (const vertex of vertices) colours.set(tint, 4 * vertex);
-    if (tint === EYE) markGaze(model.positions, vertices, gaze);
+    if (tint === EYE) markGaze(points, vertices, gaze);
   }
   return { colours, gaze };
 }

@@ -4,6 +4,7 @@ export interface ViewOptions {
   before: boolean;
   wireframe: boolean;
   smooth: boolean;
+  clay: boolean;
   displacement: boolean;
 }
 
@@ -13,7 +14,7 @@ export interface Marker {
   /** Draws a line from here. */
   from?: Vec3;
   label?: string;
-  state?: 'selected' | 'doubtful' | 'next';
+  state?: 'selected' | 'doubtful' | 'next' | 'placed' | 'finding';
 }
 
 export interface Brush {
@@ -25,10 +26,16 @@ export interface Brush {
 export interface Pointer {
   /** On the surface as shown, found when first read. */
   spot: Spot | null;
+  /** The same, seen through what the face wears. */
+  skinSpot: Spot | null;
+  /** The nearest within easy reach. */
   marker: number | null;
+  /** Whether the pointer is on that marker's very dot. */
+  isOnMarker: boolean;
   event: PointerEvent;
 }
 
+/** One that is called off by a key gets no `end`, and what it previewed is dropped. */
 export interface Gesture {
   move(pointer: Pointer): void;
   end(pointer: Pointer, moved: boolean): void;

@@ -1,4 +1,5 @@
 import { Plane, Ray, Scene, Vector3 } from 'three';
+import { frameOfBounds } from '../core/frame';
 import type { Model, Spot, Vec3 } from '../core/model';
 import { part } from './dom';
 import { Figure } from './figure';
@@ -6,7 +7,7 @@ import { displacementHeat, weightHeat, type Heat } from './heat';
 import { routePointer } from './input';
 import { Legend } from './legend';
 import { Markers } from './markers';
-import { Rig } from './rig';
+import { Camera } from './camera';
 import { Screen } from './screen';
 import { Space } from './space';
 import type { Brush, Marker, Pointer, Tool, ViewOptions } from './types';
@@ -16,7 +17,7 @@ export type { Brush, Gesture, Marker, Pointer, Tool, ViewOptions } from './types
 
 /** How long results must pause before the picking tree is refitted just to dim markers. */
 const SETTLE_MILLISECONDS = 150;
-const EMPTY_SPACE = new Space({ centre: [0, 0, 0], size: 1 });
+const EMPTY_SPACE = new Space(frameOfBounds({ min: [0, 0, 0], max: [0, 0, 0] }));
 
 /** A view of one head. It draws only when something has changed and it is visible. */
 export class Viewport {
@@ -27,13 +28,19 @@ export class Viewport {
   private readonly legend = new Legend();
   private readonly scene = new Scene();
   private readonly screen: Screen;
-  private readonly rig: Rig;
+  private readonly camera: Camera;
   private readonly markers: Markers;
   private figure: Figure | null = null;
   private result: Float32Array | null = null;
   private weights: Float32Array | null = null;
   private brush: Brush | null = null;
-  private options: ViewOptions = { before: false, wireframe: false, smooth: true, displacement: false };
+  private options: ViewOptions = {
+    before: false,
+    wireframe: false,
+    smooth: true,
+    clay: false,
+    displacement: false,
+  };
   private frameRequest = 0;
   private settleTimer = 0;
 
@@ -46,8 +53,8 @@ export class Viewport {
       this.redraw();
     };
     this.screen = new Screen(redraw);
-    this.rig = new Rig(this.element, redraw);
-    this.markers = new Markers(this.rig);
+    this.camera = new Camera(this.element, redraw);
+    this.markers = new Markers(this.camera);
     this.element.className = 'viewport';
     this.element.tabIndex = 0;
     this.element.role = 'application';
@@ -69,15 +76,13 @@ export class Viewport {
     this.element.ariaLabel = title;
   }
 
-  /** Frames the model, and drops the result, weights, markers and brush of the one before. */
-  setModel(model: Model | null): void {
+  /** Drops the result, weights, markers and brush of the model before. The camera stays if the frame does. */
+  setModel(model: Model | null, frame = model?.frame): void {
+    if (frame && frame !== this.figure?.frame) this.camera.frame(new Vector3(...frame.extent));
     this.figure?.dispose();
-    this.figure = model && new Figure(model);
+    this.figure = model && frame ? new Figure(model, frame) : null;
     this.result = this.weights = this.brush = null;
-    if (this.figure) {
-      this.scene.add(this.figure.object);
-      this.rig.frame(this.figure.extent);
-    }
+    if (this.figure) this.scene.add(this.figure.object);
     this.setMarkers([]);
     this.setOptions(this.options);
   }
@@ -113,36 +118,42 @@ export class Viewport {
   }
 
   resetView(): void {
-    this.rig.reset();
+    this.camera.reset();
   }
 
   /** From now on, moving either camera moves both. */
   linkCamera(other: Viewport): void {
-    this.rig.link(other.rig);
+    this.camera.link(other.camera);
   }
 
   /** Where the pointer is on the plane through a point that faces the camera. */
   dragPoint(event: PointerEvent, through: Vec3): Vec3 {
-    const plane = new Plane().setFromNormalAndCoplanarPoint(this.rig.axis(2), this.space.toScene(through));
-    const point = this.rig.ray(event).intersectPlane(plane, new Vector3());
+    const plane = new Plane().setFromNormalAndCoplanarPoint(this.camera.axis(2), this.space.toScene(through));
+    const point = this.camera.ray(event).intersectPlane(plane, new Vector3());
     return point ? this.space.toModel(point) : through;
   }
 
-  /** Where the line of sight through a point meets the surface as shown. */
+  /** Where the line of sight through a point meets the skin as shown. */
   spotBehind(point: Vec3): Spot | null {
-    const eye = this.rig.camera.position;
-    return this.figure?.picker.pick(new Ray(eye, this.space.toScene(point).sub(eye).normalize())) ?? null;
+    const eye = this.camera.lens.position;
+    return this.figure?.picker.pickSkin(new Ray(eye, this.space.toScene(point).sub(eye).normalize())) ?? null;
   }
 
+  /** In the model's space. */
   viewAxes(): { right: Vec3; up: Vec3; toward: Vec3 } {
-    return {
-      right: this.rig.axis(0).toArray(),
-      up: this.rig.axis(1).toArray(),
-      toward: this.rig.axis(2).toArray(),
-    };
+    const axis = (index: 0 | 1 | 2): Vec3 => this.space.directionToModel(this.camera.axis(index));
+    return { right: axis(0), up: axis(1), toward: axis(2) };
   }
 
-  /** Across x = 0 at rest, keeping to the same lip; null on the midline or with no counterpart. */
+  /** How many pixels apart two spots are, as shown. */
+  pixelsBetween(first: Spot, second: Spot): number {
+    const [from, to] = [first, second].map(
+      (spot) => this.figure && this.camera.pixelOfPoint(this.figure.picker.pointAsShown(spot)),
+    );
+    return from && to ? from.distanceTo(to) : Infinity;
+  }
+
+  /** Across the face's plane at rest, keeping to the same lip; null on the midline or with no counterpart. */
   mirrorSpot(spot: Spot): Spot | null {
     return this.figure?.picker.mirrorSpot(spot) ?? null;
   }
@@ -168,7 +179,7 @@ export class Viewport {
     });
     const onKey = (event: KeyboardEvent): void => {
       if (event.target !== this.element || event.defaultPrevented) return;
-      if (this.rig.key(event)) event.preventDefault();
+      if (this.camera.key(event)) event.preventDefault();
     };
     // The window's last listener, so that a mode that wants the same keys has had them first.
     this.element.addEventListener('focus', () => window.addEventListener('keydown', onKey));
@@ -180,11 +191,17 @@ export class Viewport {
 
   private pointer(event: PointerEvent): Pointer {
     const picker = this.figure?.picker;
-    const ray = this.rig.ray(event);
+    const ray = this.camera.ray(event);
+    const pixel = this.camera.pixelOfEvent(event);
+    const marker = this.markers.at(pixel);
     let spot: Spot | null | undefined;
     return {
       event,
-      marker: this.markers.at(this.rig.pixelOfEvent(event)),
+      marker,
+      isOnMarker: marker !== null && this.markers.isOn(marker, pixel),
+      get skinSpot(): Spot | null {
+        return picker?.pickSkin(ray) ?? null;
+      },
       // Dragging a landmark never asks, and so never pays for a refit.
       get spot(): Spot | null {
         if (spot === undefined) spot = picker?.pick(ray) ?? null;
@@ -217,9 +234,10 @@ export class Viewport {
   private dimMarkersSoon(): void {
     const picker = this.figure?.picker;
     const dim = (): void => {
-      this.markers.dim((point) => picker?.isCovered(point, this.rig.camera.position) ?? false);
+      this.markers.dim((point) => picker?.isCovered(point, this.camera.lens.position) ?? false);
     };
     clearTimeout(this.settleTimer);
+    if (this.markers.isEmpty) return;
     if (picker?.isReady) dim();
     else this.settleTimer = window.setTimeout(dim, SETTLE_MILLISECONDS);
   }
@@ -235,10 +253,10 @@ export class Viewport {
     this.frameRequest = 0;
     const { clientWidth, clientHeight } = this.element;
     if (clientWidth === 0 || clientHeight === 0) return;
-    this.rig.resize(clientWidth, clientHeight);
+    this.camera.resize(clientWidth, clientHeight);
     this.figure?.setBrush(this.brush);
     this.figure?.prepare();
-    this.screen.draw(this.scene, this.rig.camera);
+    this.screen.draw(this.scene, this.camera.lens);
     this.markers.place();
     this.dimMarkersSoon();
   }

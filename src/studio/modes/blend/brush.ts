@@ -1,12 +1,13 @@
 // The spray brush's settings, their controls and their keys.
-import { el, section, segmented, slider, toggle } from '../../ui/controls';
-import { percent, type SprayMode, type Stroke } from './mix';
+import type { Frame } from '../../core/frame';
+import { el, percent, section, segmented, slider, toggle } from '../../ui/controls';
+import type { SprayMode, Stroke } from './mix';
 
 export interface Brush {
   readonly element: HTMLElement;
   settings(): Omit<Stroke, 'points'>;
-  /** Scales the radius to a head of this size. */
-  fit(size: number): void;
+  /** Takes the radius's scale and the mirror from a head. */
+  fit(frame: Frame): void;
   key(event: KeyboardEvent): boolean;
 }
 
@@ -20,6 +21,7 @@ export const BRUSH_SHORTCUTS = [
 /** In diagonals of the head, since meshes come in any unit. */
 const RADIUS = { min: 0.005, max: 0.4, step: 0.001, value: 0.08 };
 const FLOW = { min: 0.01, max: 1, step: 0.01, value: 0.15 };
+const CEILING = { min: 0.1, max: 4, step: 0.05, value: 1 };
 const KEY_FACTOR = 1.2;
 const FLOW_KEY_STEP = 0.05;
 
@@ -28,7 +30,15 @@ function clamp(value: number, range: { min: number; max: number }): number {
 }
 
 export function createBrush(onChange: () => void): Brush {
-  const brush = { size: 1, share: RADIUS.value, flow: FLOW.value, mode: 'add' as SprayMode, mirror: false };
+  const brush = {
+    size: 1,
+    plane: 'x' as Stroke['mirror'],
+    share: RADIUS.value,
+    flow: FLOW.value,
+    ceiling: CEILING.value,
+    mode: 'add' as SprayMode,
+    mirror: false,
+  };
   const radiusAt = (share: number): number => Number((share * brush.size).toPrecision(3));
   const mode = segmented<SprayMode>({
     label: 'Spray',
@@ -53,8 +63,15 @@ export function createBrush(onChange: () => void): Brush {
     format: percent,
     onInput: (value) => change({ flow: value }),
   });
+  const ceiling = slider({
+    label: 'Ceiling',
+    ...CEILING,
+    format: percent,
+    onInput: (value) => change({ ceiling: value }),
+  });
+  ceiling.element.title = 'Paint builds up to this weight and no further';
   const mirror = toggle({
-    label: 'Mirror left and right',
+    label: 'Mirror',
     value: brush.mirror,
     onChange: (value) => change({ mirror: value }),
   });
@@ -64,6 +81,7 @@ export function createBrush(onChange: () => void): Brush {
     mode.set(brush.mode);
     radius.set(brush.share);
     flow.set(brush.flow);
+    ceiling.set(brush.ceiling);
     mirror.set(brush.mirror);
     onChange();
   }
@@ -81,14 +99,20 @@ export function createBrush(onChange: () => void): Brush {
   };
 
   return {
-    element: section('Brush', mode.element, el('div', 'row', radius.element, flow.element), mirror.element),
+    element: section(
+      'Brush',
+      mode.element,
+      el('div', 'row', radius.element, flow.element),
+      el('div', 'row', ceiling.element, mirror.element),
+    ),
     settings: () => ({
       radius: radiusAt(brush.share),
       flow: brush.flow,
       mode: brush.mode,
-      ...(brush.mirror && { mirror: 'x' }),
+      ...(brush.mode === 'add' && { ceiling: brush.ceiling }),
+      ...(brush.mirror && { mirror: brush.plane }),
     }),
-    fit: (size) => change({ size }),
+    fit: ({ size, centre, left }) => change({ size, plane: { origin: centre, normal: left } }),
     key(event) {
       const values = keys[event.key.toLowerCase()]?.();
       if (values) change(values);

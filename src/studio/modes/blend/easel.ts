@@ -2,13 +2,13 @@
 import { Vector3 } from 'three';
 import { jsonOf, runJob } from '../../core/api';
 import type { History } from '../../core/history';
-import { Latest } from '../../core/latest';
+import type { Latest } from '../../core/latest';
 import type { Shell } from '../../core/mode';
 import { spotPosition, type Model, type Spot } from '../../core/model';
-import { el } from '../../ui/controls';
+import { el, percent } from '../../ui/controls';
 import { Viewport, type Gesture, type Pointer } from '../../viewport/viewport';
 import type { Brush } from './brush';
-import { percent, weightsJob, withSource, type Mix, type Source } from './mix';
+import { weightsJob, withSource, type Mix, type Source } from './mix';
 import { PuffTrail } from './puff-trail';
 import { sameNumbers } from './sources';
 
@@ -28,14 +28,11 @@ export class Easel {
     private readonly history: History<Mix>,
     private readonly brush: Brush,
   ) {
-    this.heatMaps = new Latest(
-      (weights) => this.showWeights(weights),
-      (error) => shell.showError(error),
-    );
+    this.heatMaps = shell.follow('Working out the weights', (weights) => this.showWeights(weights));
     this.viewport.element.append(this.caption);
     this.viewport.tool = {
       down: (pointer) => this.startStroke(pointer),
-      hover: (pointer) => this.hover(pointer?.spot ?? null),
+      hover: (pointer) => this.hover(pointer?.skinSpot ?? null),
     };
   }
 
@@ -44,6 +41,7 @@ export class Easel {
     const last = this.source;
     const isAnother = source?.key !== last?.key || source?.canvas !== last?.canvas || base !== this.base;
     this.source = source;
+    if (base !== this.base) this.framed = null;
     this.base = base;
     if (base && isAnother) {
       this.showCanvas(base, source?.canvas ?? base);
@@ -69,7 +67,7 @@ export class Easel {
   /** A canvas with the base's triangles is shown as a pose of the base, which leaves the camera where it is. */
   private showCanvas(base: Model, canvas: Model): void {
     const model = sameNumbers(base.triangles, canvas.triangles) ? base : canvas;
-    if (model !== this.framed) this.viewport.setModel(model);
+    if (model !== this.framed) this.viewport.setModel(model, base.frame);
     this.framed = model;
     this.viewport.setPositions(canvas.positions);
   }
@@ -96,7 +94,7 @@ export class Easel {
     return this.hovered ? `Here ${percent(this.weights[this.hovered.vertex] ?? 0)} · ${peak}` : peak;
   }
 
-  private startStroke({ spot }: Pointer): Gesture | null {
+  private startStroke({ skinSpot: spot }: Pointer): Gesture | null {
     const { source, viewport, history } = this;
     if (!source || !spot) return null;
     const settings = this.brush.settings();
@@ -117,7 +115,7 @@ export class Easel {
       if (this.source?.canvas !== source.canvas) return;
       const reached = new Vector3(...viewport.dragPoint(pointer.event, start));
       if (trail.extend(reached, (point) => viewport.spotBehind(point.toArray()))) preview();
-      this.hover(pointer.spot);
+      this.hover(pointer.skinSpot);
     };
     preview();
     return {

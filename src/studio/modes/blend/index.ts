@@ -1,15 +1,16 @@
 // Blend: spray weights on source expressions, and see them mixed.
-import { runJob, type Reply } from '../../core/api';
+import { ApiError, previewPositions, type Reply } from '../../core/api';
 import { History } from '../../core/history';
-import { Latest } from '../../core/latest';
+import { readJsonFile } from '../../core/json';
 import type { Mode, Shell } from '../../core/mode';
+import { citedIn, type Wording } from '../../core/wording';
 import { el, section, segmented } from '../../ui/controls';
 import { Viewport } from '../../viewport/viewport';
 import './blend.css';
 import { BRUSH_SHORTCUTS, createBrush } from './brush';
 import { Easel } from './easel';
 import { MeshPicker } from './mesh-picker';
-import { blendJob, type Combine, type Mix, type Source } from './mix';
+import { activeSources, blendJob, type Combine, type Mix, type Source } from './mix';
 import { loadRecipe, saveRecipe } from './recipe';
 import { SourceList } from './source-list';
 import { createSource, SAMPLE_BASE } from './sources';
@@ -22,7 +23,7 @@ function touchedSource(before: Mix, after: Mix): Source | undefined {
   return after.sources.find((source) => source.strokes !== strokes.get(source.key));
 }
 
-export function createBlendMode(shell: Shell): Mode {
+export function createBlendMode(shell: Shell): Mode<Mix> {
   let shown: Mix = { base: null, sources: [], combine: 'average' };
   let selected: Source | undefined;
   const history = new History(shown, show);
@@ -40,14 +41,25 @@ export function createBlendMode(shell: Shell): Mode {
     value: shown.combine,
     onChange: (value) => history.commit({ ...history.state, combine: value }),
   });
-  const mixes = new Latest<Reply>(
-    (reply) => {
-      result.setPositions(new Float32Array(reply.body));
+  const mixes = shell.follow<{ reply: Reply; positions: Float32Array }>(
+    'Blending',
+    ({ reply, positions }) => {
+      result.setPositions(positions);
       shell.showReply(reply);
+      mark(reply.report.warnings);
     },
-    (error) => shell.showError(error),
+    (error) => {
+      if (!(error instanceof ApiError) || error.isPassing) return;
+      result.setPositions(null);
+      mark([error]);
+    },
   );
   result.linkCamera(easel.viewport);
+
+  function mark(messages: readonly Partial<Wording>[]): void {
+    const sent = activeSources(history.state);
+    list.mark(citedIn(messages, 'sources').map((index) => sent[index]));
+  }
 
   function select(key: number | undefined): void {
     const { sources } = history.state;
@@ -64,13 +76,13 @@ export function createBlendMode(shell: Shell): Mode {
     if (mix.base !== before.base) {
       mixes.clear();
       result.setModel(mix.base);
-      brush.fit(mix.base?.size ?? 1);
+      if (mix.base) brush.fit(mix.base.frame);
     }
     select(touchedSource(before, mix)?.key);
     picker.show();
     combine.set(mix.combine);
     const job = blendJob(mix);
-    if (job && mix !== before) mixes.request(() => runJob(job, 'f32'));
+    if (job && mix !== before) mixes.request(() => previewPositions(job));
     shell.changed();
   }
 
@@ -92,21 +104,25 @@ export function createBlendMode(shell: Shell): Mode {
     stage: el('div', 'stage', easel.viewport.element, result.element),
     viewports: [easel.viewport, result],
     history,
-    formats: ['obj', 'glb', 'gltf', 'ply', 'stl', 'json'],
     shortcuts: [...BRUSH_SHORTCUTS, { keys: '1 to 9', action: 'Select an expression' }],
-    async start() {
-      const base = await shell.openSample(SAMPLE_BASE);
+    async opening() {
+      const base = await shell.study(await shell.openSample(SAMPLE_BASE));
       const sources = await Promise.all(
         OPENING_SAMPLES.map(async (file) =>
           createSource(shell, base, { mesh: await shell.openSample(file) }),
         ),
       );
-      if (!history.state.base) history.reset({ ...history.state, base, sources });
+      return { base, sources, combine: 'average' };
     },
     job: () => blendJob(history.state),
     openMeshes: (files, target) => picker.open(files, target),
     save: () => saveRecipe(history.state),
-    load: async (json) => history.commit(await loadRecipe(shell, history.state, selected, json)),
+    async load(file) {
+      const recipe = await readJsonFile(file);
+      if (recipe === undefined)
+        throw new Error('Blend loads the JSON that Save writes, and this is not JSON.');
+      history.commit(await loadRecipe(shell, history.state, selected, picker.opened, recipe));
+    },
     key(event) {
       const numbered = history.state.sources[Number(event.key) - 1];
       if (numbered) select(numbered.key);

@@ -16,6 +16,8 @@ export class MeshPicker {
   private readonly refusal = el('div', 'refusal');
   private offers: (() => Promise<Expression>)[] = [];
   private shown = '';
+  /** The meshes that were given last, whether or not they found a place. */
+  opened: Model[] = [];
   readonly baseRow: HTMLElement;
   readonly addRow: HTMLElement;
 
@@ -55,12 +57,15 @@ export class MeshPicker {
     this.menu.hidden = all.length === 0;
   }
 
-  /** Dropped meshes become sources if they fit. Another head takes the place of the sample without a question. */
+  /** Dropped meshes become sources if they fit. Without a question, another head replaces only untouched samples. */
   async open(files: File[], target: Element | null): Promise<void> {
-    const models = await uploadAll(this.shell, files);
-    const { base } = this.history.state;
-    const fits = (model: Model): boolean => model.vertexCount === base?.vertexCount;
-    const isNewHead = !base || (base.isSample && !models.some(fits));
+    const models = (this.opened = await uploadAll(this.shell, files));
+    const { base, sources } = this.history.state;
+    const isOnList = this.addRow.parentElement?.contains(target);
+    const isUntouched =
+      base?.isSample && sources.every(({ mesh, strokes }) => mesh.isSample && strokes.length === 0);
+    const isNewHead =
+      !base || (isUntouched && !isOnList && !models.some((model) => model.vertexCount === base.vertexCount));
     if (isNewHead || this.baseRow.contains(target)) await this.startFrom(models);
     else await this.addModels(models);
   }
@@ -70,7 +75,7 @@ export class MeshPicker {
   }
 
   private async chooseBase(): Promise<void> {
-    await this.startFrom(await uploadAll(this.shell, await this.shell.chooseFiles('mesh')));
+    await this.startFrom(await uploadAll(this.shell, await this.shell.chooseFiles('meshes')));
   }
 
   private async chooseSources(): Promise<void> {
@@ -85,8 +90,9 @@ export class MeshPicker {
   }
 
   private async createSources(base: Model, expressions: Expression[]): Promise<Source[]> {
-    const work = Promise.all(expressions.map((expression) => createSource(this.shell, base, expression)));
-    const sources = await this.shell.busy('Adding expressions', work);
+    const sources = await this.shell.busy('Adding expressions', () =>
+      Promise.all(expressions.map((expression) => createSource(this.shell, base, expression))),
+    );
     if (sources.length <= MAX_ADDED_AT_FULL_STRENGTH) return sources;
     this.shell.notify(
       `Added ${String(sources.length)} expressions at 0%. Raise or spray the ones that you want.`,
@@ -106,7 +112,11 @@ export class MeshPicker {
     const rigged = models.find(
       (model) => model.shapes.length > 0 && sameNumbers(model.positions, base.positions),
     );
-    if (rigged && rigged.id !== base.id) return this.startFrom([rigged, ...models], rigged);
+    if (rigged && rigged.id !== base.id)
+      return this.offerAsBase(
+        `${rigged.fileName} is the base with morph targets. As the base, it offers them in the menu.`,
+        () => this.startFrom(models, rigged),
+      );
     if (models.length === 1 && models[0]?.id === base.id)
       this.shell.notify(`${base.fileName} is the base already.`);
     this.append(base, await this.createSources(base, expressionsAmong(models, base)));
@@ -119,7 +129,10 @@ export class MeshPicker {
         throw new Error(`${models[0].fileName} has no faces. Open the neutral head first, then add it.`);
       return;
     }
-    const kept = await this.shell.busy('Changing the base', sourcesFor(this.shell, base, this.history.state));
+    await this.shell.study(base);
+    const kept = await this.shell.busy('Changing the base', () =>
+      sourcesFor(this.shell, base, this.history.state),
+    );
     const added = await this.createSources(base, expressionsAmong(models, base));
     const isLost = (source: Source): boolean =>
       (source.isPainted || !source.mesh.isSample) && !kept.some(({ key }) => key === source.key);
@@ -133,11 +146,18 @@ export class MeshPicker {
     const misfits = models.filter((model) => model.vertexCount !== base.vertexCount);
     const head = likelyNeutral(misfits);
     const named = head ?? misfits[0];
-    if (!named) return;
+    if (named)
+      this.offerAsBase(
+        explainMisfit(named, misfits.length - 1, base),
+        head && (() => this.startFrom(misfits)),
+      );
+  }
+
+  private offerAsBase(reason: string, accept?: () => Promise<void>): void {
     const actions = el('div', 'row');
-    if (head) actions.append(button('Make it the base', () => this.run(this.startFrom(misfits))));
+    if (accept) actions.append(button('Make it the base', () => this.run(accept())));
     actions.append(button('Dismiss', () => this.refusal.replaceChildren(), 'quiet'));
-    this.refusal.replaceChildren(el('p', '', explainMisfit(named, misfits.length - 1, base)), actions);
+    this.refusal.replaceChildren(el('p', '', reason), actions);
     this.refusal.scrollIntoView({ block: 'nearest' });
   }
 }

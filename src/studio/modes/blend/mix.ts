@@ -15,7 +15,9 @@ export interface Stroke {
   readonly radius: number;
   readonly flow: number;
   readonly mode: SprayMode;
-  readonly mirror?: 'x';
+  /** Adding raises no weight above this. */
+  readonly ceiling?: number;
+  readonly mirror?: 'x' | { readonly origin: Vec3; readonly normal: Vec3 };
 }
 
 /** A mesh, or one of its morph targets. */
@@ -64,20 +66,24 @@ export function blendFields(
   };
 }
 
+export function sourceNamer(sources: readonly Source[]): Job['nameOf'] {
+  return (_list, index) => sources[index] && (sources[index].shape ?? sources[index].mesh.fileName);
+}
+
+export function activeSources({ sources }: Mix): Source[] {
+  return sources.filter((source) => source.strength !== 0);
+}
+
 export function blendJob(mix: Mix): Job | null {
   if (!mix.base) return null;
-  const sources = mix.sources.filter((source) => source.strength !== 0);
+  const sources = activeSources(mix);
   // The API needs a source, and the base is one that moves nothing.
   const fields = sources.length
     ? blendFields({ ...mix, sources })
     : { mesh: mix.base, sources: [{ mesh: mix.base }] };
-  return { operation: 'blend', fields };
+  return { operation: 'blend', fields, nameOf: sourceNamer(sources) };
 }
 
 export function weightsJob(source: Source): Job {
   return { operation: 'weights', fields: { mesh: source.canvas, weights: { strokes: source.strokes } } };
-}
-
-export function percent(share: number): string {
-  return `${String(Math.round(share * 100))}%`;
 }

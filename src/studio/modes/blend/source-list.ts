@@ -1,7 +1,7 @@
 // One card for each source. Cards are updated in place, so a slider survives its own drag.
 import type { History } from '../../core/history';
-import { button, el, segmented, slider } from '../../ui/controls';
-import { percent, withSource, type Mix, type Source } from './mix';
+import { button, el, nameButton, percent, segmented, slider } from '../../ui/controls';
+import { withSource, type Mix, type Source } from './mix';
 
 interface Card {
   readonly element: HTMLElement;
@@ -12,9 +12,7 @@ const NO_PAINT = { isPainted: false, strokes: [] };
 
 function createCard({ key, name }: Source, history: History<Mix>, select: (key: number) => void): Card {
   const changed = (change: Partial<Source>): Mix => withSource(history.state, key, change);
-  const title = button(name, () => select(key), 'quiet');
-  title.classList.add('source-name');
-  title.title = name;
+  const title = nameButton(name, 'source-name', () => select(key));
   const badge = el('span', 'source-badge', 'painted');
   const remove = button(
     '×',
@@ -52,7 +50,8 @@ function createCard({ key, name }: Source, history: History<Mix>, select: (key: 
   const element = el('div', 'list-item source', title, badge, strength.element, remove, paint);
   element.role = 'group';
   element.ariaLabel = name;
-  element.addEventListener('click', () => select(key));
+  // A click comes before its control's change, which showing the card afresh would undo.
+  element.addEventListener('click', () => element.classList.contains('is-selected') || select(key));
 
   return {
     element,
@@ -77,6 +76,15 @@ export class SourceList {
     private readonly history: History<Mix>,
     private readonly select: (key: number) => void,
   ) {}
+
+  /** Marks the sources that a message is about. */
+  mark(sources: readonly Source[]): void {
+    for (const [key, { element }] of this.cards)
+      element.classList.toggle(
+        'is-doubtful',
+        sources.some((source) => source?.key === key),
+      );
+  }
 
   show(selectedKey: number | undefined): void {
     const cards = new Map<number, Card>();

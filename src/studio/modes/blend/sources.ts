@@ -8,7 +8,8 @@ import type { Expression, Mix, Source } from './mix';
 export const SAMPLE_BASE = 'head.obj';
 export const SAMPLE_EXPRESSIONS = ['smile.obj', 'blink.obj', 'jaw_open.obj', 'brows_up.obj', 'pucker.obj'];
 
-let nextKey = 0;
+/** From the clock, so that no new key meets one in the work that was kept. */
+let nextKey = Date.now();
 
 /** The API sprays on a source as it is posed, with the base's faces if it has none. This stores that very surface. */
 async function canvasOf(shell: Shell, base: Model, { mesh, shape }: Expression): Promise<Model> {

@@ -1,74 +1,91 @@
-// Adding and moving landmarks, with their mirror images across x = 0.
-import { vertexPosition, vertexSpot, type Model, type Spot, type Vec3 } from '../../core/model';
-import { skinVertex } from '../../viewport/skin';
+// Adding and moving landmarks, with their mirror images across the face's plane of symmetry.
+import { leftOf, mirrorPoint } from '../../core/frame';
+import { placeOf } from '../../core/locations';
+import { spotPosition, triangleSpot, vertexSpot, type Model, type Spot, type Vec3 } from '../../core/model';
+import { addScaled, distance, dot } from '../../core/vector';
 import type { Viewport } from '../../viewport/viewport';
 import type { Face } from './preview';
-import { addScaled, distance, isMoved, STILL, withLandmarks, type DeformState, type Landmark } from './state';
+import { isMoved, STILL, withLandmarks, type DeformState, type Landmark } from './state';
 
-// As shares of the mesh's size. A pair any closer to the midline would tear the skin between them.
+// As shares of the head's size. A pair any closer to the midline would tear the skin between them.
 const MIDLINE_REACH = 0.006;
 const TWIN_REACH = 0.01;
+const SAME_PLACE = 1e-5;
+/** A vertex follows its landmark exactly, so a click goes to one if that moves it no further than this. */
+const VERTEX_REACH_PIXELS = 6;
 
-function isOnMidline(model: Model, point: Vec3): boolean {
-  return Math.abs(point[0]) <= MIDLINE_REACH * model.size;
-}
-
-function mirrored([x, y, z]: Vec3): Vec3 {
-  return [-x, y, z];
+function isOnMidline({ frame }: Model, point: Vec3): boolean {
+  return Math.abs(leftOf(frame, point)) <= MIDLINE_REACH * frame.size;
 }
 
 function spotOf(viewport: Viewport, model: Model, { place, rest }: Landmark): Spot {
+  if ('triangle' in place) return triangleSpot(model, place.triangle, place.barycentric);
   return ('vertex' in place ? vertexSpot(model, place.vertex) : null) ?? viewport.nearestSpot(rest);
 }
 
-export function landmarkAt(state: DeformState, vertex: number): Landmark | undefined {
-  return state.landmarks.find(({ place }) => 'vertex' in place && place.vertex === vertex);
+export function landmarkAt({ model, landmarks }: DeformState, spot: Spot): Landmark | undefined {
+  const point = spotPosition(model, spot);
+  // Closed lips have different vertices in one place.
+  return landmarks.find(({ place, rest }) =>
+    'vertex' in place && spot.barycentric.includes(1)
+      ? place.vertex === spot.vertex
+      : distance(rest, point) < SAME_PLACE * model.frame.size,
+  );
 }
 
-/** The vertex for a click, drawn to the midline if it is nearly there. */
-export function symmetricVertex(viewport: Viewport, model: Model, vertex: number): number {
-  const point = vertexPosition(model.positions, vertex);
-  if (point[0] === 0 || !isOnMidline(model, point)) return vertex;
-  return viewport.nearestSpot([0, point[1], point[2]]).vertex;
+export function snapped(viewport: Viewport, model: Model, spot: Spot): Spot {
+  const corner = vertexSpot(model, spot.vertex);
+  return corner && viewport.pixelsBetween(spot, corner) <= VERTEX_REACH_PIXELS ? corner : spot;
+}
+
+/** The spot for a click, drawn to the midline if it is nearly there. */
+export function symmetricSpot(viewport: Viewport, model: Model, spot: Spot): Spot {
+  const point = spotPosition(model, spot);
+  if (!isOnMidline(model, point)) return spot;
+  return viewport.nearestSpot(addScaled(point, model.frame.left, -leftOf(model.frame, point)));
 }
 
 /**
- * Adds a landmark that asks for the motion which its vertex has already. That leaves the face as it is,
+ * Adds a landmark that asks for the motion which its spot has already. That leaves the face as it is,
  * provided that the width, which the server would derive anew from the landmarks, is held too.
  */
-export function withLandmarkAt(state: DeformState, face: Face, vertex: number): DeformState {
-  if (landmarkAt(state, vertex)) return state;
-  const rest = vertexPosition(state.model.positions, vertex);
+export function withLandmarkAt(
+  state: DeformState,
+  face: Face,
+  spot: Spot,
+  name: string | null = null,
+): DeformState {
+  if (landmarkAt(state, spot)) return state;
+  const rest = spotPosition(state.model, spot);
   const posed = state.landmarks.some(isMoved) ? face.positions : null;
-  const motion = posed ? addScaled(vertexPosition(posed, vertex), rest, -1) : STILL;
+  const motion = posed ? addScaled(spotPosition(state.model, spot, posed), rest, -1) : STILL;
   const landmark: Landmark = {
     id: (state.landmarks.at(-1)?.id ?? 0) + 1,
-    name: null,
-    place: { vertex },
+    name,
+    place: placeOf(spot),
     rest,
     displacement: addScaled(STILL, motion, 1 / state.strength),
   };
   return { ...state, landmarks: [...state.landmarks, landmark], width: state.width ?? (posed && face.width) };
 }
 
-function mirrorVertex(viewport: Viewport, model: Model, landmark: Landmark): number | undefined {
-  if (isOnMidline(model, landmark.rest) || model.triangles.length === 0) return undefined;
-  const spot = spotOf(viewport, model, landmark);
-  const image = viewport.mirrorSpot(spot)?.vertex;
-  const isOnSkin = skinVertex(model, spot.vertex) === spot.vertex;
-  return image !== undefined && isOnSkin ? skinVertex(model, image) : image;
+function mirrorSpot(viewport: Viewport, model: Model, landmark: Landmark): Spot | null {
+  if (isOnMidline(model, landmark.rest) || model.triangles.length === 0) return null;
+  const image = viewport.mirrorSpot(spotOf(viewport, model, landmark));
+  return image && 'vertex' in landmark.place ? snapped(viewport, model, image) : image;
 }
 
 export function twinOf(viewport: Viewport, state: DeformState, landmark: Landmark): Landmark | undefined {
-  const vertex = mirrorVertex(viewport, state.model, landmark);
-  if (vertex === undefined) return undefined;
-  const gap = (a: Landmark, b: Landmark): number => distance(mirrored(a.rest), b.rest);
+  const { frame } = state.model;
+  const spot = mirrorSpot(viewport, state.model, landmark);
+  if (!spot) return undefined;
+  const gap = (a: Landmark, b: Landmark): number => distance(mirrorPoint(frame, a.rest), b.rest);
   const nearestImage = (of: Landmark): Landmark =>
     state.landmarks.reduce((a, b) => (gap(of, b) < gap(of, a) ? b : a));
   // A scan is never quite symmetric, so landmarks that are each other's nearest image pair up too.
   const near = nearestImage(landmark);
-  const isPair = gap(landmark, near) <= TWIN_REACH * state.model.size && nearestImage(near) === landmark;
-  const twin = landmarkAt(state, vertex) ?? (isPair ? near : undefined);
+  const isPair = gap(landmark, near) <= TWIN_REACH * frame.size && nearestImage(near) === landmark;
+  const twin = landmarkAt(state, spot) ?? (isPair ? near : undefined);
   return twin === landmark ? undefined : twin;
 }
 
@@ -79,10 +96,8 @@ export function withTwin(
   face: Face,
   landmark: Landmark,
 ): DeformState {
-  const vertex = mirrorVertex(viewport, state.model, landmark);
-  return vertex === undefined || twinOf(viewport, state, landmark)
-    ? state
-    : withLandmarkAt(state, face, vertex);
+  const spot = mirrorSpot(viewport, state.model, landmark);
+  return !spot || twinOf(viewport, state, landmark) ? state : withLandmarkAt(state, face, spot);
 }
 
 /** Returns the function that moves a landmark by an offset, as shown, from where it is in `state`. */
@@ -92,18 +107,23 @@ export function mover(
   landmark: Landmark,
   mirror: boolean,
 ): (offset: Vec3) => DeformState {
+  const { left } = state.model.frame;
   const twin = mirror ? twinOf(viewport, state, landmark) : undefined;
   const keepsToMidline = mirror && isOnMidline(state.model, landmark.rest);
-  const moved = (each: Landmark, offset: Vec3): Landmark => ({
+  const moved = (each: Landmark, offset: Vec3, sideways: number): Landmark => ({
     ...each,
-    displacement: addScaled(each.displacement, offset, 1 / state.strength),
+    displacement: addScaled(
+      each.displacement,
+      addScaled(offset, left, (sideways - 1) * dot(offset, left)),
+      1 / state.strength,
+    ),
   });
   return (offset) =>
     withLandmarks(
       state,
       state.landmarks.map((each) => {
-        if (each === landmark) return moved(each, keepsToMidline ? [0, offset[1], offset[2]] : offset);
-        return each === twin ? moved(each, mirrored(offset)) : each;
+        if (each === landmark) return moved(each, offset, keepsToMidline ? 0 : 1);
+        return each === twin ? moved(each, offset, -1) : each;
       }),
     );
 }

@@ -1,14 +1,22 @@
 // Saved landmarks: a request for POST /v1/deform, or just its list of landmarks.
-import { isFields, refuseOtherFields, type Fields } from '../../core/json';
-import { partnersOf, readLocations, readPoint, type Location, type Place } from '../../core/locations';
+import { isFields, isMeshId, refuseOtherFields, type Fields } from '../../core/json';
+import {
+  partnersOf,
+  pointName,
+  readLocations,
+  readPoint,
+  type Location,
+  type Place,
+} from '../../core/locations';
 import { spotPosition, triangleSpot, vertexPosition, type Model, type Vec3 } from '../../core/model';
+import { addScaled, distance } from '../../core/vector';
 import { isKernel, KERNELS } from './kernels';
-import { addScaled, distance, jobOf, STILL, STRENGTH_RANGE, type DeformState, type Landmark } from './state';
+import { jobOf, STILL, STRENGTH_RANGE, type DeformState, type Landmark } from './state';
 
 type Located = Omit<Landmark, 'id'>;
 
 const MAX_LANDMARKS = 10_000;
-/** As a share of the mesh's size. */
+/** As a share of the head's size. */
 const FAR_FROM_SURFACE = 0.05;
 const REQUEST_FIELDS = [
   'mesh',
@@ -27,6 +35,11 @@ export function savedRequest(state: DeformState): Fields {
   return { ...jobOf(state).fields, mesh: state.model.id };
 }
 
+/** Whether a file is a request, rather than a list of points that the server should read. */
+export function isRequest(json: unknown): boolean {
+  return isFields(json) && Array.isArray(json.landmarks) && !('frame' in json);
+}
+
 function restOf(model: Model, place: Place): Vec3 {
   if ('vertex' in place) return vertexPosition(model.positions, place.vertex);
   if ('position' in place) return place.position;
@@ -40,15 +53,14 @@ function withMotion({ name, place, fields }: Location, model: Model, where: stri
   const rest = restOf(model, place);
   const displacement =
     'target' in fields
-      ? addScaled(readPoint(fields.target, `${where}.target`), rest, -1)
-      : readPoint(fields.displacement ?? STILL, `${where}.displacement`);
+      ? addScaled(readPoint(fields.target, `The target of ${where}`), rest, -1)
+      : readPoint(fields.displacement ?? STILL, `The displacement of ${where}`);
   return { name, place, rest, displacement };
 }
 
 function readList(request: Fields, field: string, model: Model): Located[] {
   const locations = readLocations(request[field], model, field, MAX_LANDMARKS);
-  if (locations.length === 0) throw new Error(`The file has no ${field}.`);
-  return locations.map((location, index) => withMotion(location, model, `${field}[${index}]`));
+  return locations.map((location, index) => withMotion(location, model, pointName(field, index)));
 }
 
 function withListedMotion(landmarks: Located[], request: Fields, model: Model): Located[] {
@@ -88,7 +100,7 @@ export function readLandmarks(
 ): DeformState {
   const { model } = state;
   const request = isFields(json) ? json : { landmarks: json };
-  if (typeof request.mesh === 'string' && /^[0-9a-f]{64}$/.test(request.mesh) && request.mesh !== model.id)
+  if (isMeshId(request.mesh) && request.mesh !== model.id)
     throw new Error(
       `These landmarks were saved for another mesh than ${model.fileName}. Open that mesh first or, ` +
         'if both have the same vertices in the same order, delete "mesh" from the file.',
@@ -97,7 +109,7 @@ export function readLandmarks(
   refuseOtherFields(request, REQUEST_FIELDS, 'The file');
   const far = located.filter(
     ({ place, rest }) =>
-      'position' in place && distance(rest, nearestOnMesh(rest)) > FAR_FROM_SURFACE * model.size,
+      'position' in place && distance(rest, nearestOnMesh(rest)) > FAR_FROM_SURFACE * model.frame.size,
   );
   if (far.length > located.length / 2)
     throw new Error(

@@ -1,27 +1,35 @@
 // The Deform mode: place landmarks and drag them, and the face follows.
 import type { Job } from '../../core/api';
 import { History } from '../../core/history';
+import { readJsonFile } from '../../core/json';
+import { readLandmarkFile } from '../../core/locations';
 import type { Mode, Shell } from '../../core/mode';
 import { spotPosition, type Model } from '../../core/model';
 import { el } from '../../ui/controls';
 import { Viewport, type Marker } from '../../viewport/viewport';
 import './deform.css';
-import { readLandmarks, savedRequest } from './file';
+import { withLandmarkAt } from './edits';
+import { isRequest, readLandmarks, savedRequest } from './file';
 import { LANDMARK_SHORTCUTS, LandmarkTool } from './landmark-tool';
 import { createPanel } from './panel';
 import { Preview } from './preview';
 import { emptyState, isMoved, jobOf, shownPosition, STILL, withLandmarks, type DeformState } from './state';
 
-class DeformMode implements Mode {
+class DeformMode implements Mode<DeformState | null> {
   readonly id = 'deform';
   readonly title = 'Deform';
-  readonly formats = ['obj', 'glb', 'gltf', 'ply', 'stl', 'json'];
   readonly shortcuts = LANDMARK_SHORTCUTS;
   private readonly viewport = new Viewport('Head');
   readonly viewports = [this.viewport];
   readonly stage = el('div', 'stage', this.viewport.element);
   private readonly controls = createPanel({
     trySmile: () => void this.trySmile().catch((error: unknown) => this.shell.showError(error)),
+    addFound: () =>
+      this.preview.whenCurrent((face) =>
+        this.edit((state) =>
+          state.model.landmarks.reduce((all, { name, spot }) => withLandmarkAt(all, face, spot, name), state),
+        ),
+      ),
     select: (id) => this.tool.select(id),
     deleteSelected: () => this.tool.deleteSelected(),
     resetMotions: () =>
@@ -45,6 +53,7 @@ class DeformMode implements Mode {
   constructor(private readonly shell: Shell) {
     this.preview = new Preview(shell, (face) => {
       this.viewport.setPositions(face.positions);
+      this.showMarkers();
       this.showControls();
     });
     this.viewport.tool = this.tool = new LandmarkTool(this.viewport, this.history, this.preview, () => {
@@ -53,12 +62,12 @@ class DeformMode implements Mode {
     });
   }
 
-  async start(): Promise<void> {
+  async opening(): Promise<DeformState> {
     const [model, landmarks] = await Promise.all([
-      this.shell.openSample('head.obj'),
+      this.shell.openSample('head.obj').then((head) => this.shell.study(head)),
       this.shell.sampleJson('head.landmarks.json'),
     ]);
-    this.history.reset(this.read(landmarks, emptyState(model)));
+    return this.read(landmarks, emptyState(model));
   }
 
   job(): Job | null {
@@ -67,9 +76,7 @@ class DeformMode implements Mode {
 
   async openMeshes([file, ...others]: File[]): Promise<void> {
     if (!file) return;
-    const model = await this.shell.openMesh(file);
-    if (this.state) this.history.commit(emptyState(model));
-    else this.history.reset(emptyState(model));
+    this.history.commit(emptyState(await this.shell.study(await this.shell.openMesh(file))));
     if (others.length > 0) this.shell.notify(`Deform works on one mesh, so only ${file.name} was opened.`);
   }
 
@@ -77,8 +84,12 @@ class DeformMode implements Mode {
     return this.state && savedRequest(this.state);
   }
 
-  load(json: unknown): void {
-    this.edit((state) => this.read(json, state));
+  async load(file: File): Promise<void> {
+    const { model } = this;
+    if (!model) return;
+    const json = await readJsonFile(file);
+    const request = isRequest(json) ? json : await readLandmarkFile(this.shell, file, model);
+    if (model === this.model) this.edit((state) => this.read(request, state));
     this.tool.select(null);
   }
 
@@ -126,6 +137,7 @@ class DeformMode implements Mode {
         id: landmark.id,
         position: shownPosition(state, landmark),
         ...(isMoved(landmark) && { from: landmark.rest }),
+        ...(this.preview.face?.doubtful.includes(landmark.id) && { state: 'doubtful' }),
         ...(landmark === selected && { state: 'selected' }),
       })),
     );
@@ -135,7 +147,8 @@ class DeformMode implements Mode {
     const { state, tool, preview } = this;
     if (!state) return;
     const selected = tool.selected?.id ?? null;
-    this.controls.show({ state, selected, mirror: tool.isMirrored, usedWidth: preview.face?.width ?? null });
+    const { width: usedWidth = null, doubtful = [] } = preview.face ?? {};
+    this.controls.show({ state, selected, mirror: tool.isMirrored, usedWidth, doubtful });
   }
 }
 

@@ -1,13 +1,13 @@
 // Placing, selecting, moving and deleting landmarks.
 import type { History } from '../../core/history';
 import type { Vec3 } from '../../core/model';
-import { skinSpot, skinVertex } from '../../viewport/skin';
+import { addScaled } from '../../core/vector';
 import type { Gesture, Pointer, Tool, Viewport } from '../../viewport/viewport';
-import { landmarkAt, mover, symmetricVertex, twinOf, withLandmarkAt, withTwin } from './edits';
+import { landmarkAt, mover, snapped, symmetricSpot, twinOf, withLandmarkAt, withTwin } from './edits';
 import type { Preview } from './preview';
-import { addScaled, shownPosition, STILL, withLandmarks, type DeformState, type Landmark } from './state';
+import { shownPosition, STILL, withLandmarks, type DeformState, type Landmark } from './state';
 
-/** As a share of the mesh's size. */
+/** As a share of the head's size. */
 const NUDGE = 0.001;
 const NUDGE_KEYS: Partial<Record<string, readonly ['right' | 'up' | 'toward', number]>> = {
   ArrowLeft: ['right', -1],
@@ -19,7 +19,7 @@ const NUDGE_KEYS: Partial<Record<string, readonly ['right' | 'up' | 'toward', nu
 };
 
 export const LANDMARK_SHORTCUTS = [
-  { keys: 'Alt+click', action: 'Place a landmark on a lash, eye or tooth, not on the skin beside it' },
+  { keys: 'Alt+click', action: 'Place a landmark on a lash, hair or glasses, not on the skin behind' },
   { keys: '[ ]', action: 'Select the previous or next landmark' },
   { keys: 'Arrows', action: 'Nudge it across the view; further with Shift' },
   { keys: 'Page Up, Page Down', action: 'Nudge it towards you or away' },
@@ -58,20 +58,19 @@ export class LandmarkTool implements Tool {
     this.onChange();
   }
 
-  click({ spot, event }: Pointer): void {
+  click(pointer: Pointer): void {
+    const hit = pointer.event.altKey ? pointer.spot : pointer.skinSpot;
     const { viewport, mirror } = this;
     const model = this.history.state?.model;
-    if (!spot || !model) {
+    if (!hit || !model) {
       this.select(null);
       return;
     }
-    const onSkin = skinSpot(model, spot, viewport.viewAxes().toward).vertex;
-    const meant = mirror ? skinVertex(model, symmetricVertex(viewport, model, onSkin)) : onSkin;
-    const vertex = event.altKey ? spot.vertex : meant;
+    const spot = snapped(viewport, model, mirror ? symmetricSpot(viewport, model, hit) : hit);
     this.preview.whenCurrent((face) => {
       if (face.state.model !== model) return;
-      const state = withLandmarkAt(face.state, face, vertex);
-      const landmark = landmarkAt(state, vertex);
+      const state = withLandmarkAt(face.state, face, spot);
+      const landmark = landmarkAt(state, spot);
       if (!landmark) return;
       this.history.commit(mirror ? withTwin(viewport, state, face, landmark) : state);
       this.preview.keepFace();
@@ -89,7 +88,7 @@ export class LandmarkTool implements Tool {
     const grip = this.viewport.dragPoint(event, through);
     return {
       move: (pointer) => {
-        // An undo or a deletion by keyboard ends the drag.
+        // A deletion by keyboard ends the drag.
         if (this.history.state !== expected) return;
         expected = move(addScaled(this.viewport.dragPoint(pointer.event, through), grip, -1));
         this.history.preview(expected);
@@ -138,7 +137,7 @@ export class LandmarkTool implements Tool {
     const { state } = this.history;
     const move = this.selectionMover();
     if (state && move)
-      this.history.commit(move(addScaled(STILL, direction, steps * NUDGE * state.model.size)));
+      this.history.commit(move(addScaled(STILL, direction, steps * NUDGE * state.model.frame.size)));
   }
 
   private selectNeighbour(step: 1 | -1): void {

@@ -1,6 +1,17 @@
 // The list of landmarks. Rows are kept between updates, so that focus and scrolling survive a drag.
-import { el } from '../../ui/controls';
+import { el, nameLabel } from '../../ui/controls';
 import { isMoved, titleOf, type DeformState } from './state';
+
+const STEPS: Partial<Record<string, number>> = {
+  ArrowUp: -1,
+  ArrowLeft: -1,
+  ArrowDown: 1,
+  ArrowRight: 1,
+  PageUp: -10,
+  PageDown: 10,
+  Home: -Infinity,
+  End: Infinity,
+};
 
 export class LandmarkList {
   readonly element = el('div', 'list deform-list');
@@ -11,16 +22,25 @@ export class LandmarkList {
   constructor(private readonly onSelect: (id: number) => void) {
     this.element.setAttribute('role', 'group');
     this.element.setAttribute('aria-label', 'Landmarks');
+    // In the list, arrows choose a landmark. Elsewhere they move it.
+    this.element.addEventListener('keydown', (event) => {
+      const index = this.rows.findIndex(({ button }) => button === event.target);
+      const step = STEPS[event.key];
+      if (step === undefined) return;
+      event.preventDefault();
+      this.onSelect(this.ids[Math.min(Math.max(index + step, 0), this.ids.length - 1)]);
+    });
   }
 
-  show({ landmarks, strength }: DeformState, selected: number | null): void {
+  show({ landmarks, strength }: DeformState, selected: number | null, doubtful: readonly number[]): void {
     this.ids = landmarks.map(({ id }) => id);
     this.element.hidden = landmarks.length === 0;
     for (const { button } of this.rows.splice(landmarks.length)) button.remove();
     landmarks.forEach((landmark, index) => {
       const { button, name, motion } = this.rows[index] ?? this.addRow();
       const isSelected = landmark.id === selected;
-      name.textContent = titleOf(landmark);
+      if (name.textContent !== titleOf(landmark)) name.replaceChildren(nameLabel(titleOf(landmark)));
+      button.classList.toggle('is-doubtful', doubtful.includes(landmark.id));
       motion.textContent = isMoved(landmark)
         ? formatLength(Math.hypot(...landmark.displacement) * strength)
         : 'pinned';

@@ -1,11 +1,12 @@
 // The Deform mode's side panel.
-import { button, el, hint, section, select, slider, toggle } from '../../ui/controls';
+import { button, el, hint, percent, section, select, slider, toggle } from '../../ui/controls';
 import { isKernel, KERNELS } from './kernels';
 import { formatLength, LandmarkList } from './list';
 import { isMoved, STRENGTH_RANGE, type DeformState, type Width } from './state';
 
 export interface PanelActions {
   trySmile(): void;
+  addFound(): void;
   select(id: number): void;
   deleteSelected(): void;
   resetMotions(): void;
@@ -19,11 +20,13 @@ interface PanelView {
   readonly state: DeformState;
   readonly selected: number | null;
   readonly mirror: boolean;
+  /** The ids of the landmarks that a message is about. */
+  readonly doubtful: readonly number[];
   /** From the last report. */
   readonly usedWidth: Width | null;
 }
 
-/** As shares of the mesh's size. */
+/** As shares of the head's size. */
 const WIDTH_RANGE = { min: 0.002, max: 0.5 };
 
 export function createPanel(actions: PanelActions): { element: HTMLElement; show(view: PanelView): void } {
@@ -33,6 +36,7 @@ export function createPanel(actions: PanelActions): { element: HTMLElement; show
 
   const advice = hint('');
   const smile = button('Try a smile', () => actions.trySmile(), 'primary');
+  const found = button('Add the face’s 68 landmarks', () => actions.addFound());
   const mirror = toggle({
     label: 'Mirror left and right',
     value: true,
@@ -73,14 +77,14 @@ export function createPanel(actions: PanelActions): { element: HTMLElement; show
     ...STRENGTH_RANGE,
     step: 0.01,
     value: 1,
-    format: (value) => `${String(Math.round(value * 100))}%`,
+    format: percent,
     onInput: (value) => actions.preview({ strength: value }),
     onCommit: () => actions.commit(),
   });
 
   function showWidth(state: DeformState): void {
-    if (state.model.size !== modelSize) {
-      modelSize = state.model.size;
+    if (state.model.frame.size !== modelSize) {
+      modelSize = state.model.frame.size;
       width.setRange(WIDTH_RANGE.min * modelSize, WIDTH_RANGE.max * modelSize);
     }
     const shown = KERNELS[state.kernel].hasWidth ? (state.width ?? usedWidth) : null;
@@ -99,8 +103,9 @@ export function createPanel(actions: PanelActions): { element: HTMLElement; show
       ? 'Click the face to place a landmark.'
       : 'Drag a dot, or click the face to add one.';
     smile.hidden = !state.model.isSample;
+    found.hidden = !isEmpty || state.model.landmarks.length === 0;
     mirror.set(view.mirror);
-    list.show(state, view.selected);
+    list.show(state, view.selected, view.doubtful);
     remove.disabled = view.selected === null;
     reset.disabled = !state.landmarks.some(isMoved);
     clear.disabled = isEmpty;
@@ -113,7 +118,15 @@ export function createPanel(actions: PanelActions): { element: HTMLElement; show
   const element = el(
     'div',
     'deform-panel',
-    section('Landmarks', advice, smile, mirror.element, list.element, el('div', 'row', remove, reset, clear)),
+    section(
+      'Landmarks',
+      advice,
+      smile,
+      found,
+      mirror.element,
+      list.element,
+      el('div', 'row', remove, reset, clear),
+    ),
     section('Motion', strength.element, kernel.element, about, width.element, automatic.element, held),
   );
   return { element, show };

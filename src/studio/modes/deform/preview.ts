@@ -1,7 +1,8 @@
 // Keeps the face that is shown in step with the state.
-import { runJob, type Reply } from '../../core/api';
-import { Latest } from '../../core/latest';
+import { ApiError, previewPositions, type Reply } from '../../core/api';
+import type { Latest } from '../../core/latest';
 import type { Shell } from '../../core/mode';
+import { citedIn } from '../../core/wording';
 import { jobOf, type DeformState, type Width } from './state';
 
 export interface Face {
@@ -10,15 +11,18 @@ export interface Face {
   readonly positions: Float32Array | null;
   /** The width that the server used, if the kernel has one. */
   readonly width: Width | null;
+  /** The ids of the landmarks that a warning or the refusal is about. */
+  readonly doubtful: readonly number[];
 }
 
 interface Outcome {
   readonly state: DeformState;
-  readonly reply: Reply | null;
-  readonly error?: unknown;
+  readonly reply?: Reply;
+  readonly positions?: Float32Array;
+  readonly refusal?: ApiError;
 }
 
-function reportedWidth(reply: Reply | null): Width | null {
+function reportedWidth(reply?: Reply): Width | null {
   const { c, layers } = reply?.report.settings ?? {};
   return typeof c === 'number'
     ? { c, layers: typeof layers === 'number' ? layers : null, isHeld: true }
@@ -35,7 +39,10 @@ export class Preview {
     private readonly shell: Shell,
     private readonly onFace: (face: Face) => void,
   ) {
-    this.latest = new Latest(this.show.bind(this), (error) => shell.showError(error));
+    this.latest = shell.follow<Outcome>('Deforming', this.show.bind(this), (error) => {
+      if (this.wanted && error instanceof ApiError && !error.isPassing)
+        this.show({ state: this.wanted, refusal: error });
+    });
   }
 
   /** The face on show, which may lag behind the state but is always of its mesh. */
@@ -50,14 +57,8 @@ export class Preview {
       this.shown = null;
     }
     this.wanted = state;
-    if (state.landmarks.length === 0) this.show({ state, reply: null });
-    else
-      this.latest.request(() =>
-        runJob(jobOf(state), 'f32').then(
-          (reply) => ({ state, reply }),
-          (error: unknown) => ({ state, reply: null, error }),
-        ),
-      );
+    if (state.landmarks.length === 0) this.show({ state });
+    else this.latest.request(async () => ({ state, ...(await previewPositions(jobOf(state))) }));
   }
 
   /** Calls back once the face on show is that of the newest state: at once, if it is already. */
@@ -71,11 +72,11 @@ export class Preview {
     if (this.shown && this.wanted) this.shown = { ...this.shown, state: this.wanted };
   }
 
-  private show({ state, reply, error }: Outcome): void {
-    if (error !== undefined && state !== this.wanted) return;
-    this.shown = { state, positions: reply && new Float32Array(reply.body), width: reportedWidth(reply) };
-    this.shell.showReply(reply);
-    if (error !== undefined) this.shell.showError(error);
+  private show({ state, reply, positions, refusal }: Outcome): void {
+    const cited = citedIn(refusal ? [refusal] : (reply?.report.warnings ?? []), 'landmarks');
+    const doubtful = cited.flatMap((index) => state.landmarks[index]?.id ?? []);
+    this.shown = { state, positions: positions ?? null, width: reportedWidth(reply), doubtful };
+    this.shell.showReply(reply ?? null);
     this.onFace(this.shown);
     for (const callback of this.waiting.splice(0)) this.whenCurrent(callback);
   }

@@ -2,6 +2,7 @@
 import type { Job } from '../../core/api';
 import type { Place } from '../../core/locations';
 import type { Model, Vec3 } from '../../core/model';
+import { addScaled } from '../../core/vector';
 import type { Kernel } from './kernels';
 
 export interface Landmark {
@@ -33,14 +34,6 @@ export interface DeformState {
 export const STRENGTH_RANGE = { min: 0.05, max: 2 };
 
 export const STILL: Vec3 = [0, 0, 0];
-
-export function addScaled(a: Vec3, b: Vec3, factor: number): Vec3 {
-  return [a[0] + b[0] * factor, a[1] + b[1] * factor, a[2] + b[2] * factor];
-}
-
-export function distance(a: Vec3, b: Vec3): number {
-  return Math.hypot(...addScaled(a, b, -1));
-}
 
 export function emptyState(model: Model): DeformState {
   return { model, landmarks: [], kernel: 'auto', width: null, strength: 1 };
@@ -79,5 +72,6 @@ export function jobOf({ model, landmarks, kernel, width, strength }: DeformState
         displacement,
       })),
     },
+    nameOf: (_list, index) => landmarks[index] && titleOf(landmarks[index]),
   };
 }

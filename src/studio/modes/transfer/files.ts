@@ -1,13 +1,15 @@
 // What the files that are dropped or chosen do to the Transfer mode's state.
 import { track } from '../../core/activity';
 import type { History } from '../../core/history';
-import { readJsonFile } from '../../core/json';
+import { type Fields, isFields, readJsonFile } from '../../core/json';
+import { readLandmarkFile, type Surface } from '../../core/locations';
 import type { FileKind, Shell } from '../../core/mode';
 import { uploadAll } from '../../core/opening';
+import { askToChoose } from '../../ui/dialogs';
 import type { Viewport } from '../../viewport/viewport';
 import { openModels, type Purpose } from './opening';
 import { isHalf, type Side } from './pairs';
-import { landmarkFields, readPairs, readSide, type Surface } from './pairs-file';
+import { landmarkFields, readPairs, readSide } from './pairs-file';
 import type { State } from './state';
 
 export class TransferFiles {
@@ -16,7 +18,7 @@ export class TransferFiles {
 
   constructor(
     private readonly shell: Shell,
-    private readonly history: () => History<State>,
+    private readonly history: History<State | null>,
     private readonly viewportOf: (side: Side) => Viewport,
   ) {}
 
@@ -24,19 +26,21 @@ export class TransferFiles {
     return this.inTurn(async () => {
       const models = await uploadAll(this.shell, files);
       if (models.length === 0) return;
-      const { state, notice, refusal } = openModels(this.state, models, purpose);
-      this.history().commit(state);
+      const { state, notice, refusal } = await openModels(this.shell, () => this.state, models, purpose);
+      this.history.commit(state);
       if (notice) this.shell.notify(notice);
       if (refusal) throw new Error(refusal);
     });
   }
 
   chooseMeshes(purpose: Side | 'expressions'): void {
-    this.choose(purpose === 'expressions' ? 'meshes' : 'mesh', (files) => this.open(files, purpose));
+    this.choose('meshes', (files) => this.open(files, purpose));
   }
 
   choosePoints(side: Side): void {
-    this.choose('data', ([file]) => this.inTurn(async () => this.loadSide(await readJsonFile(file), side)));
+    this.choose('data', ([file]) =>
+      this.load(file, side).catch((error: unknown) => this.shell.showError(error, file.name)),
+    );
   }
 
   save(): unknown {
@@ -47,24 +51,33 @@ export class TransferFiles {
   }
 
   /** Takes a saved file, or one head's points if they were dropped on a head. */
-  load(json: unknown, droppedOn: Side | undefined): Promise<void> {
-    return this.inTurn(() =>
-      droppedOn && Array.isArray(json)
-        ? this.loadSide(json, droppedOn)
-        : this.history().commit(this.withSaved(json)),
-    );
+  load(file: File, droppedOn: Side | undefined): Promise<void> {
+    return this.inTurn(async () => {
+      const json = await readJsonFile(file);
+      if (isFields(json) && 'source_landmarks' in json) return this.history.commit(this.withSaved(json));
+      const side = droppedOn ?? (await this.askForSide(file));
+      if (side) this.loadSide(await readLandmarkFile(this.shell, file, this.state.heads[side]), side);
+    });
   }
 
-  withSaved(json: unknown): State {
+  private askForSide({ name }: File): Promise<Side | null> {
+    const { source, target } = this.state.heads;
+    return askToChoose(`Which head are the points in ${name} on?`, {
+      source: `Source: ${source.fileName}`,
+      target: `Target: ${target.fileName}`,
+    });
+  }
+
+  private withSaved(json: Fields): State {
     const pairs = readPairs(json, { source: this.surface('source'), target: this.surface('target') });
-    const { adapt = this.state.adapt } = json as { adapt?: unknown };
+    const { adapt = this.state.adapt } = json;
     if (typeof adapt !== 'number' || adapt < 0 || adapt > 1)
       throw new Error('"adapt" must be a number from 0 to 1.');
     return { ...this.state, pairs, current: null, adapt };
   }
 
   private get state(): State {
-    return this.history().state;
+    return this.history.state as State;
   }
 
   private surface(side: Side): Surface {
@@ -77,7 +90,7 @@ export class TransferFiles {
   private loadSide(json: unknown, side: Side): void {
     const pairs = readSide(this.state.pairs, side, json, this.surface(side));
     const half = pairs.findIndex(isHalf);
-    this.history().commit({ ...this.state, pairs, current: half < 0 ? null : half });
+    this.history.commit({ ...this.state, pairs, current: half < 0 ? null : half });
   }
 
   private inTurn(work: () => Promise<void> | void): Promise<void> {

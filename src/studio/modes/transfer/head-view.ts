@@ -1,10 +1,13 @@
 import { type Model, spotPosition } from '../../core/model';
 import { button, el } from '../../ui/controls';
 import { type Marker, type ViewOptions, Viewport } from '../../viewport/viewport';
-import { isComplete, type Side } from './pairs';
+import { isBegun, isComplete, type Side } from './pairs';
 import type { State } from './state';
 
 const TITLES = { source: 'Source', target: 'Target' };
+
+/** With more points than this, their numbers would hide the face, so only those that matter now have one. */
+const MOST_NUMBERED = 40;
 
 interface HeadActions {
   replace(): void;
@@ -67,6 +70,7 @@ export class HeadView {
     doubtful: ReadonlySet<string> | undefined,
     isVisible: boolean,
   ): void {
+    const isCrowded = pairs.filter(isBegun).length > MOST_NUMBERED;
     const markersAt = (isAtRest: boolean): Marker[] =>
       pairs.flatMap((pair, id): Marker[] => {
         const spot = pair[this.side];
@@ -78,7 +82,7 @@ export class HeadView {
         );
         const chosen = isComplete(pair) ? 'selected' : 'next';
         const state = id === current ? chosen : doubtful?.has(pair.name) ? 'doubtful' : undefined;
-        return [{ id, position, label: String(id + 1), state }];
+        return [{ id, position, label: isCrowded && !state ? '' : String(id + 1), state }];
       });
     this.viewport.followMarkers(markersAt);
     this.element.classList.toggle('is-awaited', current !== null && !pairs[current][this.side]);

@@ -1,16 +1,16 @@
-import type { Job } from '../../core/api';
+import { ApiError, type Job } from '../../core/api';
 import { History } from '../../core/history';
-import { Latest } from '../../core/latest';
+import type { Latest } from '../../core/latest';
 import type { Mode, Shell } from '../../core/mode';
 import { el } from '../../ui/controls';
 import type { Viewport } from '../../viewport/viewport';
 import { TransferFiles } from './files';
 import { Guide } from './guide';
 import { HeadView } from './head-view';
-import { isBegun, nextOpen, NO_PAIRS, type Side, SIDES, withoutPair } from './pairs';
-import { Panel } from './panel';
+import { isBegun, nextOpen, NO_PAIRS, type Side, SIDES, withFound, withoutPair } from './pairs';
+import { Panel, type Refusal } from './panel';
 import { PointTool } from './point-tool';
-import { type Amounts, cloneShapes, isOfHeads, pose, type Result } from './result';
+import { type Amounts, citedPairs, isUpToDate, pose, type Result, runTransfer, suits } from './result';
 import { openSamples } from './samples';
 import { jobOf, type State } from './state';
 import './transfer.css';
@@ -19,12 +19,12 @@ export function createTransferMode(shell: Shell): Mode {
   return new TransferMode(shell);
 }
 
-class TransferMode implements Mode {
+class TransferMode implements Mode<State | null> {
   readonly id = 'transfer';
   readonly title = 'Transfer';
-  readonly formats = ['glb', 'gltf', 'zip', 'json'];
+  readonly history = new History<State | null>(null, () => this.draw());
   readonly shortcuts = [
-    { keys: 'Enter', action: 'Run the transfer' },
+    { keys: 'Enter', action: 'Run' },
     { keys: ', .', action: 'Previous or next pair' },
     { keys: '[ ]', action: 'Show the previous or next expression' },
     { keys: 'Delete', action: 'Delete the chosen pair' },
@@ -41,8 +41,8 @@ class TransferMode implements Mode {
   private readonly guide: Guide;
   private readonly files: TransferFiles;
   private readonly runs: Latest<Result>;
-  /** Null until the samples have loaded. */
-  private states: History<State> | null = null;
+  private lastRun: State | null = null;
+  private lastRefusal: Refusal | null = null;
   private drawn: State | null = null;
   private lastResult: Result | null = null;
   private amounts: Amounts = new Map();
@@ -52,15 +52,16 @@ class TransferMode implements Mode {
   constructor(private readonly shell: Shell) {
     this.views = { source: this.createView('source'), target: this.createView('target') };
     this.viewports = SIDES.map((side) => this.views[side].viewport);
-    this.files = new TransferFiles(
-      shell,
-      () => this.startedStates,
-      (side) => this.views[side].viewport,
-    );
-    this.runs = new Latest(
+    this.files = new TransferFiles(shell, this.history, (side) => this.views[side].viewport);
+    this.runs = shell.follow(
+      'Fitting the heads together',
       (result) => this.showResult(result),
-      (error) => shell.showError(error),
+      (error) => this.showRefusal(error),
     );
+    for (const side of SIDES) {
+      const { viewport } = this.views[side];
+      viewport.tool = new PointTool(side, viewport, this.history, () => this.isMirrored);
+    }
     this.guide = new Guide({
       back: () => this.step(-1),
       skip: () => this.skip(),
@@ -75,15 +76,17 @@ class TransferMode implements Mode {
           this.commit({ expressions: this.state.expressions.filter((other) => other.name !== name) }),
       },
       choosePair: (index) => this.choosePair(index),
+      setTask: (task) => this.commit({ task }),
+      findPairs: () => this.commit({ pairs: withFound(this.state.pairs, this.state.heads), current: null }),
       clearPairs: () => {
         this.commit({ pairs: NO_PAIRS, current: 0 });
         this.mix(new Map());
       },
       setMirrored: (on) => this.setMirrored(on),
       setPointsShown: (on) => this.setPointsShown(on),
-      slideAdapt: (adapt) => this.states?.preview({ ...this.state, adapt }),
+      slideAdapt: (adapt) => this.history.preview({ ...this.state, adapt }),
       commitAdapt: () => {
-        this.states?.commit();
+        this.history.commit();
         if (this.result) this.run();
       },
       run: () => this.run(),
@@ -92,42 +95,30 @@ class TransferMode implements Mode {
     });
     this.panel = this.controls.element;
     const heads = el('div', 'transfer-heads', ...SIDES.map((side) => this.views[side].element));
-    this.stage = el('div', 'stage', el('div', 'transfer-stage', heads, this.guide.element));
+    this.stage = el('div', 'stage', el('div', 'stage-with-bar', heads, this.guide.element));
     this.panel.inert = this.stage.inert = true;
   }
 
-  get history(): Mode['history'] {
-    return this.states ?? { canUndo: false, canRedo: false, undo: () => undefined, redo: () => undefined };
-  }
-
-  private get startedStates(): History<State> {
-    if (!this.states) throw new Error('The sample heads have not loaded.');
-    return this.states;
-  }
-
+  /** The controls are inert until there is one. */
   private get state(): State {
-    return this.startedStates.state;
+    return this.history.state as State;
   }
 
-  /** The last result, unless it was made for other heads. */
+  /** The last result, unless it was made for other heads or the other task. */
   private get result(): Result | null {
-    return this.lastResult && isOfHeads(this.lastResult, this.state) ? this.lastResult : null;
+    return this.lastResult && suits(this.lastResult, this.state) ? this.lastResult : null;
   }
 
-  async start(): Promise<void> {
-    const { state, landmarks } = await openSamples(this.shell);
-    const states = (this.states = new History(state, () => this.draw()));
-    for (const side of SIDES) {
-      const { viewport } = this.views[side];
-      viewport.tool = new PointTool(side, viewport, states, () => this.isMirrored);
-    }
-    this.draw();
-    states.reset(this.files.withSaved(landmarks));
-    this.panel.inert = this.stage.inert = false;
+  opening(): Promise<State> {
+    return openSamples(this.shell);
   }
 
   job(): Job | null {
-    return this.states && jobOf(this.state);
+    return this.history.state && jobOf(this.state);
+  }
+
+  catchUp(): void {
+    if (!this.result || !isUpToDate(this.result, this.state)) this.run();
   }
 
   async openMeshes(files: File[], target: Element | null): Promise<void> {
@@ -142,12 +133,12 @@ class TransferMode implements Mode {
     return this.files.save();
   }
 
-  load(json: unknown, target: Element | null): Promise<void> {
-    return this.files.load(json, this.sideOf(target));
+  load(file: File, target: Element | null): Promise<void> {
+    return this.files.load(file, this.sideOf(target));
   }
 
   key(event: KeyboardEvent): boolean {
-    if (!this.states) return false;
+    if (!this.history.state) return false;
     const actions: Record<string, (() => void) | undefined> = {
       enter: () => this.run(),
       ',': () => this.step(-1),
@@ -177,11 +168,11 @@ class TransferMode implements Mode {
   }
 
   private commit(change: Partial<State>): void {
-    this.states?.commit({ ...this.state, ...change });
+    this.history.commit({ ...this.state, ...change });
   }
 
   private choosePair(current: number | null): void {
-    this.states?.preview({ ...this.state, current });
+    this.history.amend({ ...this.state, current });
   }
 
   private step(by: number): void {
@@ -214,11 +205,21 @@ class TransferMode implements Mode {
   private run(): void {
     const { state } = this;
     const job = jobOf(state);
-    if (job) this.runs.request(() => this.shell.busy('Cloning the expressions', cloneShapes(state, job)));
+    if (!job) return;
+    this.lastRun = state;
+    this.runs.request(() => runTransfer(state, job));
+  }
+
+  private showRefusal(error: unknown): void {
+    const from = this.lastRun;
+    if (!from || !(error instanceof ApiError)) return;
+    this.lastRefusal = { from, doubtfulPairs: citedPairs([error], from) };
+    this.draw();
   }
 
   private showResult(result: Result): void {
     this.lastResult = result;
+    this.lastRefusal = null;
     if (!this.result) return;
     this.shell.showReply(result.reply);
     const { expressions } = this.state;
@@ -241,22 +242,25 @@ class TransferMode implements Mode {
   }
 
   private draw(hasPoseChanged = false): void {
-    const { state, result, drawn } = this;
+    const { state, result, drawn, lastRefusal } = this;
+    const refusal = lastRefusal && isUpToDate(lastRefusal, state) ? lastRefusal : null;
+    const isAnotherJob = state.heads !== drawn?.heads || state.task !== drawn.task;
     this.drawn = state;
-    if (state.heads !== drawn?.heads) {
+    this.panel.inert = this.stage.inert = false;
+    if (isAnotherJob) {
+      this.runs.clear();
       // Points are easiest to place on heads at rest.
       this.amounts = new Map();
       if (drawn) this.shell.showReply(result?.reply ?? null);
     }
     if (drawn && state.pairs !== drawn.pairs) this.controls.points.set((this.arePointsShown = true));
-    const needsPose =
-      hasPoseChanged || state.heads !== drawn?.heads || state.expressions !== drawn.expressions;
+    const needsPose = hasPoseChanged || isAnotherJob || state.expressions !== drawn.expressions;
     for (const side of SIDES) {
       if (needsPose) this.views[side].showHead(state.heads[side], pose(state, side, this.amounts, result));
-      this.views[side].showPoints(state, result?.doubtfulPairs, this.arePointsShown);
+      this.views[side].showPoints(state, (refusal ?? result)?.doubtfulPairs, this.arePointsShown);
     }
     this.guide.show(state);
-    this.controls.show(state, result, this.amounts);
+    this.controls.show(state, result, refusal, this.amounts);
     this.shell.changed();
   }
 }

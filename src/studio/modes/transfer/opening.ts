@@ -1,3 +1,4 @@
+import type { Shell } from '../../core/mode';
 import type { Model } from '../../core/model';
 import { hasFaces, namedNeutral } from '../../core/opening';
 import type { Side } from './pairs';
@@ -20,11 +21,16 @@ function namesOf(models: readonly Model[]): string {
   return names.join(', ') + (models.length > MOST_NAMED ? ` and ${models.length - MOST_NAMED} more` : '');
 }
 
-function openHead(state: State, side: Side, head: Model): Opened {
+async function openHead(shell: Shell, state: () => State, side: Side, head: Model): Promise<Opened> {
   if (!hasFaces(head)) {
-    return { state, notice: '', refusal: `${head.fileName} has no faces, so it cannot be the ${side} head.` };
+    return {
+      state: state(),
+      notice: '',
+      refusal: `${head.fileName} has no faces, so it cannot be the ${side} head.`,
+    };
   }
-  return { state: withHead(state, side, head), notice: `${head.fileName} is now the ${side}.` };
+  await shell.study(head);
+  return { state: withHead(state(), side, head), notice: `${head.fileName} is now the ${side}.` };
 }
 
 function openExpressions(state: State, models: readonly Model[]): Opened {
@@ -60,13 +66,19 @@ function findSource(state: State, models: readonly Model[]): Model | undefined {
   return namedNeutral(heads) ?? (isNew ? heads[0] : undefined);
 }
 
-export function openModels(state: State, models: readonly Model[], purpose: Purpose): Opened {
-  if (purpose === 'source' || purpose === 'target') return openHead(state, purpose, models[0]);
-  const source = purpose === 'expressions' ? undefined : findSource(state, models);
-  if (!source) return openExpressions(state, models);
+/** `state` gives the newest, since the user can go on working while a face is being found. */
+export async function openModels(
+  shell: Shell,
+  state: () => State,
+  models: readonly Model[],
+  purpose: Purpose,
+): Promise<Opened> {
+  if (purpose === 'source' || purpose === 'target') return openHead(shell, state, purpose, models[0]);
+  const source = purpose === 'expressions' ? undefined : findSource(state(), models);
+  if (!source) return openExpressions(state(), models);
   // A lone head is most likely the one to animate, unless it brings expressions of its own.
   const isTarget = purpose === 'any' && models.length === 1 && source.shapes.length === 0;
-  const head = openHead(state, isTarget ? 'target' : 'source', source);
+  const head = await openHead(shell, state, isTarget ? 'target' : 'source', source);
   const others = models.filter((model) => model !== source);
   const opened = openExpressions(head.state, others);
   return { ...opened, notice: `${head.notice} ${opened.notice}`.trim() };

@@ -1,5 +1,5 @@
 import { button, el } from '../../ui/controls';
-import { GUIDE_STEPS } from './guide-steps';
+import { GUIDE_STEPS } from '../../ui/guide-steps';
 import { isComplete, type Pair, SIDES } from './pairs';
 import type { State } from './state';
 

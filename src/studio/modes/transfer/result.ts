@@ -1,16 +1,21 @@
-import { type Job, jsonOf, type Reply, requestText, runJob } from '../../core/api';
-import { flatten, type JsonMesh } from '../../core/model';
+import { type Job, previewMesh, type Reply, requestText } from '../../core/api';
+import { flatten } from '../../core/model';
+import { addShape, type Shape, shapeOf } from '../../core/shapes';
+import { citedIn, type Wording } from '../../core/wording';
+import { Space } from '../../viewport/space';
 import { isComplete, type Side } from './pairs';
 import { jobOf, type State } from './state';
 
-/** Enough digits for the screen. Downloads have them all. */
-const PREVIEW_PRECISION = 5;
+/** A wrapped head is given by its positions, which need more digits than a shape's offsets. */
+const WRAP_PRECISION = 7;
 
-/** The cloned shapes, and the state that they were made from. */
+/** What a run gave, and the state that it was made from. */
 export interface Result {
   readonly from: State;
   readonly reply: Reply;
-  readonly deltas: ReadonlyMap<string, Float32Array>;
+  readonly shapes: ReadonlyMap<string, Shape>;
+  /** The source in the target's form, brought back to the source's own place. */
+  readonly wrapped: Float32Array | null;
   readonly doubtfulPairs: ReadonlySet<string>;
   readonly doubtfulShapes: ReadonlySet<string>;
 }
@@ -19,60 +24,56 @@ export interface Result {
 export type Amounts = ReadonlyMap<string, number>;
 
 function namesAt(indices: unknown, list: readonly { name: string }[]): Set<string> {
-  return new Set((indices as number[]).map((index) => list[index].name));
+  return new Set(((indices ?? []) as number[]).flatMap((index) => list[index]?.name ?? []));
 }
 
-/** The API counts the pairs that it was sent, from 0; the heads show other numbers. */
-function citingPairs(reply: Reply, { pairs }: State): Reply {
-  const numbers = pairs.flatMap((pair, index) => (isComplete(pair) ? [index + 1] : []));
-  const warnings = reply.report.warnings.map(({ code, detail }) => ({
-    code,
-    detail: detail.replace(/\blandmarks\[(\d+)\]/g, (_all, index) => `pair ${numbers[Number(index)]}`),
-  }));
-  return { ...reply, report: { ...reply.report, warnings } };
+/** The names of the pairs that some messages about a state's job cite. */
+export function citedPairs(messages: readonly Partial<Wording>[], { pairs }: State): Set<string> {
+  return namesAt(citedIn(messages, 'landmarks', 'source_landmarks', 'targets'), pairs.filter(isComplete));
 }
 
-export async function cloneShapes(from: State, job: Job): Promise<Result> {
-  const reply = await runJob({ ...job, fields: { ...job.fields, precision: PREVIEW_PRECISION } }, 'json');
-  const { shapes = [] } = jsonOf(reply) as JsonMesh;
+export async function runTransfer(from: State, job: Job): Promise<Result> {
+  const isWrap = from.task === 'wrap';
+  const { reply, mesh } = await previewMesh(job, isWrap ? WRAP_PRECISION : undefined);
+  const { source, target } = from.heads;
+  const { warnings, doubtful_landmarks: pairs, doubtful_shapes: shapes } = reply.report;
   return {
     from,
-    reply: citingPairs(reply, from),
-    deltas: new Map(shapes.map(({ name, deltas }) => [name, flatten(deltas)])),
-    doubtfulPairs: namesAt(reply.report.doubtful_landmarks, from.pairs.filter(isComplete)),
-    doubtfulShapes: namesAt(reply.report.doubtful_shapes, from.expressions),
+    reply,
+    shapes: new Map((isWrap ? [] : (mesh.shapes ?? [])).map((shape) => [shape.name, shapeOf(shape)])),
+    wrapped: isWrap ? new Space(source.frame).allFrom(new Space(target.frame), flatten(mesh.vertices)) : null,
+    doubtfulPairs: new Set([...namesAt(pairs, from.pairs.filter(isComplete)), ...citedPairs(warnings, from)]),
+    doubtfulShapes: new Set(shapes as string[] | undefined),
   };
 }
 
 function requestOf(state: State): string | null {
   const job = jobOf(state);
-  return job && requestText(job, undefined, (model) => model.id);
+  return job && requestText(job, undefined, (input) => ('id' in input ? input.id : input.name));
 }
 
-export function isUpToDate(result: Result, state: State): boolean {
-  return requestOf(result.from) === requestOf(state);
+export function isUpToDate({ from }: { from: State }, state: State): boolean {
+  return requestOf(from) === requestOf(state);
 }
 
-export function isOfHeads({ from }: Result, { heads }: State): boolean {
-  return from.heads.source === heads.source && from.heads.target === heads.target;
+export function suits({ from }: Result, { heads, task }: State): boolean {
+  return from.heads.source === heads.source && from.heads.target === heads.target && from.task === task;
 }
 
-function addScaled(sum: Float32Array, values: Float32Array | undefined, scale: number): void {
-  values?.forEach((value, index) => (sum[index] += scale * value));
-}
-
-/** A head with the expressions mixed in, or null if it is at rest. */
+/** A head with the expressions mixed in, or wrapped; null if it is at rest. */
 export function pose(state: State, side: Side, amounts: Amounts, result: Result | null): Float32Array | null {
+  if (state.task === 'wrap') return side === 'source' ? (result?.wrapped ?? null) : null;
   const head = state.heads[side];
   const shown = state.expressions.filter(({ name }) => amounts.get(name));
   if (shown.length === 0) return null;
   const positions = head.positions.slice();
   for (const { name, mesh, shape } of shown) {
     const amount = amounts.get(name) ?? 0;
-    addScaled(positions, side === 'source' ? shape?.deltas : result?.deltas.get(name), amount);
+    const motion =
+      side === 'source' ? mesh.shapes.find((each) => each.name === shape) : result?.shapes.get(name);
+    if (motion) addShape(positions, motion, amount);
     if (side === 'target' || mesh === head) continue;
-    addScaled(positions, mesh.positions, amount);
-    addScaled(positions, head.positions, -amount);
+    mesh.positions.forEach((value, at) => (positions[at] += amount * (value - head.positions[at])));
   }
   return positions;
 }

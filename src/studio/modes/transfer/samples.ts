@@ -1,19 +1,30 @@
 import type { Shell } from '../../core/mode';
-import { NO_PAIRS } from './pairs';
+import type { Model } from '../../core/model';
+import { asGuesses } from './pairs';
+import { readPairs } from './pairs-file';
 import { expressionsIn, type State } from './state';
 
+const HEADS = ['head', 'other_head'];
 const EXPRESSIONS = ['smile', 'jaw_open', 'blink', 'brows_up', 'pucker'];
 
-/** The sample heads, and their landmarks as the API's fields. */
-export async function openSamples(shell: Shell): Promise<{ state: State; landmarks: unknown }> {
-  const [meshes, lists] = await Promise.all([
-    Promise.all(['head', 'other_head', ...EXPRESSIONS].map((name) => shell.openSample(`${name}.obj`))),
-    Promise.all(['head', 'other_head'].map((name) => shell.sampleJson(`${name}.landmarks.json`))),
+/** The sample heads, with the landmarks that they were made with. */
+export async function openSamples(shell: Shell): Promise<State> {
+  const [[source, target], posed, lists] = await Promise.all([
+    Promise.all(HEADS.map(async (name) => shell.study(await shell.openSample(`${name}.obj`)))),
+    Promise.all(EXPRESSIONS.map((name) => shell.openSample(`${name}.obj`))),
+    Promise.all(HEADS.map((name) => shell.sampleJson(`${name}.landmarks.json`))),
   ]);
-  const [source, target, ...posed] = meshes;
-  const expressions = posed.flatMap(expressionsIn);
+  const pairs = readPairs(
+    { source_landmarks: lists[0], landmarks: lists[1] },
+    { source: { model: source }, target: { model: target } },
+  );
+  const expressions = posed.flatMap((mesh: Model) => expressionsIn(mesh));
   return {
-    state: { heads: { source, target }, expressions, pairs: NO_PAIRS, current: null, adapt: 1 },
-    landmarks: { source_landmarks: lists[0], landmarks: lists[1] },
+    task: 'clone',
+    heads: { source, target },
+    expressions,
+    pairs: asGuesses(pairs),
+    current: null,
+    adapt: 1,
   };
 }

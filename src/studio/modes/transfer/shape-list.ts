@@ -1,4 +1,4 @@
-import { button, type Control, el, slider } from '../../ui/controls';
+import { button, type Control, el, nameButton, percent, slider } from '../../ui/controls';
 import type { Amounts } from './result';
 import type { Expression } from './state';
 
@@ -48,15 +48,14 @@ export class ShapeList {
   }
 
   private createRow(name: string): Row {
-    const label = button(name, () => this.actions.solo(name), 'quiet');
-    label.classList.add('shape-name');
+    const label = nameButton(name, 'shape-name', () => this.actions.solo(name));
     const amount = slider({
       label: name,
       min: 0,
       max: 1,
       step: 0.01,
       value: 0,
-      format: (value) => `${Math.round(value * 100)}%`,
+      format: percent,
       onInput: (value) => this.actions.slide(name, value),
     });
     const remove = button('×', () => this.actions.remove(name), 'quiet');

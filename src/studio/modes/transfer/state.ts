@@ -1,16 +1,18 @@
 import type { Job } from '../../core/api';
 import type { Model } from '../../core/model';
-import { nextOpen, type Pairs, type Side, withoutSide } from './pairs';
+import { haveFaces, isComplete, nextOpen, type Pairs, type Side, withFound, withoutSide } from './pairs';
 import { landmarkFields } from './pairs-file';
 
 /** A mesh of the source's topology, or one of that mesh's morph targets. */
 export interface Expression {
   readonly name: string;
   readonly mesh: Model;
-  readonly shape?: Model['shapes'][number];
+  readonly shape?: string;
 }
 
 export interface State {
+  /** To clone the source's expressions onto the target, or to lay the source itself onto the target. */
+  readonly task: 'clone' | 'wrap';
   readonly heads: Readonly<Record<Side, Model>>;
   readonly expressions: readonly Expression[];
   readonly pairs: Pairs;
@@ -20,7 +22,7 @@ export interface State {
 }
 
 function morphTargets(mesh: Model): Expression[] {
-  return mesh.shapes.map((shape) => ({ name: shape.name, mesh, shape }));
+  return mesh.shapes.map(({ name }) => ({ name, mesh, shape: name }));
 }
 
 export function expressionsIn(mesh: Model): Expression[] {
@@ -35,8 +37,11 @@ export function withExpressions(state: State, added: readonly Expression[]): Sta
 
 /** Replaces a head, and drops what belonged to the old one. */
 export function withHead(state: State, side: Side, head: Model): State {
-  const pairs = withoutSide(state.pairs, side);
-  const next = { ...state, heads: { ...state.heads, [side]: head }, pairs, current: nextOpen(pairs) };
+  const heads = { ...state.heads, [side]: head };
+  const kept = withoutSide(state.pairs, side);
+  const next = haveFaces(heads)
+    ? { ...state, heads, pairs: withFound(kept, heads), current: null }
+    : { ...state, heads, pairs: kept, current: nextOpen(kept) };
   if (side === 'target') return next;
   const expressions = state.expressions.filter(
     ({ mesh }) => mesh !== state.heads.source && mesh.vertexCount === head.vertexCount,
@@ -44,11 +49,24 @@ export function withHead(state: State, side: Side, head: Model): State {
   return withExpressions({ ...next, expressions }, morphTargets(head));
 }
 
-export function jobOf({ heads, expressions, pairs, adapt }: State): Job | null {
+export function jobOf({ task, heads, expressions, pairs, adapt }: State): Job | null {
+  // The API counts the pairs that it is sent; the heads show each one's place among all.
+  const numbers = pairs.flatMap((pair, index) => (isComplete(pair) ? [index + 1] : []));
+  function nameOf(list: string, index: number): string | undefined {
+    if (list !== 'shapes') return index < numbers.length ? `pair ${numbers[index]}` : 'a found point';
+    return expressions[index]?.shape ?? expressions[index]?.mesh.fileName;
+  }
+  if (task === 'wrap') {
+    const lists = landmarkFields(pairs, ['landmarks', 'targets']);
+    return { operation: 'wrap', fields: { mesh: heads.source, reference: heads.target, ...lists }, nameOf };
+  }
   if (expressions.length === 0) return null;
-  const shapes = expressions.map(({ name, mesh, shape }) => ({ name, mesh, shape: shape?.name }));
-  return {
-    operation: 'transfer',
-    fields: { source: heads.source, mesh: heads.target, ...landmarkFields(pairs), shapes, adapt },
+  const fields = {
+    source: heads.source,
+    mesh: heads.target,
+    ...landmarkFields(pairs),
+    shapes: expressions,
+    adapt,
   };
+  return { operation: 'transfer', fields, nameOf };
 }

@@ -1,5 +1,5 @@
 /** A landmark that the guide asks for. */
-interface GuideStep {
+export interface GuideStep {
   /** As in the sample files, where left and right are the person's own. */
   name: string;
   title: string;
@@ -40,3 +40,8 @@ export const GUIDE_STEPS: readonly GuideStep[] = [
   ...bothSides('lid_upper', 'Upper eyelid', 'The middle of its edge: on the lid, not the eyeball.', 18, 39),
   ...bothSides('lid_lower', 'Lower eyelid', 'The middle of its edge: on the lid, not the eyeball.', 18, 48),
 ];
+
+/** A landmark's name as words. */
+export function spoken(name: string): string {
+  return name.replaceAll('_', ' ');
+}

@@ -16,10 +16,10 @@ const ARROWS: Partial<Record<string, readonly [number, number]>> = {
 };
 
 /** The camera, and the ways in which the user moves it. */
-export class Rig {
-  readonly camera = new PerspectiveCamera(FIELD_OF_VIEW, 1, 0.02, 40);
+export class Camera {
+  readonly lens = new PerspectiveCamera(FIELD_OF_VIEW, 1, 0.02, 40);
   private readonly controls: OrbitControls;
-  private readonly linked = new Set<Rig>();
+  private readonly linked = new Set<Camera>();
   private readonly size = new Vector2(1, 1);
   private extent = new Vector3(1, 1, 1);
 
@@ -27,8 +27,8 @@ export class Rig {
     private readonly element: HTMLElement,
     private readonly onChange: () => void,
   ) {
-    this.camera.position.set(0, 0, HOME_DISTANCE);
-    this.controls = new OrbitControls(this.camera, element);
+    this.lens.position.set(0, 0, HOME_DISTANCE);
+    this.controls = new OrbitControls(this.lens, element);
     this.controls.mouseButtons = { LEFT: MOUSE.ROTATE, MIDDLE: MOUSE.PAN, RIGHT: MOUSE.ROTATE };
     this.controls.zoomToCursor = true;
     this.controls.zoomSpeed = 1.6;
@@ -41,7 +41,7 @@ export class Rig {
     this.moved();
   }
 
-  link(other: Rig): void {
+  link(other: Camera): void {
     this.linked.add(other);
     other.linked.add(this);
     other.moved();
@@ -54,7 +54,7 @@ export class Rig {
   }
 
   reset(): void {
-    this.camera.position.set(0, 0, HOME_DISTANCE);
+    this.lens.position.set(0, 0, HOME_DISTANCE);
     this.controls.target.set(0, 0, 0);
     this.controls.update();
     this.moved();
@@ -93,39 +93,39 @@ export class Rig {
 
   /** Null behind the camera. */
   pixelOfPoint(point: Vector3): Vector2 | null {
-    const { x, y, z } = point.clone().project(this.camera);
+    const { x, y, z } = point.clone().project(this.lens);
     return Math.abs(z) <= 1 ? new Vector2((1 + x) / 2, (1 - y) / 2).multiply(this.size) : null;
   }
 
   ray(event: MouseEvent): Ray {
     const { x, y } = this.pixelOfEvent(event).divide(this.size);
     const caster = new Raycaster();
-    caster.setFromCamera(new Vector2(2 * x - 1, 1 - 2 * y), this.camera);
+    caster.setFromCamera(new Vector2(2 * x - 1, 1 - 2 * y), this.lens);
     return caster.ray;
   }
 
   /** Right, up, or toward the viewer. */
   axis(index: 0 | 1 | 2): Vector3 {
-    return new Vector3().setFromMatrixColumn(this.camera.matrixWorld, index);
+    return new Vector3().setFromMatrixColumn(this.lens.matrixWorld, index);
   }
 
-  /** Sets the lens so that, from home, the model fills the view whatever its shape. */
+  /** Sets the lens so that, from home, the head fills the view whatever its shape. */
   private fit(): void {
     const aspect = this.size.x / this.size.y;
     const distance = HOME_DISTANCE - this.extent.z / 4;
     const needed = Math.max(this.extent.y, this.extent.x / aspect, 0.2) / FILLED_SHARE;
-    this.camera.aspect = aspect;
-    this.camera.fov = MathUtils.radToDeg(2 * Math.atan(needed / 2 / distance));
-    this.camera.updateProjectionMatrix();
+    this.lens.aspect = aspect;
+    this.lens.fov = MathUtils.radToDeg(2 * Math.atan(needed / 2 / distance));
+    this.lens.updateProjectionMatrix();
   }
 
   private moved(): void {
-    for (const rig of [this, ...this.linked]) {
-      rig.camera.position.copy(this.camera.position);
-      rig.camera.quaternion.copy(this.camera.quaternion);
-      rig.controls.target.copy(this.controls.target);
-      rig.camera.updateMatrixWorld();
-      rig.onChange();
+    for (const camera of [this, ...this.linked]) {
+      camera.lens.position.copy(this.lens.position);
+      camera.lens.quaternion.copy(this.lens.quaternion);
+      camera.controls.target.copy(this.controls.target);
+      camera.lens.updateMatrixWorld();
+      camera.onChange();
     }
   }
 }

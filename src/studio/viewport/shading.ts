@@ -1,11 +1,28 @@
-import { Color, DoubleSide, LinearSRGBColorSpace, ShaderMaterial, Vector4 } from 'three';
+import {
+  ClampToEdgeWrapping,
+  Color,
+  DoubleSide,
+  FrontSide,
+  LinearSRGBColorSpace,
+  Matrix3,
+  MirroredRepeatWrapping,
+  RepeatWrapping,
+  ShaderMaterial,
+  Texture,
+  Vector4,
+  type Wrapping,
+} from 'three';
+import type { Material } from '../core/looks';
 import { HEAT_COLOURS } from './heat';
 
 const VERTEX_SHADER = /* glsl */ `
-  attribute vec4 tint;
-  attribute vec3 gaze;
+  attribute vec4 tint, shade;
+  attribute vec3 gaze, paint;
   attribute float heat;
+  uniform bool isClay;
   uniform float pointSize;
+  uniform mat3 uvTransform;
+  varying vec2 vUv;
   varying vec3 vPoint, vView, vNormal, vGaze;
   varying vec4 vTint;
   varying float vHeat;
@@ -15,20 +32,24 @@ const VERTEX_SHADER = /* glsl */ `
     vPoint = position;
     vView = view.xyz;
     vNormal = normalMatrix * normal;
-    vTint = tint;
-    vGaze = gaze;
+    vUv = (uvTransform * vec3(uv, 1.0)).xy;
+    vTint = vec4((isClay ? tint.rgb : paint) * shade.rgb, tint.a);
+    vGaze = isClay ? gaze : vec3(0.0);
     vHeat = heat;
     gl_PointSize = pointSize;
     gl_Position = projectionMatrix * view;
-    if (tint == vec4(0.0)) gl_Position = vec4(0.0, 0.0, 2.0, 1.0);
+    if (isClay && tint == vec4(0.0)) gl_Position = vec4(0.0, 0.0, 2.0, 1.0);
   }`;
 
 // Lights are fixed in the camera's space. Colours are sRGB, and light is brought there by a root.
 const FRAGMENT_SHADER = /* glsl */ `
-  uniform bool faceted;
-  uniform float heatScale;
+  uniform bool faceted, isClay;
+  uniform float heatScale, relief, alphaCutoff;
+  uniform sampler2D map;
+  uniform vec4 baseColour;
   uniform vec3 heatColours[HEAT_STOPS];
   uniform vec4 brush, mirroredBrush;
+  varying vec2 vUv;
   varying vec3 vPoint, vView, vNormal, vGaze;
   varying vec4 vTint;
   varying float vHeat;
@@ -80,23 +101,44 @@ const FRAGMENT_SHADER = /* glsl */ `
       + vec3(0.16, 0.2, 0.27) * rim * rim * rim;
     float gloss = vTint.a;
     float shine = pow(max(0.0, dot(normal, HIGHLIGHT)), mix(16.0, 260.0, gloss * gloss));
-    return colour * sqrt(light + 0.2 * gloss * gloss) + shine * mix(0.03, 0.7, gloss * gloss);
+    vec3 shaded = colour * sqrt(light + 0.2 * gloss * gloss) + shine * mix(0.03, 0.7, gloss * gloss);
+    return mix(colour, shaded, isClay ? 1.0 : relief);
   #endif
   }
 
   void main() {
-    vec3 colour = vTint.rgb;
+    vec4 base = baseColour;
+  #ifdef TEXTURED
+    base *= texture2D(map, vUv);
+  #endif
+    if (base.a < alphaCutoff) discard;
+    vec3 colour = base.rgb * vTint.rgb;
     if (vGaze.z > 0.2) colour = withIris(colour);
     if (heatScale > 0.0) colour = withHeat(colour);
     colour = lit(colour);
     if (mirroredBrush.w > 0.0) colour = withRing(colour, mirroredBrush, 0.55);
     if (brush.w > 0.0) colour = withRing(colour, brush, 1.0);
+  #ifdef BLENDED
+    gl_FragColor = vec4(colour, base.a);
+  #else
     gl_FragColor = vec4(colour, 1.0);
+  #endif
   }`;
 
-/** Clay under studio lights, with the heat map and the brush, in one pass. */
-export class Clay extends ShaderMaterial {
-  override readonly uniforms = {
+/** How much of the studio's light falls on a file's own colours, which have shading painted in. */
+const RELIEF = { lit: 0.75, unlit: 0.15 };
+/** Texels fainter than this hide nothing behind them, so blended layers need no sorting. */
+const FAINTEST_ALPHA = 0.04;
+const GAMMA = 2.2;
+const WRAPPINGS: Partial<Record<number, Wrapping>> = {
+  33071: ClampToEdgeWrapping,
+  33648: MirroredRepeatWrapping,
+};
+
+/** What all materials of a figure have in common. */
+export function sharedUniforms() {
+  return {
+    isClay: { value: true },
     faceted: { value: false },
     pointSize: { value: 3 * devicePixelRatio },
     heatScale: { value: 0 },
@@ -104,17 +146,59 @@ export class Clay extends ShaderMaterial {
     brush: { value: new Vector4(0, 0, 0, 0) },
     mirroredBrush: { value: new Vector4(0, 0, 0, 0) },
   };
+}
 
-  constructor(pointCloud: boolean) {
+function textureOf({ image, sampler: { wrapS = 0, wrapT = 0 } }: Material): Texture | null {
+  if (!image) return null;
+  const texture = new Texture(
+    image,
+    undefined,
+    WRAPPINGS[wrapS] ?? RepeatWrapping,
+    WRAPPINGS[wrapT] ?? RepeatWrapping,
+  );
+  texture.flipY = false;
+  texture.needsUpdate = true;
+  return texture;
+}
+
+/** Clay or one of a file's materials under studio lights, with the heat map and the brush, in one pass. */
+export class Shading extends ShaderMaterial {
+  constructor(shared: ReturnType<typeof sharedUniforms>, pointCloud: boolean, material?: Material) {
+    const {
+      colour = [1, 1, 1, 1],
+      alphaMode,
+      transform: { offset = [0, 0], scale = [1, 1], rotation = 0 } = {},
+    } = material ?? {};
+    const map = material ? textureOf(material) : null;
+    const isBlended = alphaMode === 'BLEND';
     super({
       vertexShader: VERTEX_SHADER,
       fragmentShader: FRAGMENT_SHADER,
-      defines: { HEAT_STOPS: HEAT_COLOURS.length, POINT_CLOUD: pointCloud },
-      side: DoubleSide,
+      defines: {
+        HEAT_STOPS: HEAT_COLOURS.length,
+        POINT_CLOUD: pointCloud,
+        TEXTURED: map !== null,
+        BLENDED: isBlended,
+      },
+      uniforms: {
+        ...shared,
+        map: { value: map },
+        uvTransform: {
+          value: new Matrix3().setUvTransform(offset[0], offset[1], scale[0], scale[1], rotation, 0, 0),
+        },
+        baseColour: {
+          value: new Vector4(...colour.slice(0, 3).map((value) => value ** (1 / GAMMA)), colour[3]),
+        },
+        alphaCutoff: { value: alphaMode === 'MASK' ? material?.alphaCutoff : isBlended ? FAINTEST_ALPHA : 0 },
+        relief: { value: material?.isUnlit ? RELIEF.unlit : RELIEF.lit },
+      },
+      side: material?.isDoubleSided === false ? FrontSide : DoubleSide,
+      transparent: isBlended,
       // Leaves room for the wireframe.
       polygonOffset: true,
       polygonOffsetFactor: 1,
       polygonOffsetUnits: 1,
     });
+    this.addEventListener('dispose', () => map?.dispose());
   }
 }

@@ -1,0 +1,68 @@
+// A rigged character as the studio shows it, and what the server found wrong with it.
+import { previewMesh, type Reply, runJob, type Warning } from '../../core/api';
+import { type FoundLandmark, spotsOf } from '../../core/heads';
+import { readLooks } from '../../core/looks';
+import { type JsonMesh, Model, type NamedSpot } from '../../core/model';
+import { type Shape, shapeOf } from '../../core/shapes';
+import { jobOf, type RigState, withPoints } from './state';
+
+/** Where in a shape a finding shows. */
+export interface Flaw {
+  readonly code: string;
+  readonly shape: string;
+  readonly vertex: number;
+}
+
+export interface Finding extends Warning {
+  readonly flaws: readonly Flaw[];
+  /** The names of those that it is about. */
+  readonly landmarks: readonly string[];
+}
+
+export interface Rigged {
+  readonly from: RigState;
+  readonly reply: Reply;
+  /** The character itself, unless it gained the inside of a mouth. */
+  readonly model: Model;
+  readonly shapes: readonly Shape[];
+  /** On the character as it came. */
+  readonly landmarks: readonly NamedSpot[];
+  readonly findings: readonly Finding[];
+}
+
+/** Digits of positions. Fewer would shift the vertices of a face that is far from the origin. */
+const PRECISION = 6;
+
+async function withMouth(from: RigState, mesh: JsonMesh): Promise<Model> {
+  const { model } = from;
+  const opened = new Model(model.upload, model.stored, { ...mesh, shapes: [] });
+  opened.frame = model.frame;
+  if (model.looks)
+    opened.looks = await readLooks(new Blob([(await runJob(jobOf(from), 'glb')).body]), opened);
+  return opened;
+}
+
+function findingOf({ code, detail }: Warning, { reply, landmarks }: Omit<Rigged, 'findings'>): Finding {
+  const flaws = ((reply.report.flaws ?? []) as Flaw[]).filter((flaw) => flaw.code === code);
+  const words = code.includes('landmark') ? detail.split(/[\s,;:()"]+/) : [];
+  return {
+    code,
+    // The panel lists the shapes itself, and the ring on the face stands for the vertex.
+    detail: flaws.length > 0 ? detail.replace(/^near vertex \d+ (.*?) in: .*/s, 'At the ring, $1.') : detail,
+    flaws,
+    landmarks: words.filter((word) => landmarks.some(({ name }) => name === word)),
+  };
+}
+
+export async function rig(from: RigState): Promise<Rigged> {
+  const { reply, mesh } = await previewMesh(jobOf(from), PRECISION);
+  const used = reply.report.settings?.landmarks as FoundLandmark[] | undefined;
+  const rigged = {
+    from,
+    reply,
+    model: mesh.vertices.length === from.model.vertexCount ? from.model : await withMouth(from, mesh),
+    shapes: (mesh.shapes ?? []).map(shapeOf),
+    landmarks: withPoints(used ? spotsOf(from.model, used) : from.model.landmarks, from.points),
+  };
+  return { ...rigged, findings: reply.report.warnings.map((warning) => findingOf(warning, rigged)) };
+}
