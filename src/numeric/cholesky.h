@@ -1,4 +1,4 @@
-/* CHOLMOD's sparse Cholesky factorization, copied into an arena so that caches can hold it and threads share it. */
+/* Sparse Cholesky factorization. The factor lies in an arena, so that caches can hold it and threads share it. */
 #ifndef FW_NUMERIC_CHOLESKY_H
 #define FW_NUMERIC_CHOLESKY_H
 

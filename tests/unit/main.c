@@ -29,7 +29,11 @@ void register_test(const char *file, const TTest *test, int rows) {
     suite_add_tcase(suite, group);
 }
 
+/* OpenBLAS's own. */
+void openblas_set_num_threads(int count);
+
 int main(void) {
+    openblas_set_num_threads(1); /* as in the program */
     srunner_run_all(runner, CK_ENV);
     bool passed = srunner_ntests_run(runner) > 0 && srunner_ntests_failed(runner) == 0;
     srunner_free(runner);
