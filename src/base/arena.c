@@ -1,5 +1,11 @@
 #include "base/arena.h"
 
+#include <stdarg.h>
+#include <stdio.h>
+
+/* A pass over so large an array takes a while, so asking for one is a good time to stop. */
+#define CHECKED_SIZE FW_MIB
+
 void fw_arena_release(fw_arena *arena) {
     for (fw_block *block = arena->newest, *next; block; block = next) {
         next = block->next;
@@ -28,6 +34,8 @@ void *fw_arena_allocate(fw_context *ctx, fw_arena *arena, size_t count, size_t s
     size_t total;
     if (__builtin_mul_overflow(count, size, &total))
         total = SIZE_MAX;
+    if (total >= CHECKED_SIZE && !fw_check_running(ctx))
+        return NULL;
     void *data = fw_block_allocate(ctx->budget, total, zeroed);
     if (!data) {
         fw_set_memory_error(ctx, total);
@@ -45,6 +53,19 @@ char *fw_arena_copy(fw_context *ctx, fw_arena *arena, fw_bytes bytes) {
         memcpy(copy, bytes.data, bytes.size);
     copy[bytes.size] = '\0';
     return copy;
+}
+
+char *fw_arena_printf(fw_context *ctx, fw_arena *arena, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    va_end(arguments);
+    char *text = FW_NEW(ctx, arena, char, fw_max_size(size, 1));
+    va_start(arguments, format);
+    if (text)
+        vsnprintf(text, size, format, arguments);
+    va_end(arguments);
+    return text;
 }
 
 uint32_t *fw_arena_unset_indices(fw_context *ctx, fw_arena *arena, size_t count) {

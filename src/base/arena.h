@@ -16,7 +16,7 @@ void fw_arena_release(fw_arena *arena);
 /* Declares an arena that is released at the end of the scope. */
 #define FW_SCOPED_ARENA(name) __attribute__((cleanup(fw_arena_release))) fw_arena name = {0}
 
-/* A count of 0 gives a valid pointer too. */
+/* A count of 0 gives a valid pointer too. A large one is also refused once the call is stopped. */
 void *fw_arena_allocate(fw_context *ctx, fw_arena *arena, size_t count, size_t size, bool zeroed);
 
 #define FW_NEW(ctx, arena, type, count) ((type *)fw_arena_allocate(ctx, arena, count, sizeof(type), true))
@@ -24,6 +24,8 @@ void *fw_arena_allocate(fw_context *ctx, fw_arena *arena, size_t count, size_t s
 
 /* A copy with a NUL after it. */
 char *fw_arena_copy(fw_context *ctx, fw_arena *arena, fw_bytes bytes);
+
+FW_PRINTF(3) char *fw_arena_printf(fw_context *ctx, fw_arena *arena, const char *format, ...);
 
 /* `count` indices, each FW_NONE. */
 uint32_t *fw_arena_unset_indices(fw_context *ctx, fw_arena *arena, size_t count);

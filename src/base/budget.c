@@ -6,6 +6,7 @@
 
 #define MAX_BLOCK_SIZE (SIZE_MAX / 4)
 #define LARGE_BLOCK_SIZE (8 * FW_MIB)
+#define KEPT_PART 16
 
 static bool is_injected_failure(fw_budget *budget) {
     return atomic_load_explicit(&budget->failure_countdown, memory_order_relaxed) > 0 &&
@@ -29,7 +30,11 @@ static bool is_large(const fw_budget *share, size_t size) {
 /* The last part of the whole is kept for small jobs, so that large ones cannot starve them. */
 static size_t ceiling_for(const fw_budget *share, size_t size) {
     size_t limit = share->whole->limit;
-    return is_large(share, size) ? limit - limit / 16 : limit;
+    return is_large(share, size) ? limit - limit / KEPT_PART : limit;
+}
+
+size_t fw_budget_limit_for(size_t need) {
+    return need + fw_divide_up(need, KEPT_PART - 1);
 }
 
 bool fw_budget_never_fits(const fw_budget *budget, size_t size) {

@@ -29,6 +29,9 @@ size_t fw_budget_need(const fw_budget *share, size_t size);
 /* True for a share that could not have `size` more bytes even if it had its whole to itself. */
 bool fw_budget_never_fits(const fw_budget *budget, size_t size);
 
+/* The least limit under which one large job can hold this much. */
+size_t fw_budget_limit_for(size_t need);
+
 bool fw_budget_charge(fw_budget *budget, size_t size);
 void fw_budget_refund(fw_budget *budget, size_t size);
 

@@ -24,7 +24,7 @@ uint32_t *fw_first_equal_keys(fw_context *ctx, fw_arena *arena, const void *keys
         return NULL;
     const char *bytes = keys;
     for (size_t i = 0; i < count; i++) {
-        if (i % 65536 == 65535 && !fw_check_running(ctx))
+        if (!fw_check_running_at(ctx, i))
             return NULL;
         const char *key = bytes + i * key_size;
         size_t slot = hash_key(key, key_size) & (slot_count - 1);

@@ -24,16 +24,39 @@ void fw_prefix_error(fw_context *ctx, const char *format, ...) {
     fw_set_error(ctx, ctx->error.code, "%s: %s", prefix, ctx->error.detail);
 }
 
+static void refuse_for_good(fw_context *ctx) {
+    size_t least = fw_divide_up(ctx->refused_need, FW_MIB);
+    size_t likely = fw_divide_up(ctx->likely_need, FW_MIB);
+    size_t limit = ctx->budget->whole->limit / FW_MIB;
+    if (likely > least)
+        fw_set_error(ctx, FW_ERROR_LIMIT_EXCEEDED,
+                     "the work needs at least %zu MiB of memory and probably about %zu, which takes --memory %zuM; it "
+                     "is now %zuM",
+                     least, likely, fw_budget_limit_for(likely), limit);
+    else
+        fw_set_error(ctx, FW_ERROR_LIMIT_EXCEEDED,
+                     "the work needs at least %zu MiB of memory, which takes --memory %zuM or more; it is now %zuM",
+                     least, fw_budget_limit_for(least), limit);
+}
+
 void fw_set_memory_error(fw_context *ctx, size_t size) {
     bool is_share = ctx->budget && ctx->budget->whole;
     ctx->refused_need = is_share ? fw_budget_need(ctx->budget, size) : size;
     if (is_share && fw_budget_never_fits(ctx->budget, size))
-        fw_set_error(ctx, FW_ERROR_LIMIT_EXCEEDED,
-                     "the work needs more memory than one request may have of the %zu bytes set by --memory",
-                     ctx->budget->whole->limit);
+        refuse_for_good(ctx);
     else
         fw_set_error(ctx, FW_ERROR_OUT_OF_MEMORY, "there is no memory for %zu more bytes just now; try again%s", size,
                      is_share ? ", or raise --memory" : "");
+}
+
+bool fw_expect(fw_context *ctx, fw_cost cost) {
+    ctx->likely_need = ctx->budget ? fw_budget_need(ctx->budget, cost.likely_bytes) : cost.likely_bytes;
+    if (fw_budget_never_fits(ctx->budget, cost.least_bytes)) {
+        fw_set_memory_error(ctx, cost.least_bytes);
+        return false;
+    }
+    return !ctx->admission.admit || ctx->admission.admit(ctx->admission.self, ctx->likely_need, cost.seconds) ||
+           fw_fail(ctx, FW_ERROR_BUSY, "other large work comes first");
 }
 
 bool fw_check_limit(fw_context *ctx, size_t count, const char *things, size_t limit, const char *option) {
@@ -63,9 +86,15 @@ void fw_context_stop(fw_context *ctx, fw_error_code cause) {
 }
 
 static fw_error_code stop_cause(fw_context *ctx) {
+    while (ctx->parent)
+        ctx = ctx->parent;
     if (ctx->deadline > 0 && fw_now() > ctx->deadline)
         fw_context_stop(ctx, FW_ERROR_DEADLINE_EXCEEDED);
     return (fw_error_code)atomic_load(&ctx->stop_cause);
+}
+
+bool fw_is_stopped(fw_context *ctx) {
+    return stop_cause(ctx) != FW_OK;
 }
 
 bool fw_check_running(fw_context *ctx) {
@@ -100,7 +129,7 @@ static void run_range(void *argument, size_t index) {
     range_loop *loop = argument;
     size_t begin = index * loop->grain;
     size_t end = fw_min_size(begin + loop->grain, loop->count);
-    if (stop_cause(loop->ctx) != FW_OK)
+    if (fw_is_stopped(loop->ctx))
         return;
     loop->body(loop->argument, begin, end);
     observe(loop, end - begin);

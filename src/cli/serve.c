@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "cli/options.h"
+#include "formats/json/reader.h"
 #include "runtime/allocator.h"
 
 static const char *default_store(fw_context *ctx, fw_arena *arena) {
@@ -90,6 +91,7 @@ fw_exit_code fw_serve_command(char **arguments) {
     FW_SCOPED_ARENA(arena);
     sigset_t stop_signals;
     prepare_process(&stop_signals);
+    fw_json_allow_stopping();
     fw_allocator_tune(options.service.memory, options.service.workers);
     if (!fw_log_start(&ctx, &log_arena, &options.log))
         return fw_exit_with_error(&ctx, FW_EXIT_FAILURE);

@@ -1,7 +1,5 @@
 #include "http/dispatch.h"
 
-#include <math.h>
-
 #include "http/access.h"
 #include "http/browser.h"
 #include "http/clients.h"
@@ -16,9 +14,16 @@
 /* No reply can be sent in the middle of an upload. A refused one is read on for this long, then cut off. */
 #define MAX_DISCARDED FW_GIB
 
-/* While all workers are busy, a request with no larger body is tried for this long. */
-#define MAX_TRIAL_BODY (8 * FW_MIB)
-#define TRIAL_SECONDS 0.05
+/* Work is large if it needs this much, or this part of the memory, or takes one processor this long. */
+#define MAX_SMALL_NEED (256 * FW_MIB)
+#define SMALL_PART 16
+#define MAX_SMALL_SECONDS 3.0
+
+/* Until its operation knows better, a request is taken to need this many times its body. */
+#define NEED_PER_BODY_BYTE 4
+
+/* In the queue, a request lets others pass for a second for each megabyte of its body, up to this long. */
+#define MAX_HANDICAP_SECONDS 10.0
 
 static fw_exchange *open_exchange(fw_server_state *shared, struct MHD_Connection *connection, const char *version) {
     fw_exchange *self = fw_block_allocate(NULL, sizeof *self, true);
@@ -84,41 +89,56 @@ static void hand_back(fw_exchange *self) {
     pthread_mutex_unlock(&shared->lock);
 }
 
-static double deadline_of(const fw_exchange *self) {
-    return self->queued_at + (double)self->shared->service->settings.job_timeout;
+static fw_job_size size_for(const fw_exchange *self, size_t need) {
+    size_t memory = self->shared->service->memory.limit;
+    if (need > memory / 2)
+        return FW_JOB_ALONE;
+    return need > fw_min_size(memory / SMALL_PART, MAX_SMALL_NEED) ? FW_JOB_LARGE : FW_JOB_SMALL;
 }
 
-/* Operations have no effect until they succeed, so one that outlasted its trial simply starts again. */
-static void queue_again(fw_exchange *self) {
-    const char *cache = self->reply.cache;
+static bool admit(void *argument, size_t need, double seconds) {
+    fw_exchange *self = argument;
+    fw_job_size size = size_for(self, need);
+    if (size == FW_JOB_SMALL && seconds > MAX_SMALL_SECONDS)
+        size = FW_JOB_LARGE;
+    if (size <= self->job.size)
+        return true;
+    self->job.size = size;
+    self->awaits_place = !fw_pool_enlarge(self->shared->pool, &self->job);
+    return !self->awaits_place;
+}
+
+/* Large jobs that fit one at a time would otherwise refuse each other again at each retry. */
+static bool might_fit_alone(const fw_exchange *self) {
+    return self->has_failed && self->ctx.error.code == FW_ERROR_OUT_OF_MEMORY && self->job.size != FW_JOB_ALONE &&
+           size_for(self, self->ctx.refused_need) != FW_JOB_SMALL;
+}
+
+/* Operations have no effect until they succeed, so one can let go of all but its body while it waits. */
+static void queue_again(fw_exchange *self, fw_job_size size) {
     fw_reply_release(&self->reply);
     fw_arena_release(&self->arena);
     self->reply = (fw_reply){0};
-    self->cache_on_trial = cache;
+    self->ctx.error = (fw_error){0};
     self->ctx.warning_count = 0;
     self->budget.borrowed = 0;
-    pthread_mutex_lock(&self->shared->lock);
-    self->ctx.stop_cause = self->shared->is_closed ? FW_ERROR_SHUTTING_DOWN : FW_OK;
-    pthread_mutex_unlock(&self->shared->lock);
-    self->job.may_be_small = false;
+    self->awaits_place = false;
+    self->job.size = size;
     fw_pool_continue(self->shared->pool, &self->job);
 }
 
 static void work(void *argument) {
     fw_exchange *self = argument;
     fw_request request;
-    double now = fw_now();
-    self->queue_seconds = now - self->queued_at;
-    self->ctx.deadline = fw_min(deadline_of(self), self->job.is_trial ? now + TRIAL_SECONDS : INFINITY);
+    self->queue_seconds = fw_now() - self->queued_at;
     self->has_failed =
-        !fw_request_assemble(self, &request) ||
+        !fw_check_running(&self->ctx) || !fw_request_assemble(self, &request) ||
         !fw_service_run(&self->ctx, self->shared->service, self->match.route->operation, &request, &self->reply);
-    if (self->has_failed && self->job.is_trial && self->ctx.stop_cause == FW_ERROR_DEADLINE_EXCEEDED) {
-        queue_again(self);
+    if (self->awaits_place || might_fit_alone(self)) {
+        queue_again(self, self->awaits_place ? self->job.size : FW_JOB_ALONE);
         return;
     }
-    self->ctx.deadline = deadline_of(self);
-    self->reply.cache = self->cache_on_trial ? self->cache_on_trial : self->reply.cache;
+
     fw_exchange_drop_body(self);
     fw_arena_release(&self->arena);
     if (!self->has_failed && self->reply.stream.next)
@@ -142,7 +162,13 @@ static enum MHD_Result hand_over(fw_exchange *self) {
         return fw_respond(self);
     }
     self->state = FW_EXCHANGE_DONE;
-    self->job = (fw_job){.run = work, .argument = self, .may_be_small = self->body.size <= MAX_TRIAL_BODY};
+    self->ctx.deadline = self->queued_at + (double)shared->service->settings.job_timeout;
+    self->ctx.admission = (fw_admission){admit, self};
+    self->job = (fw_job){.run = work,
+                         .argument = self,
+                         .size = size_for(self, NEED_PER_BODY_BYTE * self->body.size),
+                         .rank = self->queued_at + fw_min((double)self->body.size / 1e6, MAX_HANDICAP_SECONDS),
+                         .ctx = &self->ctx};
     MHD_suspend_connection(self->connection);
     if (!fw_pool_submit(shared->pool, &self->job)) {
         self->has_failed = !fw_fail(&self->ctx, FW_ERROR_BUSY, "the queue is full; try again, or raise --queue");

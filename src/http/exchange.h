@@ -64,9 +64,9 @@ typedef struct fw_exchange {
     bool has_unknown_coding;
     bool has_failed;
     bool has_unread_body;
+    bool awaits_place; /* its work turned out large, and must queue as such */
     fw_job job;
     double queued_at, queue_seconds;
-    const char *cache_on_trial; /* a miss stays one, though the second run finds what the first built */
     fw_reply reply;
     fw_outflow outflow;
     fw_observation observation;

@@ -21,7 +21,7 @@ static void put_load(fw_buffer *out, fw_server_state *shared) {
     put_gauge(out, "queue_length", "Jobs that wait for a worker.", pool.queued);
     put_gauge(out, "queue_limit", "The option --queue.", settings->queue);
     put_gauge(out, "workers", "The option --workers.", settings->workers);
-    /* A job on trial runs besides the workers. */
+    /* Small jobs may run besides the workers. */
     put_gauge(out, "workers_busy", "Workers that have a job.", fw_min_size(pool.running, settings->workers));
 }
 

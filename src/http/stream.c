@@ -50,7 +50,7 @@ static void take_piece(fw_exchange *exchange) {
         return;
     flow->next_state = FW_PIECE_ORDERED;
     exchange->shared->working++;
-    exchange->job = (fw_job){.run = work, .argument = exchange};
+    exchange->job = (fw_job){.run = work, .argument = exchange, .rank = fw_now()};
     fw_pool_continue(exchange->shared->pool, &exchange->job);
 }
 

@@ -82,6 +82,8 @@ fw_vec3 *fw_follow_normals(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh
     if (!fan_turns || !normal_turns || !followed)
         return NULL;
     for (size_t face = 0; face < mesh->face_count; face++) {
+        if (!fw_check_running_at(ctx, face))
+            return NULL;
         turn face_turn = turn_of_face(mesh, moved, face);
         for (size_t corner = mesh->face_starts[face]; corner < mesh->face_starts[face + 1]; corner++)
             add_turn(&fan_turns[fans[corner]], &face_turn);
@@ -91,8 +93,11 @@ fw_vec3 *fw_follow_normals(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh
         if (n != FW_NONE)
             add_turn(&normal_turns[n], &fan_turns[fans[corner]]);
     }
-    for (size_t n = 0; n < mesh->normal_count; n++)
+    for (size_t n = 0; n < mesh->normal_count; n++) {
+        if (!fw_check_running_at(ctx, n))
+            return NULL;
         followed[n] = turned(mesh->normals[n], &normal_turns[n]);
+    }
     warn_of_shared_normals(ctx, mesh, fans, fan_turns, followed);
     return followed;
 }

@@ -29,6 +29,8 @@ fw_vec3 *fw_smooth_normals(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh
 
     /* Sum each fan at its first corner, and hand the sum to the others. */
     for (size_t face = 0; face < mesh->face_count; face++) {
+        if (!fw_check_running_at(ctx, face))
+            return NULL;
         fw_vec3 normal = fw_mesh_face_normal(mesh, positions, face);
         for (size_t c = mesh->face_starts[face]; c < mesh->face_starts[face + 1]; c++)
             normals[fans[c]] = fw_add(normals[fans[c]], normal);

@@ -42,6 +42,8 @@ const fw_stretch *fw_measure_stretch(fw_context *ctx, fw_arena *arena, const fw_
     if (!stretch || !place || !changes || !spreads || !triangles)
         return NULL;
     for (const uint32_t *corners = triangles; corners < triangles + 3 * fw_mesh_triangle_count(mesh); corners += 3) {
+        if (!fw_check_running_at(ctx, (size_t)(corners - triangles) / 3))
+            return NULL;
         fw_vec3 before[4], after[4];
         fw_mat3 spread = {0}, change = {0};
         span_triangle(mesh->positions, corners, before);

@@ -4,6 +4,7 @@
 #include "mesh/damage.h"
 #include "mesh/motion.h"
 #include "ops/checks.h"
+#include "ops/cost.h"
 #include "ops/transfer_findings.h"
 #include "rig/gaze.h"
 
@@ -138,6 +139,7 @@ bool fw_op_transfer(fw_op *op, const fw_transfer_request *request, fw_edit *edit
                           .prefers_overlap = !request->is_rig,
                           .needs_faces = request->is_rig};
     if (!list_expressions(ctx, &scratch, request, &expressions) ||
+        !fw_expect_transfer(ctx, request->source->mesh, request->mesh->mesh, expressions.count) ||
         !fw_rule_parts(ctx, &scratch, request->mesh->mesh, &request->parts, &parts) || !fw_op_pair_heads(op, &pairing))
         return false;
     const fw_correspondence *map = find_correspondence(op, &pairing);

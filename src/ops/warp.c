@@ -1,6 +1,7 @@
 #include "ops/warp.h"
 
 #include "ops/checks.h"
+#include "ops/cost.h"
 
 const char *const FW_ALIGN_NAMES[] = {"none", "rigid", "similarity", NULL};
 
@@ -52,6 +53,8 @@ static const fw_rbf *find_rbf(fw_op *op, const fw_warp_request *warp) {
                          warp->settings,
                          op->vector_path};
     fw_drop_unused_settings(op->ctx, &plan.settings);
+    if (!fw_expect_warp(op->ctx, plan.mesh, landmarks->count, &plan.settings))
+        return NULL;
     fw_warn_of_far_landmarks(op->ctx, landmarks, plan.mesh);
 
     fw_digest mesh_key = fw_plan_uses_surface(&plan) ? fw_input_mesh_key(warp->mesh) : (fw_digest){0};

@@ -1,5 +1,6 @@
 #include "ops/wrap.h"
 
+#include "ops/cost.h"
 #include "ops/pairing.h"
 #include "registration/skull_alignment.h"
 #include "wrap/wrap.h"
@@ -78,7 +79,8 @@ bool fw_op_wrap(fw_op *op, const fw_wrap_request *request, fw_edit *edit) {
     fw_pairing pairing = {.inputs = {request->mesh, request->reference},
                           .lists = {request->landmarks, request->targets},
                           .fields = {"landmarks", "targets"}};
-    if (!fw_op_pair_heads(op, &pairing) || !(pairing.meshes[FW_SOURCE].weights = weights_of(ctx, &scratch, request)))
+    if (!fw_expect_wrap(ctx, mesh, request->reference->mesh) || !fw_op_pair_heads(op, &pairing) ||
+        !(pairing.meshes[FW_SOURCE].weights = weights_of(ctx, &scratch, request)))
         return false;
 
     fw_op_stage(op, "wrap");

@@ -3,9 +3,10 @@
 #include <pthread.h>
 #include <sys/queue.h>
 
+#include "runtime/machine.h"
+
 enum {
-    BUCKET_COUNT = 16384,
-    WAIT_NANOSECONDS = 50000000 /* between a waiter's looks at its own deadline */
+    BUCKET_COUNT = 16384
 };
 
 typedef struct entry {
@@ -90,11 +91,7 @@ static entry *await(fw_context *ctx, fw_cache *cache, const fw_digest *key) {
             TAILQ_INSERT_TAIL(&cache->by_use, item, by_use);
             return item;
         }
-        struct timespec until;
-        clock_gettime(CLOCK_REALTIME, &until);
-        until.tv_sec += (until.tv_nsec + WAIT_NANOSECONDS) / 1000000000;
-        until.tv_nsec = (until.tv_nsec + WAIT_NANOSECONDS) % 1000000000;
-        pthread_cond_timedwait(&cache->build_ended, &cache->lock, &until);
+        fw_wait_briefly(&cache->build_ended, &cache->lock);
         if (item->value)
             return item;
         drop_holder(item);

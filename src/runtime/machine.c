@@ -8,6 +8,10 @@
 #include "base/number.h"
 #include "base/text.h"
 
+enum {
+    BRIEF_NANOSECONDS = 50000000
+};
+
 /* The nth word of a small file as a number; 0 if it is none, as cgroups write "max" or -1. */
 static double number_in_file(const char *path, int position) {
     char text[64];
@@ -66,6 +70,14 @@ size_t fw_usable_memory(void) {
 
 size_t fw_resident_memory(void) {
     return (size_t)number_in_file("/proc/self/statm", 1) * (size_t)sysconf(_SC_PAGESIZE);
+}
+
+void fw_wait_briefly(pthread_cond_t *condition, pthread_mutex_t *lock) {
+    struct timespec until;
+    clock_gettime(CLOCK_REALTIME, &until);
+    until.tv_sec += (until.tv_nsec + BRIEF_NANOSECONDS) / 1000000000;
+    until.tv_nsec = (until.tv_nsec + BRIEF_NANOSECONDS) % 1000000000;
+    pthread_cond_timedwait(condition, lock, &until);
 }
 
 bool fw_tie_to_processor(size_t index, size_t count, cpu_set_t *before) {

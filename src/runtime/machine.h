@@ -2,6 +2,7 @@
 #ifndef FW_RUNTIME_MACHINE_H
 #define FW_RUNTIME_MACHINE_H
 
+#include <pthread.h>
 #include <sched.h>
 
 #include "base/util.h"
@@ -14,6 +15,9 @@ size_t fw_usable_memory(void);
 
 /* In bytes; 0 without /proc. */
 size_t fw_resident_memory(void);
+
+/* As pthread_cond_wait, but returns soon enough for the waiter to heed its deadline. */
+void fw_wait_briefly(pthread_cond_t *condition, pthread_mutex_t *lock);
 
 /* Ties the calling thread to the `index`th of the processors that it may use, if those are exactly `count`. Returns
  * true if it did, with the processors that it had before. */

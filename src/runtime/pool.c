@@ -9,6 +9,12 @@
 /* Waking a thread takes as long as much of a small job's loop, so between loops a thread waits this long awake. */
 #define SPIN_SECONDS 200e-6
 
+enum {
+    /* More would let each small job crawl, and together hold much of the memory. */
+    MAX_SPARE_THREADS = 8,
+    MAX_THREADS = 128 /* OpenBLAS has buffers for no more */
+};
+
 /* A parallel loop. It lives on the stack of its owner, who works through it too and so never depends on help. */
 typedef struct loop {
     void (*task)(void *argument, size_t index);
@@ -22,17 +28,20 @@ typedef struct loop {
 struct fw_pool {
     pthread_mutex_t lock;
     pthread_cond_t has_work, has_backlog, helper_left;
-    fw_job *first, *last;
-    atomic_size_t queued;
-    size_t queue_limit;
-    size_t running, on_trial; /* jobs */
+    TAILQ_HEAD(job_list, fw_job) queue; /* by rank */
+    size_t queued, queue_limit;
+    size_t running;
+    size_t taken_places; /* by large jobs; there is one for each worker */
     loop *loops;
-    atomic_size_t news; /* rises with each change that a resting worker must look at */
+    atomic_size_t news; /* rises with each change that a worker must look at */
     bool is_stopping;
     pthread_t *threads;
-    size_t worker_count, started;
-    size_t thread_count; /* the workers, then the one for trials */
+    size_t worker_count, started, resting;
+    size_t thread_count; /* the workers, then the spare ones */
 };
+
+/* Those of the job that this thread runs. The job itself may be gone before `run` returns. */
+static _Thread_local size_t own_places;
 
 static bool run_next_task(loop *work) {
     size_t index = atomic_fetch_add(&work->next_index, 1);
@@ -46,12 +55,13 @@ static bool help_with_a_loop(fw_pool *pool) {
     loop *work = pool->loops;
     while (work && atomic_load(&work->next_index) >= work->count)
         work = work->next;
-    if (!work)
+    if (!work || pool->running >= pool->worker_count)
         return false;
     work->helpers++;
+    size_t news = pool->news;
     pthread_mutex_unlock(&pool->lock);
-    /* A waiting job comes before helping, so a large job does not hold up small ones. */
-    while (atomic_load(&pool->queued) == 0 && run_next_task(work)) {
+    /* A new job, or the loop of one, comes before this loop. */
+    while (run_next_task(work) && pool->news == news) {
     }
     pthread_mutex_lock(&pool->lock);
     if (--work->helpers == 0)
@@ -79,40 +89,75 @@ static void rest(fw_pool *pool, size_t worker, bool is_expecting_a_loop) {
     pthread_mutex_lock(&pool->lock);
 }
 
-static bool has_backlog(const fw_pool *pool) {
-    return pool->first && pool->running == pool->worker_count;
+static size_t places_for(const fw_pool *pool, fw_job_size size) {
+    return size == FW_JOB_ALONE ? pool->worker_count : size == FW_JOB_LARGE;
 }
 
-static bool run_a_job(fw_pool *pool, bool is_trial) {
-    fw_job *before = NULL;
-    fw_job *job = pool->first;
-    for (; job && is_trial && !job->may_be_small; job = job->next)
-        before = job;
+/* A large job never passes another, or one that needs all the places could wait for ever. */
+static fw_job *next_job(const fw_pool *pool) {
+    size_t places = pool->taken_places;
+    for (fw_job *job = TAILQ_FIRST(&pool->queue); job; job = TAILQ_NEXT(job, link)) {
+        places += places_for(pool, job->size);
+        if (job->size == FW_JOB_SMALL || places <= pool->worker_count || (job->ctx && fw_is_stopped(job->ctx)))
+            return job;
+    }
+    return NULL;
+}
+
+/* After each change to the jobs: wakes whoever can go on. */
+static void dispatch(fw_pool *pool) {
+    pool->news++;
+    if (pool->queued > 0 || pool->loops)
+        pthread_cond_signal(&pool->has_work);
+    if (pool->queued > 0)
+        pthread_cond_signal(&pool->has_backlog);
+    if (pool->is_stopping) {
+        pthread_cond_broadcast(&pool->has_work);
+        pthread_cond_broadcast(&pool->has_backlog);
+    }
+}
+
+static bool is_over(const fw_pool *pool) {
+    return pool->is_stopping && pool->queued + pool->running == 0;
+}
+
+static bool run_a_job(fw_pool *pool) {
+    fw_job *job = next_job(pool);
     if (!job)
         return false;
-    *(before ? &before->next : &pool->first) = job->next;
-    pool->last = job == pool->last ? before : pool->last;
+    TAILQ_REMOVE(&pool->queue, job, link);
     pool->queued--;
-    size_t *count = is_trial ? &pool->on_trial : &pool->running;
-    ++*count;
-    if (has_backlog(pool))
-        pthread_cond_signal(&pool->has_backlog);
+    pool->running++;
+    own_places = places_for(pool, job->size);
+    pool->taken_places += own_places;
+    dispatch(pool);
+
     pthread_mutex_unlock(&pool->lock);
-    job->is_trial = is_trial;
     job->run(job->argument);
     pthread_mutex_lock(&pool->lock);
-    --*count;
-    pool->news++;
+
+    pool->running--;
+    pool->taken_places -= own_places;
+    dispatch(pool);
     return true;
 }
 
-static void *hold_trials(void *argument) {
+static void *stand_in(void *argument) {
     fw_pool *pool = argument;
     pthread_mutex_lock(&pool->lock);
-    while (!pool->is_stopping)
-        if (!has_backlog(pool) || !run_a_job(pool, true))
+    while (!is_over(pool)) {
+        if (pool->resting == 0 && run_a_job(pool))
+            continue;
+        if (pool->queued == 0) {
             pthread_cond_wait(&pool->has_backlog, &pool->lock);
-    pthread_cond_broadcast(&pool->has_work);
+            continue;
+        }
+
+        /* Nobody tells of a waiting job's deadline. */
+        fw_wait_briefly(&pool->has_backlog, &pool->lock);
+        if (next_job(pool))
+            pthread_cond_signal(&pool->has_work);
+    }
     pthread_mutex_unlock(&pool->lock);
     return NULL;
 }
@@ -121,13 +166,15 @@ static void *work(void *argument) {
     fw_pool *pool = argument;
     pthread_mutex_lock(&pool->lock);
     size_t worker = pool->started++;
-    for (bool has_helped = false; pool->first || pool->on_trial > 0 || !pool->is_stopping;) {
-        if (run_a_job(pool, false)) {
+    for (bool has_helped = false; !is_over(pool);) {
+        if (run_a_job(pool)) {
             has_helped = false;
         } else if (help_with_a_loop(pool)) {
             has_helped = true;
         } else {
+            pool->resting++;
             rest(pool, worker, has_helped);
+            pool->resting--;
             has_helped = false;
         }
     }
@@ -165,16 +212,39 @@ fw_executor fw_pool_executor(fw_pool *pool) {
     return (fw_executor){run_loop, pool};
 }
 
+bool fw_pool_enlarge(fw_pool *pool, const fw_job *job) {
+    pthread_mutex_lock(&pool->lock);
+    size_t more = places_for(pool, job->size) - own_places;
+    size_t places = pool->taken_places + more;
+    for (const fw_job *ahead = TAILQ_FIRST(&pool->queue); ahead && ahead->rank <= job->rank;
+         ahead = TAILQ_NEXT(ahead, link))
+        places += places_for(pool, ahead->size);
+    bool has_room = more == 0 || places <= pool->worker_count;
+    if (has_room) {
+        pool->taken_places += more;
+        own_places += more;
+    }
+    pthread_mutex_unlock(&pool->lock);
+    return has_room;
+}
+
+static void insert_by_rank(fw_pool *pool, fw_job *job) {
+    fw_job *ahead = TAILQ_LAST(&pool->queue, job_list);
+    while (ahead && ahead->rank > job->rank)
+        ahead = TAILQ_PREV(ahead, job_list, link);
+    if (ahead)
+        TAILQ_INSERT_AFTER(&pool->queue, ahead, job, link);
+    else
+        TAILQ_INSERT_HEAD(&pool->queue, job, link);
+    pool->queued++;
+}
+
 static bool enqueue(fw_pool *pool, fw_job *job, bool is_admitted) {
     pthread_mutex_lock(&pool->lock);
-    is_admitted = is_admitted || pool->queued + pool->running + pool->on_trial < pool->queue_limit + pool->worker_count;
+    is_admitted = is_admitted || pool->queued + pool->running < pool->queue_limit + pool->worker_count;
     if (is_admitted) {
-        job->next = NULL;
-        *(pool->first ? &pool->last->next : &pool->first) = job;
-        pool->last = job;
-        pool->queued++;
-        pool->news++;
-        pthread_cond_signal(has_backlog(pool) ? &pool->has_backlog : &pool->has_work);
+        insert_by_rank(pool, job);
+        dispatch(pool);
     }
     pthread_mutex_unlock(&pool->lock);
     return is_admitted;
@@ -190,7 +260,7 @@ void fw_pool_continue(fw_pool *pool, fw_job *job) {
 
 fw_pool_usage fw_pool_usage_of(fw_pool *pool) {
     pthread_mutex_lock(&pool->lock);
-    fw_pool_usage usage = {pool->queued, pool->running + pool->on_trial};
+    fw_pool_usage usage = {pool->queued, pool->running};
     pthread_mutex_unlock(&pool->lock);
     return usage;
 }
@@ -199,17 +269,17 @@ static void stop(void *argument) {
     fw_pool *pool = argument;
     pthread_mutex_lock(&pool->lock);
     pool->is_stopping = true;
-    pool->news++;
-    pthread_cond_signal(&pool->has_backlog);
-    pthread_cond_broadcast(&pool->has_work);
+    dispatch(pool);
     pthread_mutex_unlock(&pool->lock);
     for (size_t i = 0; i < pool->thread_count; i++)
         pthread_join(pool->threads[i], NULL);
 }
 
 fw_pool *fw_pool_create(fw_context *ctx, fw_arena *arena, size_t workers, size_t queue_limit) {
+    size_t thread_count =
+        fw_max_size(workers, fw_min_size(workers + fw_min_size(queue_limit, MAX_SPARE_THREADS), MAX_THREADS));
     fw_pool *pool = FW_NEW(ctx, arena, fw_pool, 1);
-    pthread_t *threads = FW_NEW(ctx, arena, pthread_t, workers + 1);
+    pthread_t *threads = FW_NEW(ctx, arena, pthread_t, thread_count);
     if (!pool || !threads)
         return NULL;
     *pool = (fw_pool){.lock = PTHREAD_MUTEX_INITIALIZER,
@@ -219,15 +289,16 @@ fw_pool *fw_pool_create(fw_context *ctx, fw_arena *arena, size_t workers, size_t
                       .worker_count = workers,
                       .queue_limit = queue_limit,
                       .threads = threads};
+    TAILQ_INIT(&pool->queue);
     if (!fw_arena_defer(ctx, arena, stop, pool))
         return NULL;
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_SIZE);
     int error = 0;
-    while (pool->thread_count <= workers && error == 0) {
+    while (pool->thread_count < thread_count && error == 0) {
         error = pthread_create(&threads[pool->thread_count], &attributes,
-                               pool->thread_count < workers ? work : hold_trials, pool);
+                               pool->thread_count < workers ? work : stand_in, pool);
         pool->thread_count += error == 0;
     }
     pthread_attr_destroy(&attributes);

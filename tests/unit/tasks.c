@@ -32,6 +32,16 @@ TEST(the_first_failure_by_index_is_reported) {
     }
 }
 
+static bool stop_the_caller(fw_context *own, void *caller, UNUSED size_t index) {
+    fw_context_stop(caller, FW_ERROR_CANCELLED);
+    EXPECT(!fw_check_running(own));
+    return false;
+}
+
+TEST(a_task_stops_with_its_caller) {
+    EXPECT(!fw_run_tasks(ctx, 1, stop_the_caller, ctx) && ctx->error.code == FW_ERROR_CANCELLED);
+}
+
 TEST(tasks_draw_on_the_callers_budget) {
     atomic_int visits[3] = {0};
     EXPECT_SURVIVES_NO_MEMORY(fw_run_tasks(ctx, 3, count_visit, visits));

@@ -12,6 +12,8 @@
 #define MAX_DEFLATE_RATIO 1032
 /* Maya leaves smaller arrays plain. */
 #define SMALLEST_DEFLATED 1024
+/* Bytes that are packed or unpacked between looks at the clock. */
+#define STEP_SIZE (4 * FW_MIB)
 /* Autodesk's reader wants lines of a few thousand characters at most. */
 #define NUMBERS_PER_LINE 72
 
@@ -43,7 +45,13 @@ static bool inflate_exactly(fw_fbx_tree *tree, fw_bytes packed, void *out, size_
     z_stream stream = stream_between(tree, packed, out, size);
     if (inflateInit(&stream) != Z_OK)
         return false;
-    bool is_whole = inflate(&stream, Z_FINISH) == Z_STREAM_END && stream.avail_out == 0;
+    int status = Z_OK;
+    while (status == Z_OK && !fw_is_stopped(tree->ctx)) {
+        stream.avail_out = (uInt)fw_min_size(size - stream.total_out, STEP_SIZE);
+        status = inflate(&stream, Z_NO_FLUSH);
+    }
+    tree->has_failed |= !fw_check_running(tree->ctx);
+    bool is_whole = status == Z_STREAM_END && stream.total_out == size;
     inflateEnd(&stream);
     return is_whole;
 }
@@ -66,9 +74,12 @@ static bool is_separator(char c) {
     return c == ',' || fw_is_space(c);
 }
 
-static bool decode_text(const fw_fbx_value *value, double *numbers) {
+static bool decode_text(fw_fbx_tree *tree, const fw_fbx_value *value, double *numbers) {
     const char *at = value->bytes.data, *end = at + value->bytes.size;
     for (size_t count = 0;; count++) {
+        tree->has_failed |= !fw_check_running_at(tree->ctx, count);
+        if (tree->has_failed)
+            return false;
         while (at < end && is_separator(*at))
             at++;
         if (at == end || count == value->count)
@@ -125,7 +136,7 @@ bool fw_fbx_read_array(fw_fbx_tree *tree, fw_arena *arena, const fw_fbx_record *
         for (size_t i = 0; !value && i < count; i++)
             array->numbers[i] = fw_fbx_number(record, i, NAN);
         if (!value || count == 0 ||
-            (value->syntax == FW_FBX_TEXT ? decode_text(value, array->numbers)
+            (value->syntax == FW_FBX_TEXT ? decode_text(tree, value, array->numbers)
                                           : decode_binary(tree, value, array->numbers)))
             return true;
     }
@@ -142,9 +153,10 @@ bool fw_fbx_read_matrix(fw_fbx_tree *tree, const fw_fbx_record *owner, const cha
     return true;
 }
 
-static void encode_text(const fw_fbx_tree *tree, char type, const double *numbers, size_t count, fw_buffer *out) {
+static void encode_text(fw_fbx_tree *tree, char type, const double *numbers, size_t count, fw_buffer *out) {
     fw_number_style style = {.significant = type == 'f' ? 9 : 15};
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count && !tree->has_failed; i++) {
+        tree->has_failed = !fw_check_running_at(tree->ctx, i);
         if (i > 0)
             fw_buffer_putc(out, ',');
         if (i > 0 && i % NUMBERS_PER_LINE == 0)
@@ -166,7 +178,12 @@ static void deflate_runs(fw_fbx_tree *tree, fw_bytes plain, fw_buffer *out) {
     z_stream stream = stream_between(tree, plain, start, room);
     if (!start || deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, MAX_WBITS, 8, Z_RLE) != Z_OK)
         return;
-    deflate(&stream, Z_FINISH);
+    for (size_t left = plain.size; left > 0 && !fw_is_stopped(tree->ctx);) {
+        stream.avail_in = (uInt)fw_min_size(left, STEP_SIZE);
+        left -= stream.avail_in;
+        deflate(&stream, left > 0 ? Z_NO_FLUSH : Z_FINISH);
+    }
+    tree->has_failed |= !fw_check_running(tree->ctx);
     fw_buffer_commit(out, start + stream.total_out);
     deflateEnd(&stream);
 }

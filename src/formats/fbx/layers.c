@@ -86,6 +86,8 @@ bool fw_fbx_read_layer(fw_fbx_tree *tree, fw_arena *arena, const fw_fbx_polygons
     /* Exporters mark a corner without a value by -1, or let the arrays end early. */
     mapping by = mapping_of(element);
     for (size_t p = 0; by != UNMAPPED && p < polygons->count; p++) {
+        if (!fw_check_running_at(tree->ctx, p))
+            return false;
         for (size_t c = polygons->starts[p]; c < polygons->starts[p + 1]; c++) {
             size_t key = by == BY_CORNER ? c : by == BY_VERTEX ? polygons->vertices[c] : by == BY_POLYGON ? p : 0;
             double slot = indices.count == 0 ? (double)key : key < indices.count ? indices.numbers[key] : -1;

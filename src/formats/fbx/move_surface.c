@@ -101,6 +101,8 @@ static bool move_layer(const fw_fbx_mover *self, const fw_fbx_polygons *polygons
 
     bool has_changed = false;
     for (size_t c = 0; c < polygons->corner_count; c++) {
+        if (!fw_check_running_at(tree->ctx, c))
+            return false;
         if (layer.slots[c] == FW_NONE)
             continue;
         uint32_t place = polygons->places[c];

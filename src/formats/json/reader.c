@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistr.h>
 
 #include "base/text.h"
@@ -43,6 +44,8 @@ static bool survey(fw_context *ctx, fw_bytes text, size_t *memory) {
     *memory = BYTES_PER_VALUE;
     for (size_t i = 0; i < text.size; i++) {
         char c = text.data[i];
+        if (!fw_check_running_at(ctx, i))
+            return false;
         if (c == '\0' || (c == '\\' && fw_starts_with(fw_bytes_from(text, i), "\\u0000")))
             return fail_at(ctx, text, text.data + i, "has a NUL character");
         if (in_string) {
@@ -69,6 +72,20 @@ static bool survey(fw_context *ctx, fw_bytes text, size_t *memory) {
     return true;
 }
 
+/* cJSON can be stopped only by refusing it memory. Its hooks have no argument, so the thread's call is kept here. */
+static _Thread_local struct {
+    fw_context *ctx;
+    size_t allocations;
+} parsing;
+
+static void *allocate_unless_stopped(size_t size) {
+    return !parsing.ctx || fw_check_running_at(parsing.ctx, parsing.allocations++) ? malloc(size) : NULL;
+}
+
+void fw_json_allow_stopping(void) {
+    cJSON_InitHooks(&(cJSON_Hooks){allocate_unless_stopped, free});
+}
+
 static void delete_tree(void *tree) {
     cJSON_Delete(tree);
 }
@@ -80,7 +97,11 @@ static cJSON *parse(fw_context *ctx, fw_arena *arena, fw_bytes text, size_t exem
         !survey(ctx, text, &memory) || !fw_arena_account(ctx, arena, memory))
         return NULL;
     const char *end = text.data;
+    parsing.ctx = ctx;
     cJSON *tree = cJSON_ParseWithLengthOpts(text.data, text.size, &end, false);
+    parsing.ctx = NULL;
+    if (!tree && !fw_check_running(ctx))
+        return NULL;
     if (tree && !fw_arena_defer(ctx, arena, delete_tree, tree))
         return NULL;
     if (tree && fw_trim(fw_bytes_between(end, text.data + text.size)).size == 0)

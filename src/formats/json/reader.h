@@ -18,6 +18,9 @@ typedef struct fw_json {
 /* Checks the limits and the encoding first. The arena owns the tree. */
 cJSON *fw_json_parse(fw_context *ctx, fw_arena *arena, fw_bytes text);
 
+/* Lets a long parse end with its call. It replaces cJSON's allocator for the whole process, so the library does not. */
+void fw_json_allow_stopping(void);
+
 /* For a file that is to be written back. Data URIs do not count against the limit on JSON, and a number that a double
  * may not hold keeps its text in `valuestring`. */
 cJSON *fw_json_parse_document(fw_context *ctx, fw_arena *arena, fw_bytes text);

@@ -95,20 +95,23 @@ def one_slow_worker(start_server):
     return lambda *flags: start_server("--workers", 1, "--vector-path", "portable", *flags)
 
 
-def test_a_small_job_passes_a_large_one(one_slow_worker):
+def test_a_small_job_passes_any_number_of_large_ones(one_slow_worker):
     server = one_slow_worker()
-    with start(server, long_job(server)) as large:
-        until(lambda: server.get("/v1/info").json()["solver_cache"]["entries"] == 1)
-        assert_close(server.post("/v1/deform", SMALL).vertices(), [[1, 2, 3]])
-        assert not select.select([large], [], [], 0)[0]
+    job = long_job(server)
+    with ExitStack() as stack:
+        large = [stack.enter_context(start(server, job)) for _ in range(12)]
+        until(lambda: Scrape(server)("queue_length") == 11)
+        head = (ROOT / "api/examples/meshes/head.obj").read_bytes()
+        assert len(server.multipart("/v1/landmarks", {"mesh": ("head.obj", head)}).json()["landmarks"]) == 68
+        assert not select.select(large, [], [], 0)[0]
 
 
-def test_a_job_that_outlasts_its_trial_gives_the_same_bytes(one_slow_worker):
-    server = one_slow_worker()
-    jobs = [long_job(server, 10_000) for _ in range(2)]
-    with start(server, jobs[0]) as first, start(server, jobs[1]) as second:
-        replies = [read_reply(first).ok(), read_reply(second).ok()]
-    assert [reply.headers["Facewarp-Cache"] for reply in replies] == ["miss", "miss"]
+def test_large_jobs_that_fit_only_one_at_a_time_all_finish(start_server):
+    server = start_server("--memory", "32M", "--workers", 3)
+    jobs = [warp(SMALL["mesh"], 1400, kernel="linear") for _ in range(5)]  # 15 MiB each
+    with ExitStack() as stack:
+        connections = [stack.enter_context(start(server, job)) for job in jobs]
+        replies = [read_reply(connection).ok() for connection in connections]
     assert [reply.body for reply in replies] == [server.post("/v1/deform", job).body for job in jobs]
 
 
