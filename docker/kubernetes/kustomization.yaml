@@ -1,6 +1,6 @@
 # kubectl create secret generic facewarp --from-literal=token="$(openssl rand -hex 32)"
 # kubectl apply -k docker/kubernetes
-# animate-job.yaml is not listed, since it is started once for each shot.
+# The two Jobs are not listed, since each is started when there is work for it.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:

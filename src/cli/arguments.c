@@ -1,7 +1,11 @@
 #include "cli/arguments.h"
 
+#include "base/number.h"
 #include "base/text.h"
+#include "cli/inputs.h"
 #include "service/fields/gather.h"
+
+#define MAX_SHARDS 100000
 
 static const fw_field REQUEST_FIELD = {FW_REQUEST_PART, .kind = FW_FIELD_DATA};
 
@@ -39,6 +43,19 @@ static const char **find_path(fw_arguments *arguments, fw_bytes flag, const char
     return NULL;
 }
 
+static bool set_shard(fw_context *ctx, fw_shard *shard, const char *value) {
+    fw_bytes rest = fw_bytes_of(value);
+    double index = 0;
+    double count = 0;
+    if (!fw_parse_whole_double(fw_next_piece(&rest, '/'), &index) || !fw_parse_whole_double(rest, &count) ||
+        !(index >= 0 && index < count && count <= MAX_SHARDS) || index != floor(index) || count != floor(count))
+        return fw_fail(ctx, FW_ERROR_INVALID_FIELD,
+                       "--shard needs an index from 0 and a count up to %d, as in 0/8 to 7/8, not %.60s", MAX_SHARDS,
+                       value);
+    *shard = (fw_shard){(size_t)index, (size_t)count};
+    return true;
+}
+
 /* A switch needs no value, but may have "true" or "false" after it. */
 static bool read_switch(fw_context *ctx, const fw_field *field, char ***words, fw_arguments *arguments) {
     const char *next = *++*words;
@@ -61,13 +78,16 @@ static bool read_flag(fw_context *ctx, const fw_file_command *command, char ***w
     const fw_field *field = find_field(arguments, given);
     const char *path_flag = NULL;
     const char **path = find_path(arguments, given, &path_flag);
-    if (!option && !field && !path)
+    bool is_shard = fw_is_flag(given, "shard");
+    if (!option && !field && !path && !is_shard)
         return fw_fail(ctx, FW_ERROR_UNKNOWN_FIELD, "there is no flag %.60s; see facewarp %s --help", word,
                        command->name);
     if (!has_value)
         return false;
     if (!strchr(word, '=') && (fw_starts_with(fw_bytes_of(value), "--") || strcmp(value, "-o") == 0))
         return fw_fail(ctx, FW_ERROR_MISSING_FIELD, "%s needs a value", word);
+    if (is_shard)
+        return set_shard(ctx, &arguments->shard, value);
     if (field)
         return add_flag(ctx, arguments, field, value);
     return option ? fw_set_option(ctx, &arguments->options, option, value) : set_path(ctx, path_flag, path, value);
@@ -92,6 +112,13 @@ static const char *find_report(char **words) {
     return NULL;
 }
 
+fw_flag *fw_find_flag(const fw_arguments *arguments, const char *name) {
+    for (size_t i = 0; i < arguments->flag_count; i++)
+        if (strcmp(arguments->flags[i].field->name, name) == 0)
+            return &arguments->flags[i];
+    return NULL;
+}
+
 bool fw_names_png(const char *path) {
     const char *dot = strrchr(path, '.');
     return dot && fw_equals_ignoring_case(fw_bytes_of(dot), ".png");
@@ -102,7 +129,7 @@ bool fw_read_arguments(fw_context *ctx, fw_arena *arena, const fw_file_command *
     size_t count = 0;
     while (words[count])
         count++;
-    *arguments = (fw_arguments){.flags = FW_NEW(ctx, arena, fw_flag, count)};
+    *arguments = (fw_arguments){.flags = FW_NEW(ctx, arena, fw_flag, count + 1)}; /* a batch adds the format */
     fw_list_accepted_fields(command->operation, &arguments->fields);
     bool ok = arguments->flags && fw_options_load(ctx, &arguments->options, false);
     for (bool takes_flags = true; ok && *words;) {
@@ -131,6 +158,13 @@ bool fw_read_arguments(fw_context *ctx, fw_arena *arena, const fw_file_command *
     if (arguments->flag_count == 0)
         return fw_fail(ctx, FW_ERROR_MISSING_FIELD, "no mesh is given; try facewarp %s %s", command->name,
                        command->operation->example);
+
+    const fw_flag *mesh = fw_find_flag(arguments, "mesh");
+    arguments->is_batch = mesh && fw_is_folder(mesh->value);
+    if (arguments->is_batch)
+        return true;
+    if (arguments->shard.count > 0)
+        return fw_fail(ctx, FW_ERROR_INVALID_FIELD, "--shard divides a folder, and the mesh is not one");
     if (arguments->preview && !fw_names_png(arguments->preview))
         return fw_fail(ctx, FW_ERROR_INVALID_FIELD,
                        "--preview needs the name of a PNG to write, such as sheet.png, not %.200s", arguments->preview);

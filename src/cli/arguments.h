@@ -17,6 +17,10 @@ typedef struct fw_flag {
     const char *value;
 } fw_flag;
 
+typedef struct fw_shard {
+    size_t index, count; /* a count of 0 if none is given */
+} fw_shard;
+
 typedef struct fw_arguments {
     fw_options options;
     fw_field_list fields;
@@ -26,12 +30,17 @@ typedef struct fw_arguments {
     const char *report;  /* may be NULL */
     const char *preview; /* may be NULL */
     bool is_quiet;
+    bool is_batch; /* the mesh is a folder, and so are the three paths above */
+    fw_shard shard;
 } fw_arguments;
 
 /* True for the fields of a command that can make shapes, which takes --preview. */
 static inline bool fw_makes_shapes(const fw_field_list *fields) {
     return fw_find_field(fields->rows, "existing");
 }
+
+/* The first flag for this field, or NULL. */
+fw_flag *fw_find_flag(const fw_arguments *arguments, const char *name);
 
 /* A picture goes only to such a file, so that a slip cannot put it in a mesh's place. */
 bool fw_names_png(const char *path);

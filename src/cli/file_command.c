@@ -4,11 +4,13 @@
 #include <stdio.h>
 
 #include "base/text.h"
+#include "cli/batch.h"
 #include "cli/help.h"
 #include "cli/linked_files.h"
 #include "cli/material_files.h"
 #include "cli/progress.h"
 #include "cli/report_file.h"
+#include "cli/stamp.h"
 #include "cli/terminal.h"
 #include "formats/lists/landmark_write.h"
 #include "service/operations.h"
@@ -73,7 +75,7 @@ static bool start_workers(job *self) {
     fw_remove_drafts_on_signals(&signals);
     pthread_sigmask(SIG_BLOCK, &signals, &before);
     fw_pool *pool = fw_pool_create(self->ctx, self->arena, self->arguments.options.service.workers - 1, 0);
-    if (!self->arguments.is_quiet)
+    if (!self->arguments.is_quiet && !self->arguments.is_batch)
         fw_progress_start(self->command->name);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (pool)
@@ -122,7 +124,7 @@ static fw_destination *open_preview(job *self, const fw_destination *output) {
 static bool run(job *self) {
     fw_context *ctx = self->ctx;
     const fw_arguments *arguments = &self->arguments;
-    if (!read_inputs(self) || !start_workers(self))
+    if (!start_workers(self))
         return false;
 
     /* Opened before the work, so that a misspelt folder does not waste it. */
@@ -200,6 +202,35 @@ static fw_exit_code explain_failure(job *self) {
     return exit_code_of(error->code, blamed);
 }
 
+static fw_exit_code conclude(job *self, bool ok) {
+    fw_progress_stop();
+    fw_reply_release(&self->reply);
+    for (size_t i = 0; i < self->ctx->warning_count && !self->arguments.is_quiet; i++)
+        fw_say("warning: %s", fw_inputs_name_files(&self->inputs, self->ctx->warnings[i].detail).text);
+    return ok ? FW_EXIT_OK : explain_failure(self);
+}
+
+static int run_unless_done(void *argument) {
+    job *self = argument;
+    fw_context *ctx = self->ctx;
+    const fw_arguments *arguments = &self->arguments;
+    FW_SCOPED_ARENA(own); /* the process ends when this returns, and drafts must be discarded before */
+    self->arena = &own;
+    fw_stamp stamp = {0};
+    bool ok = read_inputs(self) && fw_stamp_for(&self->inputs, self->command->name, arguments->output, &stamp);
+    fw_result_state state = ok ? fw_stamp_compare(&stamp, arguments) : FW_RESULT_DUE;
+    if (state == FW_RESULT_FOREIGN)
+        fw_say("%s is there already and has no stamp, so it is kept; remove it to have it made", arguments->output);
+    if (state != FW_RESULT_DUE)
+        return FW_EXIT_SKIPPED;
+
+    ok = ok && fw_stamp_begin(ctx, &stamp) && run(self) && fw_stamp_finish(ctx, &stamp);
+    if (!ok)
+        fw_stamp_abandon(&stamp, arguments->output);
+    fw_exit_code code = conclude(self, ok);
+    return ok && ctx->warning_count > 0 ? FW_EXIT_WARNED : (int)code;
+}
+
 fw_exit_code fw_run_file_command(const fw_file_command *command, char **arguments) {
     if (fw_asks_for_help(arguments)) {
         fw_print_command_help(command);
@@ -214,11 +245,6 @@ fw_exit_code fw_run_file_command(const fw_file_command *command, char **argument
         explain_failure(&self);
         return FW_EXIT_USAGE;
     }
-
-    bool ok = run(&self);
-    fw_progress_stop();
-    fw_reply_release(&self.reply);
-    for (size_t i = 0; i < ctx.warning_count && !self.arguments.is_quiet; i++)
-        fw_say("warning: %s", fw_inputs_name_files(&self.inputs, ctx.warnings[i].detail).text);
-    return ok ? FW_EXIT_OK : explain_failure(&self);
+    return self.arguments.is_batch ? fw_run_batch(&ctx, &arena, command, &self.arguments, run_unless_done, &self)
+                                   : conclude(&self, read_inputs(&self) && run(&self));
 }

@@ -81,7 +81,8 @@ void fw_print_command_help(const fw_file_command *command) {
     printf("Usage: facewarp %s MESH [options]\n\n%s.\n\n  facewarp %s %s\n\n", command->name, operation->summary,
            command->name, operation->example);
     puts("A FILE is a path, or - for standard input. DATA is a FILE, or JSON or a number as it stands.\n"
-         "In JSON, \"@name\" is the file of that name, beside the JSON or in the working directory.\n");
+         "In JSON, \"@name\" is the file of that name, beside the JSON or in the working directory.\n"
+         "MESH may be a folder. Then -o, --report and --preview name folders, and what is done already is skipped.\n");
     fw_field_list fields;
     fw_list_accepted_fields(operation, &fields);
     for (const fw_field *field = fields.rows; field->name; field++)
@@ -95,6 +96,9 @@ void fw_print_command_help(const fw_file_command *command) {
          "      Example: -o out/result.json\n"
          "  --report FILE\n      Save the inputs' names, the findings or the failure, and the warnings as JSON\n      "
          "Example: --report report.json\n"
+         "  --shard INDEX/COUNT\n      Take only one share of a folder, counted from 0, so that several machines can "
+         "divide it\n"
+         "      Example: --shard 0/8\n"
          "  -q, --quiet\n      No warnings and no progress\n\n"
          "Limits and threads, as in --max-body 2G. A flag wins over its variable.\n");
     fw_print_options(stdout, false);

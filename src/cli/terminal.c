@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <unistr.h>
 
+static const char *subject;
+
 static bool is_control(ucs4_t character) {
     return character < ' ' || (character >= 0x7f && character < 0xa0);
 }
@@ -14,12 +16,19 @@ static ucs4_t next_character(fw_bytes *rest) {
     return character;
 }
 
+void fw_say_all_about(const char *path) {
+    subject = path;
+}
+
 void fw_say(const char *format, ...) {
-    char message[2048];
+    char text[2048];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
+    char message[sizeof text + 1024];
+    bool needs_subject = subject && strncmp(text, subject, strlen(subject)) != 0;
+    snprintf(message, sizeof message, "%.1000s%s%s", needs_subject ? subject : "", needs_subject ? ": " : "", text);
 
     uint8_t line[3 * sizeof message]; /* a stray byte becomes the three of U+FFFD */
     int size = 0;

@@ -96,13 +96,13 @@ bool fw_sync_directory(int directory, const char *path) {
     return descriptor >= 0 && close_keeping_errno(descriptor, fsync(descriptor) == 0);
 }
 
-bool fw_make_private_directories(const char *path) {
+bool fw_make_directories(const char *path, mode_t mode) {
     char partial[PATH_MAX];
     if ((size_t)snprintf(partial, sizeof partial, "%s/", path) >= sizeof partial)
         return fail_with(ENAMETOOLONG);
     for (char *slash = strchr(partial + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
-        if (mkdir(partial, S_IRWXU) != 0 && errno != EEXIST)
+        if (mkdir(partial, mode) != 0 && errno != EEXIST)
             return false;
         *slash = '/';
     }

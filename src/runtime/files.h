@@ -32,7 +32,7 @@ void fw_draft_discard(fw_draft *draft);
 /* Makes the names in a directory last. */
 bool fw_sync_directory(int directory, const char *path);
 
-/* As mkdir -p, but what it makes is for this user alone. */
-bool fw_make_private_directories(const char *path);
+/* As mkdir -p. */
+bool fw_make_directories(const char *path, mode_t mode);
 
 #endif

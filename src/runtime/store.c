@@ -44,7 +44,7 @@ fw_store *fw_store_open(fw_context *ctx, fw_arena *arena, const char *path, fw_s
     if (!store)
         return NULL;
     store->limits = limits;
-    store->directory = fw_make_private_directories(path) ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+    store->directory = fw_make_directories(path, S_IRWXU) ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
     if (store->directory < 0)
         fw_set_error(ctx, FW_ERROR_IO, "cannot open the store: %s", strerror(errno));
     else if (fw_arena_defer(ctx, arena, close_store, store) && prepare(ctx, store) &&
