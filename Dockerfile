@@ -12,7 +12,7 @@ RUN make -j"$(nproc)" build/facewarp && docker/assemble-root /image && mkdir /st
 
 FROM scratch
 LABEL org.opencontainers.image.title="facewarp" \
-      org.opencontainers.image.description="Clones facial expressions between 3D meshes" \
+      org.opencontainers.image.description="Rigs faces and clones expressions between 3D meshes" \
       org.opencontainers.image.licenses="GPL-3.0-or-later"
 COPY --from=build /image /
 COPY --from=build --chown=10001:10001 /store /var/lib/facewarp

@@ -1,5 +1,7 @@
 # make          builds build/facewarp and build/libfacewarp.so.1, with the studio if its npm packages are installed
 # make install  installs them under PREFIX (/usr/local), staged in DESTDIR; make uninstall removes them
+# make dist     makes a source archive of the last commit, in build
+# make deb      installs missing packages, builds and makes a Debian package with a systemd unit, in build
 # make run      installs missing packages, builds and serves; ARGS="--port 9000" passes options
 # make test     installs missing packages, builds and runs all tests
 # make test-studio  installs missing packages, builds and tests the studio in Chromium
@@ -41,7 +43,7 @@ LINK = $(CC) $(FLAGS_$(CONFIG)) -pthread -Wl,-z,relro,-z,now $(LDFLAGS)
 
 # GSL takes the first BLAS that is linked, and its own is twenty times slower than OpenBLAS.
 BLAS = -lgsl -Wl,--push-state,--no-as-needed -lopenblas -Wl,--pop-state
-LIBRARIES = $(BLAS) -lcholmod -lgomp -lcjson -lexpat -lzip -lnettle -lunistring -lmeshoptimizer -ldraco -lstdc++ -lz -lm
+LIBRARIES = $(BLAS) -lcholmod -lcjson -lexpat -lzip -lnettle -lunistring -lmeshoptimizer -ldraco -lstdc++ -lz -lm
 SERVER_LIBRARIES = -lmicrohttpd -lgnutls -lzstd
 
 X86_SOURCES = src/numeric/kernel_avx2.c src/numeric/kernel_avx512.c
@@ -63,7 +65,7 @@ SERVED_FILES = $(if $(HAS_STUDIO),$(STUDIO_FILES),/=src/http/no_studio.html) \
 	/docs=$(REFERENCE) $(foreach name,reference.css reference.js,/docs/$(name)=api/reference/$(name)) \
 	$(foreach file,$(sort $(wildcard api/examples/meshes/*)),/studio/samples/$(notdir $(file))=$(file))
 
-.PHONY: all install uninstall run test test-unit test-http test-studio test-threads coverage bench arm64-kernel \
+.PHONY: all install uninstall dist deb run test test-unit test-http test-studio test-threads coverage bench arm64-kernel \
 	docs lint format clean FORCE
 .DELETE_ON_ERROR:
 
@@ -141,6 +143,18 @@ uninstall:
 		$(patsubst %,"$(DESTDIR)$(LIBDIR)/%",$(SONAME) libfacewarp.so pkgconfig/facewarp.pc) \
 		$(patsubst include/%,"$(DESTDIR)$(INCLUDEDIR)/%",$(HEADERS))
 	[ ! -d "$(DESTDIR)$(INCLUDEDIR)/facewarp" ] || rmdir --ignore-fail-on-non-empty "$(DESTDIR)$(INCLUDEDIR)/facewarp"
+
+dist:
+	@mkdir -p $(BUILD)
+	git archive --prefix=facewarp-$(VERSION)/ -o $(BUILD)/facewarp-$(VERSION).tar.gz HEAD
+
+deb:
+	@.ci/install-packages build deb
+	@.ci/install-studio
+	rm -rf $(BUILD)/deb
+	@$(MAKE) --no-print-directory $(JOBS) install DESTDIR=$(BUILD)/deb PREFIX=/usr \
+		LIBDIR=/usr/lib/$$($(CC) -print-multiarch)
+	docker/debian/build $(BUILD)/deb $(BUILD) $(VERSION)
 
 run:
 	@.ci/install-packages build
