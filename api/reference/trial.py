@@ -26,7 +26,11 @@ def body_controls(document: Node, content: Node) -> list[Html]:
         if takes_file(document, schema)
     ]
     request = tag("textarea", json_text(media.get("example", {})), rows="7", spellcheck="false")
-    return [*files, labelled("linked files", void_tag("input.part", type="file", multiple="")), labelled("request", request)]
+    return [
+        *files,
+        labelled("linked files", void_tag("input.part", type="file", multiple="")),
+        labelled("request", request),
+    ]
 
 
 def trial_form(document: Node, method: str, path: str, parameters: list[Node], content: Node) -> Html:
