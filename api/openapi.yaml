@@ -44,6 +44,7 @@ paths:
       parameters: &output-parameters
         - $ref: '#/components/parameters/Format'
         - $ref: '#/components/parameters/Precision'
+        - $ref: '#/components/parameters/Sparse'
         - $ref: '#/components/parameters/Normals'
         - $ref: '#/components/parameters/Units'
         - $ref: '#/components/parameters/Strict'
@@ -120,6 +121,7 @@ paths:
         - {name: format, in: query, schema: {$ref: '#/components/schemas/TransferFormat'}}
         - $ref: '#/components/parameters/Existing'
         - $ref: '#/components/parameters/Precision'
+        - $ref: '#/components/parameters/Sparse'
         - $ref: '#/components/parameters/Normals'
         - $ref: '#/components/parameters/Units'
         - $ref: '#/components/parameters/Strict'
@@ -157,6 +159,7 @@ paths:
         - {name: format, in: query, schema: {$ref: '#/components/schemas/ShapesFormat'}}
         - {name: existing, in: query, schema: {$ref: '#/components/schemas/RigExisting'}}
         - $ref: '#/components/parameters/Precision'
+        - $ref: '#/components/parameters/Sparse'
         - $ref: '#/components/parameters/Normals'
         - $ref: '#/components/parameters/Units'
         - $ref: '#/components/parameters/Strict'
@@ -386,10 +389,11 @@ paths:
       operationId: getMesh
       tags: [Meshes]
       summary: Download a stored mesh
-      description: Gives the uploaded bytes, unless another format, `precision` or `normals=drop` is asked for.
+      description: Gives the uploaded bytes, unless another format, `precision`, `sparse` or `normals=drop` is asked for.
       parameters:
         - $ref: '#/components/parameters/Format'
         - $ref: '#/components/parameters/Precision'
+        - $ref: '#/components/parameters/Sparse'
         - $ref: '#/components/parameters/Normals'
         - $ref: '#/components/parameters/Units'
         - $ref: '#/components/parameters/Strict'
@@ -489,6 +493,7 @@ components:
   parameters:
     Format: {name: format, in: query, schema: {$ref: '#/components/schemas/Format'}}
     Precision: {name: precision, in: query, schema: {$ref: '#/components/schemas/Precision'}}
+    Sparse: {name: sparse, in: query, schema: {$ref: '#/components/schemas/Sparse'}}
     Normals: {name: normals, in: query, schema: {$ref: '#/components/schemas/Normals'}}
     Units: {name: units, in: query, schema: {$ref: '#/components/schemas/Units'}}
     Strict: {name: strict, in: query, schema: {$ref: '#/components/schemas/Strict'}}
@@ -636,6 +641,8 @@ components:
           $ref: '#/components/schemas/ShapesFormat'
         precision:
           $ref: '#/components/schemas/Precision'
+        sparse:
+          $ref: '#/components/schemas/Sparse'
         normals:
           $ref: '#/components/schemas/Normals'
         units:
@@ -722,6 +729,8 @@ components:
           $ref: '#/components/schemas/Format'
         precision:
           $ref: '#/components/schemas/Precision'
+        sparse:
+          $ref: '#/components/schemas/Sparse'
         normals:
           $ref: '#/components/schemas/Normals'
         units:
@@ -762,6 +771,8 @@ components:
           $ref: '#/components/schemas/Format'
         precision:
           $ref: '#/components/schemas/Precision'
+        sparse:
+          $ref: '#/components/schemas/Sparse'
         normals:
           $ref: '#/components/schemas/Normals'
         units:
@@ -822,6 +833,8 @@ components:
           $ref: '#/components/schemas/TransferFormat'
         precision:
           $ref: '#/components/schemas/Precision'
+        sparse:
+          $ref: '#/components/schemas/Sparse'
         normals:
           $ref: '#/components/schemas/Normals'
         units:
@@ -866,6 +879,8 @@ components:
           $ref: '#/components/schemas/Format'
         precision:
           $ref: '#/components/schemas/Precision'
+        sparse:
+          $ref: '#/components/schemas/Sparse'
         normals:
           $ref: '#/components/schemas/Normals'
         units:
@@ -897,6 +912,8 @@ components:
           $ref: '#/components/schemas/Format'
         precision:
           $ref: '#/components/schemas/Precision'
+        sparse:
+          $ref: '#/components/schemas/Sparse'
         normals:
           $ref: '#/components/schemas/Normals'
         units:
@@ -1055,6 +1072,10 @@ components:
       minimum: 1
       maximum: 17
       description: Significant digits in text formats. By default, coordinates resolve 1e-7 of the bounding box's diagonal.
+    Sparse:
+      type: boolean
+      default: false
+      description: In the format `json`, each shape lists only the vertices that it moves, as `indices`.
     Normals:
       type: string
       enum: [update, keep, drop]
@@ -1239,8 +1260,12 @@ components:
               face_count: *natural
         shapes:
           type: array
-          description: Morph targets, each with one delta a vertex.
-          items: {type: object, required: [name, deltas], additionalProperties: false, properties: {name: {type: string}, deltas: *points}}
+          description: Morph targets, each with one delta a vertex, or one for each of its `indices`, which rise.
+          items:
+            type: object
+            required: [name, deltas]
+            additionalProperties: false
+            properties: {name: {type: string}, indices: {type: array, items: *natural}, deltas: *points}
         report: {$ref: '#/components/schemas/Report', description: Ignored on input.}
     CornerIndices:
       type: array

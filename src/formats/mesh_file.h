@@ -35,8 +35,9 @@ typedef struct fw_write_options {
     size_t shape_count;
     const fw_shape_animation *animation; /* may be NULL; only for a format that holds one */
     fw_normals normals;
-    fw_unit unit;  /* of a mesh whose format states none */
-    int precision; /* significant digits; 0 resolves 1e-7 of the mesh's size */
+    fw_unit unit;   /* of a mesh whose format states none */
+    int precision;  /* significant digits; 0 resolves 1e-7 of the mesh's size */
+    bool is_sparse; /* JSON's shapes list only the vertices that they move */
 } fw_write_options;
 
 bool fw_write_mesh(fw_context *ctx, const fw_mesh *mesh, const fw_write_options *options, fw_buffer *out);

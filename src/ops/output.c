@@ -18,6 +18,13 @@ const fw_field FW_PRECISION_FIELDS[] = {
     {0},
 };
 
+static const fw_field TEXT_FIELDS[] = {
+    {FW_ROWS(FW_PRECISION_FIELDS)},
+    {FW_FIELD(fw_output, sparse, FLAG), .initial = "false", .schema = "Sparse",
+     .help = "In the format `json`, each shape lists only the vertices that it moves, as `indices`."},
+    {0},
+};
+
 static const fw_field GEOMETRY_FIELDS[] = {
     {FW_FIELD(fw_output, normals, CHOICE), .choices = FW_NORMALS_NAMES, .initial = "update", .schema = "Normals",
      .example = "drop",
@@ -44,7 +51,7 @@ const fw_field FW_MESH_OUTPUT_FIELDS[] = {
     {FW_FIELD(fw_output, format, FORMAT), .formats = FW_RESULT_MESH, .schema = "Format", .example = "glb",
      .help = "The result's format. By default it is that of the mesh, or `glb` if that cannot hold a new shape. `vrm` "
              "needs a mesh that is a VRM."},
-    {FW_ROWS(FW_PRECISION_FIELDS)},
+    {FW_ROWS(TEXT_FIELDS)},
     {FW_ROWS(GEOMETRY_FIELDS)},
     {0},
 };
@@ -62,7 +69,7 @@ const fw_field FW_SHAPES_OUTPUT_FIELDS[] = {
     {FW_FIELD(fw_output, format, FORMAT), .formats = FW_RESULT_SHAPES, .schema = "ShapesFormat", .example = "zip",
      .help = "The result's format. By default it is that of the mesh if that holds shapes, and else `glb`. `zip` gives "
              "one OBJ for each new shape."},
-    {FW_ROWS(FW_PRECISION_FIELDS)},
+    {FW_ROWS(TEXT_FIELDS)},
     {FW_ROWS(GEOMETRY_FIELDS)},
     {FW_ROWS(EXISTING_FIELDS)},
     {0},
@@ -177,6 +184,7 @@ bool fw_write_edit(fw_op *op, const fw_edit *wanted, const fw_output *output, fw
         .normals = output->normals,
         .unit = output->units,
         .precision = (int)output->precision,
+        .is_sparse = output->sparse,
     };
     if (output->format.container == FW_CONTAINER_ZIP)
         return write_zip(op->ctx, edit.mesh, &options, out);

@@ -8,6 +8,7 @@
 typedef struct fw_output {
     fw_output_format format;
     size_t precision;
+    bool sparse;
     fw_normals normals;
     fw_unit units;
     const char *as_shape; /* may be NULL */

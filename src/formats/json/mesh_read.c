@@ -123,6 +123,25 @@ static bool decode_groups(fw_context *ctx, fw_arena *arena, const fw_json *value
     return check_array(ctx, &groups);
 }
 
+static bool decode_sparse_shape(fw_context *ctx, fw_arena *arena, const fw_json *value, const fw_mesh *mesh,
+                                fw_shape *shape) {
+    fw_json indices = fw_json_member(value, "indices");
+    fw_json deltas = fw_json_member(value, "deltas");
+    size_t count = fw_json_length(&indices);
+    uint32_t *vertices = FW_NEW_UNSET(ctx, arena, uint32_t, count);
+    fw_vec3 *points = FW_NEW_UNSET(ctx, arena, fw_vec3, count);
+    if (!vertices || !points || !check_array(ctx, &indices))
+        return false;
+    FW_JSON_EACH (item, &indices) {
+        if (!fw_json_index(ctx, &item, mesh->vertex_count, "vertices", &vertices[item.index]))
+            return false;
+        if (item.index > 0 && vertices[item.index] <= vertices[item.index - 1])
+            return fw_json_expected(ctx, &item, "greater than the index before it");
+    }
+    *shape = (fw_shape){shape->name, count, vertices, points};
+    return fw_json_points(ctx, &deltas, count, points);
+}
+
 static bool decode_shapes(fw_context *ctx, fw_arena *arena, const fw_json *value, fw_mesh *mesh) {
     FW_SCOPED_ARENA(scratch);
     fw_json shapes = fw_json_member(value, "shapes");
@@ -133,10 +152,16 @@ static bool decode_shapes(fw_context *ctx, fw_arena *arena, const fw_json *value
         return false;
     FW_JSON_EACH (item, &shapes) {
         fw_json deltas = fw_json_member(&item, "deltas");
-        bool is_object = fw_json_check_object(ctx, &item, FW_WORDS("name", "deltas"));
-        const char *name = is_object ? decode_name(ctx, arena, &item) : NULL;
-        if (!name || !fw_json_points(ctx, &deltas, mesh->vertex_count, dense) ||
-            !fw_shape_from_deltas(ctx, arena, name, dense, mesh->vertex_count, &mesh->shapes[item.index]))
+        fw_shape *shape = &mesh->shapes[item.index];
+        bool is_object = fw_json_check_object(ctx, &item, FW_WORDS("name", "indices", "deltas"));
+        shape->name = is_object ? decode_name(ctx, arena, &item) : NULL;
+        if (!shape->name)
+            return false;
+        bool ok = fw_json_member(&item, "indices").node
+                      ? decode_sparse_shape(ctx, arena, &item, mesh, shape)
+                      : fw_json_points(ctx, &deltas, mesh->vertex_count, dense) &&
+                            fw_shape_from_deltas(ctx, arena, shape->name, dense, mesh->vertex_count, shape);
+        if (!ok)
             return false;
     }
     return check_array(ctx, &shapes);

@@ -59,16 +59,28 @@ static void put_groups(const fw_mesh *mesh, fw_buffer *out) {
     fw_buffer_putc(out, ']');
 }
 
-static bool put_shape(fw_context *ctx, const fw_mesh_output *output, const fw_shape *shape, fw_buffer *out) {
+static bool put_sparse_deltas(fw_context *ctx, const fw_mesh_output *output, const fw_shape *shape, fw_buffer *out) {
+    fw_json_open(out, "indices", '[');
+    for (size_t i = 0; i < shape->count; i++)
+        fw_json_put_count(out, NULL, shape->vertices[i]);
+    fw_buffer_putc(out, ']');
+    return fw_json_put_rows(ctx, out, "deltas", (const double *)shape->deltas, shape->count, 3, output->position_style);
+}
+
+static bool put_dense_deltas(fw_context *ctx, const fw_mesh_output *output, const fw_shape *shape, fw_buffer *out) {
     FW_SCOPED_ARENA(scratch);
     size_t count = output->mesh->vertex_count;
     fw_vec3 *deltas = FW_NEW(ctx, &scratch, fw_vec3, count);
     if (!deltas)
         return false;
     fw_shape_add_to(shape, deltas);
+    return fw_json_put_rows(ctx, out, "deltas", (const double *)deltas, count, 3, output->position_style);
+}
+
+static bool put_shape(fw_context *ctx, const fw_mesh_output *output, const fw_shape *shape, fw_buffer *out) {
     fw_json_open(out, NULL, '{');
     fw_json_put_string(out, "name", shape->name);
-    bool ok = fw_json_put_rows(ctx, out, "deltas", (const double *)deltas, count, 3, output->position_style);
+    bool ok = (output->is_sparse ? put_sparse_deltas : put_dense_deltas)(ctx, output, shape, out);
     fw_buffer_putc(out, '}');
     return ok;
 }

@@ -95,7 +95,7 @@ static bool get_mesh(fw_call *call) {
     if (!fw_decode_request(call, &output))
         return false;
     reply->media_type = stored.info->media_type;
-    bool is_unchanged = output.normals != FW_NORMALS_DROP && output.precision == 0;
+    bool is_unchanged = output.normals != FW_NORMALS_DROP && output.precision == 0 && !output.sparse;
     if (is_unchanged && output.format.info == stored.info)
         return true;
 

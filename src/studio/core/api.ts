@@ -106,7 +106,7 @@ export async function previewMesh(
   job: Job,
   precision = PREVIEW_PRECISION,
 ): Promise<{ reply: Reply; mesh: JsonMesh }> {
-  const reply = await runJob({ ...job, fields: { ...job.fields, precision } }, 'json');
+  const reply = await runJob({ ...job, fields: { ...job.fields, precision, sparse: true, normals: 'drop' } }, 'json');
   const mesh = jsonOf(reply) as JsonMesh & { report: Report };
   return { reply: asPreview({ ...reply, body: new ArrayBuffer(0) }, reworded(mesh.report, job)), mesh };
 }
@@ -158,7 +158,7 @@ export async function uploadModel(
     isSample,
   };
   const stored = await storeMesh(upload.file, { onUpload });
-  const mesh = await callForJson<JsonMesh>(`v1/meshes/${stored.id}?format=json`);
+  const mesh = await callForJson<JsonMesh>(`v1/meshes/${stored.id}?format=json&sparse=true&normals=drop`);
   return { model: new Model(upload, stored, mesh), warnings: stored.warnings };
 }
 

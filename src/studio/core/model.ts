@@ -1,7 +1,7 @@
 import { type Frame, frameOfBounds } from './frame';
 import type { Looks } from './looks';
-import { type Shape, shapeOf } from './shapes';
-import type { Vec3 } from './vector';
+import { type JsonShape, type Shape, shapeOf } from './shapes';
+import { flatten, type Vec3 } from './vector';
 
 export type { Vec3 };
 
@@ -25,7 +25,7 @@ export interface JsonMesh {
   uv_indices?: (number | null)[][];
   colors?: number[][];
   groups?: { name: string; kind?: string; first_face: number; face_count: number }[];
-  shapes?: { name: string; deltas: Vec3[] }[];
+  shapes?: JsonShape[];
 }
 
 export interface StoredMesh {
@@ -90,12 +90,6 @@ export class Model implements Upload {
     this.materialRuns = materialRuns(mesh);
     this.frame = frameOfBounds(stored.bounds);
   }
-}
-
-export function flatten(points: readonly Vec3[]): Float32Array {
-  const values = new Float32Array(points.length * 3);
-  points.forEach((point, index) => values.set(point, index * 3));
-  return values;
 }
 
 function fans(faces: readonly (number | null)[][]): Uint32Array {

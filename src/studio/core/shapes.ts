@@ -1,5 +1,5 @@
 // Morph targets. On a whole character each moves few vertices, so only those are kept.
-import type { Vec3 } from './vector';
+import { flatten, type Vec3 } from './vector';
 
 export interface Shape {
   readonly name: string;
@@ -8,14 +8,15 @@ export interface Shape {
   readonly deltas: Float32Array;
 }
 
-export function shapeOf({ name, deltas }: { name: string; deltas: readonly Vec3[] }): Shape {
-  const moved: number[] = [];
-  deltas.forEach((delta, vertex) => {
-    if (delta[0] !== 0 || delta[1] !== 0 || delta[2] !== 0) moved.push(vertex);
-  });
-  const values = new Float32Array(3 * moved.length);
-  moved.forEach((vertex, index) => values.set(deltas[vertex], 3 * index));
-  return { name, vertices: Uint32Array.from(moved), deltas: values };
+/** As the API writes it with `sparse`. */
+export interface JsonShape {
+  name: string;
+  indices: number[];
+  deltas: Vec3[];
+}
+
+export function shapeOf({ name, indices, deltas }: JsonShape): Shape {
+  return { name, vertices: Uint32Array.from(indices), deltas: flatten(deltas) };
 }
 
 export function addShape(positions: Float32Array, { vertices, deltas }: Shape, amount: number): void {

@@ -11,3 +11,9 @@ export function dot(a: Vec3, b: Vec3): number {
 export function distance(a: Vec3, b: Vec3): number {
   return Math.hypot(...addScaled(a, b, -1));
 }
+
+export function flatten(points: readonly Vec3[]): Float32Array {
+  const values = new Float32Array(points.length * 3);
+  points.forEach((point, index) => values.set(point, index * 3));
+  return values;
+}

@@ -118,6 +118,26 @@ def test_a_json_reply_is_the_mesh_and_can_be_sent_back(send):
     assert send(first.body, precision=17).body == first.body
 
 
+def test_sparse_shapes_list_what_moves_and_can_be_sent_back(send):
+    shapes = [{"name": "lift", "deltas": [[0, 0, 0], [0, 0, 1], [0, 0, 0], [2, 0, 0]]}]
+    shapes.append({"name": "still", "deltas": [[0, 0, 0]] * 4})
+    sparse = send({**FULL_JSON, "shapes": shapes}, sparse=True).json()
+    assert sparse["shapes"] == [
+        {"name": "lift", "indices": [1, 3], "deltas": [[0, 0, 1], [2, 0, 0]]},
+        {"name": "still", "indices": [], "deltas": []},
+    ]
+    assert send(sparse).json()["shapes"] == shapes
+
+
+@pytest.mark.parametrize(
+    "indices, status, field",
+    [([1, 1], 400, "indices[1]"), ([2, 1], 400, "indices[1]"), ([1, 4], 422, "indices[1]"), ([1], 422, "deltas")],
+)
+def test_sparse_shapes_are_checked(send, indices, status, field):
+    shape = {"name": "lift", "indices": indices, "deltas": [[0, 0, 1]] * 2}
+    send({**FULL_JSON, "shapes": [shape]}).problem(status, f"shapes[0].{field}")
+
+
 def test_json_through_obj_and_back(send):
     mesh = {name: value for name, value in FULL_JSON.items() if name != "shapes"}
     back = send(send(mesh, format="obj", precision=17).ok().body, format="json", precision=17).json()

@@ -1,6 +1,6 @@
 import { type Job, previewMesh, type Reply, requestText } from '../../core/api';
-import { flatten } from '../../core/model';
 import { addShape, type Shape, shapeOf } from '../../core/shapes';
+import { flatten } from '../../core/vector';
 import { citedIn, type Wording } from '../../core/wording';
 import { Space } from '../../viewport/space';
 import { isComplete, type Side } from './pairs';
