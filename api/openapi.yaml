@@ -239,6 +239,42 @@ paths:
         '200': {$ref: '#/components/responses/Mesh'}
         '406': {$ref: '#/components/responses/NotAcceptable'}
         <<: *mesh-errors
+  /v1/shapes:
+    post:
+      operationId: editShapes
+      tags: [Operations]
+      summary: Add, keep, drop, mirror, split and rename shapes, or export them as OBJs
+      description: Animations, default weights and VRM expressions follow their shapes.
+      parameters:
+        - {name: format, in: query, schema: {$ref: '#/components/schemas/ShapesFormat'}}
+        - $ref: '#/components/parameters/Existing'
+        - $ref: '#/components/parameters/Precision'
+        - $ref: '#/components/parameters/Normals'
+        - $ref: '#/components/parameters/Units'
+        - $ref: '#/components/parameters/Strict'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/ShapesRequest'}
+            example:
+              mesh:
+                vertices: [[-1, 0, 0], [1, 0, 0], [0, 1, 0]]
+                faces: [[0, 1, 2]]
+                shapes: [{name: lift, deltas: [[0, 0, 1], [0, 0, 1], [0, 0, 1]]}]
+              split: [lift]
+          multipart/form-data:
+            schema:
+              type: object
+              properties:
+                request: {$ref: '#/components/schemas/RequestPart'}
+                mesh: {$ref: '#/components/schemas/MeshFile'}
+                add: {$ref: '#/components/schemas/RepeatedPart'}
+              additionalProperties: {$ref: '#/components/schemas/Part'}
+      responses:
+        '200': {$ref: '#/components/responses/Shapes'}
+        '406': {$ref: '#/components/responses/NotAcceptable'}
+        <<: *mesh-errors
   /v1/animate:
     post:
       operationId: animate
@@ -531,14 +567,14 @@ components:
         application/octet-stream:
           schema: {description: 'Format `f32`: x, y and z of each vertex as little-endian 32-bit floats.'}
     Shapes:
-      description: The mesh with its new shapes.
+      description: The mesh with its shapes.
       headers: *result-headers
       content:
         model/gltf-binary: *glb
         model/gltf+json: *gltf
         model/x-fbx: *fbx
         application/json: {schema: {$ref: '#/components/schemas/JsonMesh'}}
-        application/zip: {schema: {description: 'Format `zip`: one OBJ for each shape.'}}
+        application/zip: {schema: {description: 'Format `zip`: `neutral.obj`, and an OBJ for each shape.'}}
     Animation:
       description: The frames.
       headers: *result-headers
@@ -924,6 +960,52 @@ components:
           $ref: '#/components/schemas/Existing'
         strict:
           $ref: '#/components/schemas/Strict'
+    ShapesRequest:
+      type: object
+      required: [mesh]
+      additionalProperties: false
+      properties:
+        mesh:
+          $ref: '#/components/schemas/Mesh'
+          description: The mesh whose shapes are edited. The fields from `add` to `rename` apply in their order here.
+        add:
+          $ref: '#/components/schemas/Shapes'
+          description: Meshes in the topology of `mesh`, each of which becomes a shape that is named after its file.
+        keep:
+          $ref: '#/components/schemas/Names'
+          description: The only shapes to keep, in their new order, as names or patterns with `*`.
+        drop:
+          $ref: '#/components/schemas/Names'
+          description: Shapes to remove, as names or patterns.
+        mirror:
+          $ref: '#/components/schemas/NamePairs'
+          description: Each new name, paired with the shape that it is to mirror about the face's plane of symmetry. A `*`
+            stands for the same text in both, as in `*Right=*Left`.
+        split:
+          $ref: '#/components/schemas/Names'
+          description: Each of these becomes `NAMELeft` and `NAMERight`, which add up to it. Sides are the character's own.
+        rename:
+          $ref: '#/components/schemas/NamePairs'
+          description: Each old name, paired with its new one; a `*` stands for the same text in both. Or `arkit`, for Apple's
+            spelling of the shapes that have one.
+        landmarks:
+          $ref: '#/components/schemas/Locations'
+          description: 'For `mirror` and `split`: places with standard names, for a face that is not found without them. With
+            no face, the plane is the middle of the mesh in x, and left is +x.'
+        format:
+          $ref: '#/components/schemas/ShapesFormat'
+        precision:
+          $ref: '#/components/schemas/Precision'
+        sparse:
+          $ref: '#/components/schemas/Sparse'
+        normals:
+          $ref: '#/components/schemas/Normals'
+        units:
+          $ref: '#/components/schemas/Units'
+        existing:
+          $ref: '#/components/schemas/Existing'
+        strict:
+          $ref: '#/components/schemas/Strict'
     PreviewRequest:
       type: object
       required: [mesh]
@@ -1065,8 +1147,8 @@ components:
     ShapesFormat:
       type: string
       enum: [json, glb, gltf, vrm, fbx, zip]
-      description: The result's format. By default it is that of the mesh if that holds shapes, and else `glb`. `zip` gives
-        one OBJ for each new shape.
+      description: 'The result''s format. By default it is that of the mesh if that holds shapes, and else `glb`. `zip` gives
+        OBJs: `neutral.obj`, and one for each shape that is made.'
     Precision:
       type: integer
       minimum: 1
@@ -1138,7 +1220,7 @@ components:
       type: string
       enum: [json, glb, gltf, vrm, fbx, zip]
       default: glb
-      description: The result's format. `zip` gives one OBJ for each new shape.
+      description: 'The result''s format. `zip` gives OBJs: `neutral.obj`, and one for each new shape.'
     LandmarkFormat:
       type: string
       enum: [json, csv, meshlab, slicer, wrap]
@@ -1187,12 +1269,17 @@ components:
             properties:
               name: {type: string, description: 'By default `shape`, or else the name of the file without its extension.'}
               mesh: {$ref: '#/components/schemas/Mesh'}
-              shape: {type: string, description: 'A morph target of this `mesh`, or else of the neutral head.'}
+              shape: {type: string, description: 'A morph target of this `mesh`, or else of the neutral head. Without `name`, it may be a pattern with `*`.'}
         - $ref: '#/components/schemas/PartReference'
     Names:
       oneOf:
         - {type: array, maxItems: 1000, items: {type: string}}
         - {type: string, description: 'One name, or `"@name"` for a part that holds the list.'}
+    NamePairs:
+      oneOf:
+        - {type: object, maxProperties: 1000, additionalProperties: {type: string}}
+        - {type: array, maxItems: 1000, items: {type: string}, description: 'Pairs as words, such as `old=new`.'}
+        - {type: string, description: 'One such word, or `"@name"` for a part that holds the pairs.'}
     Frames:
       description: A missing marker or frame is null. Without `landmarks`, a take of shape weights.
       oneOf:
@@ -1437,7 +1524,7 @@ components:
         first: {<<: *natural, description: The animation's first frame.}
         count: {<<: *natural, description: The animation's number of frames.}
         fps: {type: number, description: The animation's frames a second.}
-        shape_count: {<<: *natural, description: 'The morph targets that a GLB animation needed, or that a preview shows.'}
+        shape_count: {<<: *natural, description: 'The morph targets that a GLB animation needed, that a preview shows, or that `shapes` left.'}
         faces_found: {<<: *natural, description: 'For `preview` and `shapes`: 1 if they went by a face, and 0 if by the axes.'}
         shape_error: {type: number, description: 'A GLB animation''s largest error at a landmark, as a length.'}
         idle_columns: {type: array, items: {type: string}, description: The columns of a take that drive no shape.}
@@ -1452,7 +1539,7 @@ components:
         median_gap_in_eye_spans: {type: number, description: 'As a share of the reference''s eye span, if it has a face.'}
         gap_95_in_eye_spans: {type: number, description: 'As a share of the reference''s eye span, if it has a face.'}
         doubtful_shapes: {type: array, items: {type: string}, description: Cloned shapes that have a warning.}
-        missing_shapes: {type: array, items: {type: string}, description: ARKit shapes that the template of a `rig` lacks.}
+        missing_shapes: {type: array, items: {type: string}, description: 'ARKit shapes that the template of a `rig` lacks, or a mesh that was given Apple''s spelling.'}
         flaws:
           type: array
           description: Each warning about a cloned shape, with a vertex where it shows.
@@ -1463,7 +1550,7 @@ components:
         warnings: {$ref: '#/components/schemas/Warnings'}
     StoredMesh:
       type: object
-      required: [id, format, vertex_count, face_count, bounds, groups, shapes, warnings]
+      required: [id, format, vertex_count, face_count, bounds, groups, shapes, empty_shapes, meshes, skeleton, warnings]
       properties:
         id: {$ref: '#/components/schemas/MeshId'}
         format: {type: string, description: The file's format.}
@@ -1475,6 +1562,27 @@ components:
           properties: {min: {$ref: '#/components/schemas/Point'}, max: {$ref: '#/components/schemas/Point'}}
         groups: &names {type: array, items: {type: string}}
         shapes: *names
+        empty_shapes: {<<: *names, description: The shapes that move no vertex.}
+        meshes:
+          type: array
+          description: The file's named objects, or one with no name if it has none.
+          items:
+            type: object
+            required: [name, vertex_count, face_count, shapes]
+            properties:
+              name: {type: string}
+              vertex_count: *natural
+              face_count: *natural
+              shapes: {<<: *names, description: The shapes that move it.}
+        skeleton:
+          type: array
+          items:
+            type: object
+            required: [name, parent, position]
+            properties:
+              name: {type: string}
+              parent: {type: [integer, 'null'], description: The index of an earlier joint.}
+              position: {$ref: '#/components/schemas/Point'}
         warnings: {$ref: '#/components/schemas/Warnings'}
     MeshPage:
       type: object
@@ -1563,6 +1671,7 @@ components:
         - {const: missing_attribute, description: An OBJ face cites a UV or normal that the file lacks.}
         - {const: missing_endsolid, description: A text STL may have been cut short.}
         - {const: missing_markers, description: Gaps in the take were filled in.}
+        - {const: no_symmetry, description: A shape was mirrored on a mesh that has no face and is not symmetric in x.}
         - {const: open_lid, description: A shape that shuts an eye of the source leaves that of the mesh open.}
         - {const: outside_folder, description: A mesh links to a file outside its folder. Only the command line gives this.}
         - {const: overshoot, description: A vertex moves over three times as far as any landmark.}

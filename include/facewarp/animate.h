@@ -1,4 +1,4 @@
-/* Playing a take of markers on a warp. */
+/* Playing a take: of markers on a warp, or of weights on a model's shapes. */
 #ifndef FACEWARP_ANIMATE_H
 #define FACEWARP_ANIMATE_H
 
@@ -39,6 +39,37 @@ typedef bool fw_writer(void *user, const void *bytes, size_t size);
 FW_API bool fw_warp_write_point_cache(fw_session *session, const fw_warp *warp, const double *frames,
                                       size_t frame_count, const fw_animate_options *options, const char *format,
                                       fw_writer *write, void *user);
+
+/* Shape weights over time: a file, or else a table. Columns drive the model's shapes of their names. */
+typedef struct fw_model_take {
+    const void *file; /* Live Link Face's CSV, a table with a column for each shape, or JSON */
+    size_t file_size;
+    const char *const *names; /* of the table's columns, ending with NULL */
+    const double *weights;    /* for each frame, one a column */
+    size_t frame_count;
+} fw_model_take;
+
+typedef struct fw_play_options {
+    size_t size;
+    double fps;   /* 0 for the take's rate, or 30. A take that has times is resampled, and keeps its speed */
+    size_t first; /* the first frame to give */
+    size_t count; /* how many; 0 for all the rest */
+    double strength;
+} fw_play_options;
+
+static inline fw_play_options fw_play_defaults(void) {
+    fw_play_options options = {sizeof options, 0, 0, 0, 1};
+    return options;
+}
+
+/* The result has an animation of the model's own shapes. */
+FW_API fw_result *fw_model_play(fw_session *session, const fw_model *model, const fw_model_take *take,
+                                const fw_play_options *options);
+
+/* The same take as a point cache, as fw_warp_write_point_cache gives one. */
+FW_API bool fw_model_write_point_cache(fw_session *session, const fw_model *model, const fw_model_take *take,
+                                       const fw_play_options *options, const char *format, fw_writer *write,
+                                       void *user);
 
 FW_END_DECLARATIONS
 

@@ -22,6 +22,7 @@
 #include "facewarp/result.h"
 #include "facewarp/rig.h"
 #include "facewarp/session.h"
+#include "facewarp/shapes.h"
 #include "facewarp/transfer.h"
 #include "facewarp/version.h"
 #include "facewarp/warp.h"

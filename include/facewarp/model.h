@@ -59,7 +59,7 @@ typedef struct fw_model_places {
 
 typedef struct fw_model_write_options {
     size_t size;
-    const char *format;   /* such as "obj", "glb" or "vrm", or "zip" for an OBJ of each new shape */
+    const char *format;   /* such as "obj", "glb" or "vrm", or "zip" for OBJs of the neutral and each new shape */
     const char *normals;  /* "update" (NULL), "keep" or "drop" */
     const char *as_shape; /* a name: the positions become a morph target, and the mesh stays put */
     size_t precision;     /* significant digits in text, up to 17; 0 resolves 1e-7 of the mesh's size */

@@ -10,6 +10,7 @@
 #include "cli/material_files.h"
 #include "cli/progress.h"
 #include "cli/report_file.h"
+#include "cli/shape_files.h"
 #include "cli/stamp.h"
 #include "cli/terminal.h"
 #include "formats/lists/landmark_write.h"
@@ -59,7 +60,8 @@ static bool read_inputs(job *self) {
                                .arena = self->arena,
                                .fields = self->arguments.fields.rows,
                                .max_file_size = arguments->options.service.max_body};
-    if (!fw_inputs_start(&self->inputs))
+    if (!fw_expand_shape_flags(self->ctx, self->arena, self->command, &self->arguments) ||
+        !fw_inputs_start(&self->inputs))
         return false;
     for (size_t i = 0; i < arguments->flag_count; i++)
         if (!fw_inputs_add_flag(&self->inputs, arguments->flags[i].field, arguments->flags[i].value))

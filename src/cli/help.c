@@ -43,7 +43,8 @@ static void put_particulars(fw_buffer *out, const fw_field *field) {
     if (fw_field_takes_words(field))
         fw_buffer_puts(out, " The flag may be repeated.");
     if (fw_field_repeats(field))
-        fw_buffer_puts(out, " Repeat the flag for each, or give one JSON array.");
+        fw_buffer_puts(out, " The flag may be repeated, and takes a file, a folder, a pattern such as `shapes/*.obj`, "
+                            "a shape's name or JSON.");
     if (strcmp(field->name, "mesh") == 0)
         fw_buffer_puts(out, " The first argument that is no flag means the same.");
 }

@@ -66,7 +66,10 @@ static inline double fw_animation_time(const fw_shape_animation *animation, size
     return animation->times ? animation->times[frame] : animation->start + (double)frame / animation->fps;
 }
 
-/* One of a mesh's shapes that stays in its file, perhaps under another name. */
+/* Ends the name of a shape that another has displaced. */
+#define FW_BACKUP_SUFFIX ".original"
+
+/* One of a mesh's shapes that stays in its file, perhaps under another name. One that is listed again is copied. */
 typedef struct fw_kept_shape {
     uint32_t index;
     const char *name;
@@ -83,8 +86,9 @@ typedef struct fw_mesh_output {
     const fw_shape *added_shapes;
     size_t added_shape_count;
     const fw_shape_animation *animation; /* may be NULL; it names its shapes */
-    double metres_per_unit;              /* for a new file of a format that has a unit */
-    fw_mat3 to_y_up;                     /* for a new file of a format that has axes */
+    bool fills_expressions;
+    double metres_per_unit; /* for a new file of a format that has a unit */
+    fw_mat3 to_y_up;        /* for a new file of a format that has axes */
     fw_number_style position_style;
     fw_number_style unit_style; /* for normals, UVs and colours */
     bool is_sparse;             /* for JSON's shapes */

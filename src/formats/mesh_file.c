@@ -228,6 +228,7 @@ bool fw_write_mesh(fw_context *ctx, const fw_mesh *mesh, const fw_write_options 
         .added_shapes = options->shapes,
         .added_shape_count = options->shape_count,
         .animation = options->animation ? name_columns(ctx, &scratch, options) : NULL,
+        .fills_expressions = options->fills_expressions,
         .metres_per_unit = fw_mesh_metres_per_unit(mesh, options->unit),
         .to_y_up = mesh->file && mesh->file->to_y_up ? *mesh->file->to_y_up : fw_mat3_identity(),
         .unit_style = fw_number_style_for(1, options->precision),

@@ -34,6 +34,7 @@ typedef struct fw_write_options {
     const fw_shape *shapes; /* morph targets to add, in place of any with the same name */
     size_t shape_count;
     const fw_shape_animation *animation; /* may be NULL; only for a format that holds one */
+    bool fills_expressions; /* a VRM gets one for each shape with a standard name, and its empty presets are mixed */
     fw_normals normals;
     fw_unit unit;   /* of a mesh whose format states none */
     int precision;  /* significant digits; 0 resolves 1e-7 of the mesh's size */

@@ -6,8 +6,7 @@
 
 typedef struct fw_listed_shape {
     const char *name; /* no two have the same */
-    /* The mesh's shape whose default weight, animations and VRM expressions this one has, or FW_NONE for a new one. No
-     * two have the same. */
+    /* The mesh's shape whose default weight, animations and VRM expressions this one has, or FW_NONE for a new one. */
     uint32_t own;
     const fw_shape *deltas; /* whose name is not used; NULL keeps those of `own`, and its in-betweens */
 } fw_listed_shape;

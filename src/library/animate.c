@@ -110,15 +110,92 @@ static bool drain(fw_context *ctx, const fw_stream *stream, fw_writer *write, vo
     return true;
 }
 
+static bool write_points(fw_library_call *call, fw_animate_request *request, const char *format, fw_writer *write,
+                         void *user) {
+    fw_context *ctx = call->op.ctx;
+    fw_stream stream;
+    return (write || fw_fail(ctx, FW_ERROR_MISSING_FIELD, "write is NULL")) &&
+           (!format || choose_point_cache(ctx, format, &request->output.format)) &&
+           fw_op_animate_points(&call->op, request, &stream) && fw_op_passes(&call->op) &&
+           drain(ctx, &stream, write, user);
+}
+
 bool fw_warp_write_point_cache(fw_session *session, const fw_warp *warp, const double *frames, size_t frame_count,
                                const fw_animate_options *options, const char *format, fw_writer *write, void *user) {
     FW_SCOPED_CALL(call);
-    fw_context *ctx = fw_session_begin_call(session, &call);
     fw_animate_request request;
-    fw_stream stream;
-    return ctx && (write || fw_fail(ctx, FW_ERROR_MISSING_FIELD, "write is NULL")) &&
-           take_request(&call, warp, frames, frame_count, options, &request) &&
-           (!format || choose_point_cache(ctx, format, &request.output.format)) &&
-           fw_op_animate_points(&call.op, &request, &stream) && fw_op_passes(&call.op) &&
-           drain(ctx, &stream, write, user);
+    return fw_session_begin_call(session, &call) && take_request(&call, warp, frames, frame_count, options, &request) &&
+           write_points(&call, &request, format, write, user);
+}
+
+/* The report cites the columns' names, so the result keeps those. */
+static bool take_table(fw_library_call *call, const fw_model_take *given, double fps, fw_shape_take *take) {
+    fw_context *ctx = call->op.ctx;
+    size_t rows = given->frame_count;
+    size_t columns = 0;
+    while (given->names && given->names[columns])
+        columns++;
+    if (!fw_argument_count(ctx, columns, "names", FW_MAX_SHAPE_TAKE_COLUMNS) ||
+        !fw_argument_count(ctx, rows, "frames", FW_MAX_TAKE_FRAMES) ||
+        !fw_check_limit(ctx, rows * columns, "weights (frames times names)", FW_MAX_SHAPE_TAKE_WEIGHTS, NULL) ||
+        !fw_argument_given(ctx, given->weights, "weights") || !fw_argument_weights(ctx, given->weights, rows * columns))
+        return false;
+    *take = (fw_shape_take){.row_count = rows,
+                            .column_count = columns,
+                            .names = FW_NEW(ctx, &call->arena, const char *, columns),
+                            .times = FW_NEW_UNSET(ctx, &call->held, double, rows),
+                            .weights = (double *)given->weights,
+                            .fps = fps};
+    if (!take->names || !take->times)
+        return false;
+    for (size_t row = 0; row < rows; row++)
+        take->times[row] = (double)row / fps;
+    for (size_t column = 0; column < columns; column++)
+        if (!(take->names[column] = fw_copy_name(ctx, &call->arena, fw_bytes_of(given->names[column]))))
+            return false;
+    return true;
+}
+
+static bool take_playing(fw_library_call *call, const fw_model *model, const fw_model_take *given,
+                         const fw_play_options *options, fw_animate_request *request) {
+    static const fw_member PLAY_MEMBERS[] = {FW_MEMBER(fw_play_options, fps),
+                                             FW_MEMBER(fw_play_options, first),
+                                             FW_MEMBER(fw_play_options, count),
+                                             FW_MEMBER(fw_play_options, strength),
+                                             {0}};
+    fw_context *ctx = call->op.ctx;
+    fw_play_options chosen = fw_play_defaults();
+    fw_shape_take *take = FW_NEW(ctx, &call->held, fw_shape_take, 1);
+    *request = (fw_animate_request){.shape_take = take};
+    if (!take || !fw_argument_given(ctx, given, "take") || !fw_argument_options(ctx, options, &chosen, sizeof chosen) ||
+        !fw_take_model(call, model, "model", &request->warp.mesh) ||
+        !fw_take_options(call, FW_ANIMATE_FIELDS, request, &chosen, PLAY_MEMBERS))
+        return false;
+    if (given->file && given->names)
+        return fw_fail(ctx, FW_ERROR_INVALID_FIELD, "take has both a file and a table");
+
+    double fps = request->fps > 0 ? request->fps : FW_DEFAULT_FPS;
+    if (!(given->file ? fw_read_shape_take(ctx, &call->arena, (fw_bytes){given->file, given->file_size}, fps, take)
+                      : take_table(call, given, fps, take)))
+        return fw_fail_within(ctx, "take");
+    request->take_fps = take->fps;
+    return true;
+}
+
+fw_result *fw_model_play(fw_session *session, const fw_model *model, const fw_model_take *take,
+                         const fw_play_options *options) {
+    FW_SCOPED_CALL(call);
+    fw_animate_request request;
+    fw_edit edit;
+    bool ok = fw_session_begin_call(session, &call) && take_playing(&call, model, take, options, &request) &&
+              fw_op_animate(&call.op, &request, &edit);
+    return ok ? fw_keep_result(&call, model, &edit) : NULL;
+}
+
+bool fw_model_write_point_cache(fw_session *session, const fw_model *model, const fw_model_take *take,
+                                const fw_play_options *options, const char *format, fw_writer *write, void *user) {
+    FW_SCOPED_CALL(call);
+    fw_animate_request request;
+    return fw_session_begin_call(session, &call) && take_playing(&call, model, take, options, &request) &&
+           write_points(&call, &request, format, write, user);
 }

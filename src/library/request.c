@@ -71,6 +71,16 @@ const fw_shape *fw_take_shapes(fw_library_call *call, const fw_model_shape *shap
     return taken;
 }
 
+bool fw_take_expressions(fw_library_call *call, const fw_model_shape *shapes, size_t count, const fw_input_mesh *input,
+                         fw_expression_list *list) {
+    const fw_shape *taken = fw_take_shapes(call, shapes, count, input->mesh);
+    fw_expression *items = taken ? FW_NEW(call->op.ctx, &call->held, fw_expression, count) : NULL;
+    for (size_t i = 0; items && i < count; i++)
+        items[i] = (fw_expression){taken[i].name, input, &taken[i]};
+    *list = (fw_expression_list){count, items};
+    return items;
+}
+
 static bool take_number(fw_context *ctx, const fw_field *field, double value, void *request) {
     void *member = fw_field_member(field, request);
     if (value == 0 && field->low > 0)
@@ -107,6 +117,21 @@ static bool take_names(fw_context *ctx, const fw_field *field, const char *const
            fw_fail_within(ctx, "%s", field->name);
 }
 
+static bool take_pairs(fw_library_call *call, const fw_field *field, const char *const *names, fw_name_pairs *pairs) {
+    fw_context *ctx = call->op.ctx;
+    size_t count = 0;
+    while (names && names[count])
+        count++;
+    count = fw_divide_up(count, 2);
+    if (!fw_check_limit(ctx, count, "pairs of names", (size_t)field->high, NULL))
+        return fw_fail_within(ctx, "%s", field->name);
+    fw_name_pair *items = FW_NEW(ctx, &call->held, fw_name_pair, count);
+    for (size_t i = 0; names && items && i < count; i++)
+        items[i] = (fw_name_pair){names[2 * i], names[2 * i + 1]};
+    *pairs = (fw_name_pairs){count, items};
+    return items;
+}
+
 static bool take_member(fw_library_call *call, const fw_field *rows, const fw_field *field, const void *given,
                         void *request) {
     fw_context *ctx = call->op.ctx;
@@ -118,6 +143,8 @@ static bool take_member(fw_library_call *call, const fw_field *rows, const fw_fi
         return take_number(ctx, field, (double)*(const size_t *)given, request);
     case FW_FIELD_NAMES:
         return take_names(ctx, field, *(const char *const *const *)given, member);
+    case FW_FIELD_PAIRS:
+        return take_pairs(call, field, *(const char *const *const *)given, member);
     case FW_FIELD_LANDMARKS:
         return ((const fw_model_places *)given)->count == 0 ||
                fw_take_places(call, given, field->name, fw_field_mesh(rows, field, request)->mesh, member);

@@ -8,6 +8,7 @@
  *
  *   number: double      choice, format, text: const char *     weights: const double *
  *   integer: size_t     landmarks: fw_model_places             names: const char *const *, ending with NULL
+ *   pairs: as names, two for each
  *
  * NULL, an empty list, and 0 where the field's range lacks it, all mean that the field is not given. */
 typedef struct fw_member {
@@ -32,5 +33,9 @@ bool fw_take_places(fw_library_call *call, const fw_model_places *places, const 
 
 /* A shape with NULL deltas is the mesh's own of that name. The names differ. */
 const fw_shape *fw_take_shapes(fw_library_call *call, const fw_model_shape *shapes, size_t count, const fw_mesh *mesh);
+
+/* The same, as expressions of that mesh. */
+bool fw_take_expressions(fw_library_call *call, const fw_model_shape *shapes, size_t count, const fw_input_mesh *input,
+                         fw_expression_list *list);
 
 #endif

@@ -13,16 +13,6 @@ static const fw_member MEMBERS[] = {
     FW_MEMBER(fw_transfer_options, follow),    {0},
 };
 
-static bool take_expressions(fw_library_call *call, const fw_transfer_options *options, fw_transfer_request *request) {
-    size_t count = options->shape_count;
-    const fw_shape *shapes = fw_take_shapes(call, options->shapes, count, request->source->mesh);
-    fw_expression *items = shapes ? FW_NEW(call->op.ctx, &call->held, fw_expression, count) : NULL;
-    for (size_t i = 0; items && i < count; i++)
-        items[i] = (fw_expression){shapes[i].name, request->source, &shapes[i]};
-    request->shapes = (fw_expression_list){count, items};
-    return items;
-}
-
 /* The source may be NULL for a rig. */
 static bool take_transfer(fw_library_call *call, const fw_model *model, const fw_model *source,
                           const fw_transfer_options *options, fw_transfer_request *request) {
@@ -34,7 +24,8 @@ static bool take_transfer(fw_library_call *call, const fw_model *model, const fw
     bool needs_source = source || !request->is_rig || chosen.shape_count > 0 || chosen.source_landmarks.count > 0;
     return (!needs_source || fw_take_model(call, source, "source", &request->source)) &&
            fw_take_options(call, FW_TRANSFER_FIELDS, request, &chosen, MEMBERS) &&
-           (!needs_source || take_expressions(call, &chosen, request));
+           (!needs_source ||
+            fw_take_expressions(call, chosen.shapes, chosen.shape_count, request->source, &request->shapes));
 }
 
 fw_result *fw_model_transfer(fw_session *session, const fw_model *model, const fw_model *source,

@@ -35,7 +35,7 @@ static bool turn_into_shape(fw_context *ctx, fw_arena *arena, const char *name, 
 
 static bool take_output(fw_library_call *call, fw_model_write_options options, fw_edit *edit, fw_output *output) {
     fw_context *ctx = call->op.ctx;
-    bool is_zip = options.format && edit->shape_count > 0 &&
+    bool is_zip = options.format && (edit->shape_count > 0 || edit->origins) &&
                   fw_equals_ignoring_case(fw_bytes_of(options.format), FW_ZIP_FORMAT.info->name);
     options.format = is_zip ? NULL : options.format;
     if (!fw_take_options(call, FW_MOTION_OUTPUT_FIELDS, output, &options, MEMBERS) ||
@@ -45,10 +45,12 @@ static bool take_output(fw_library_call *call, fw_model_write_options options, f
     if (is_zip) {
         output->format = FW_ZIP_FORMAT;
     } else if (!output->format.info) {
-        output->format = fw_default_format(edit->mesh, edit->shape_count > 0);
+        output->format = fw_default_format(edit->mesh, edit->shape_count > 0 || edit->origins);
         if (edit->animation && !output->format.info->holds_animation)
             output->format = fw_mesh_format(FW_FORMAT_GLB);
     }
+    if (edit->origins && edit->shape_count > 0 && !output->format.info->holds_shapes)
+        return fw_fail(ctx, FW_ERROR_INVALID_FIELD, "format %s cannot hold shapes", output->format.info->name);
     if (edit->animation && !output->format.info->holds_animation)
         return fw_fail(ctx, FW_ERROR_INVALID_FIELD, "format %s cannot hold an animation", output->format.info->name);
     return fw_check_output(ctx, output);

@@ -11,6 +11,10 @@ typedef struct fw_edit {
     const fw_shape *own_shapes; /* the mesh's shapes after the edit, in their order; NULL has them follow `positions` */
     const fw_shape *shapes;     /* to add */
     size_t shape_count;
+    /* If not NULL, `shapes` take the place of all the mesh's own. For each, this has the one whose weights, animations
+     * and expressions it gets, or FW_NONE. */
+    const uint32_t *origins;
+    bool fills_expressions;              /* as in fw_write_options */
     const fw_shape_animation *animation; /* of the added shapes; may be NULL */
     const fw_vec3 *pose;                 /* places to look for flipped triangles in, on writing; may be NULL */
 } fw_edit;

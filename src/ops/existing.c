@@ -2,8 +2,6 @@
 
 #include "base/classes.h"
 
-#define BACKUP_SUFFIX ".original"
-
 const char *const FW_EXISTING_NAMES[] = {"backup", "replace", "keep", NULL};
 
 /* For each of some shapes, the first with its name in a list of the mesh's own and then these. */
@@ -19,9 +17,9 @@ static const uint32_t *look_up(fw_context *ctx, fw_arena *arena, const fw_mesh *
     return first ? first + mesh->shape_count : NULL;
 }
 
-static bool back_up(fw_op *op, const fw_shape *shape, fw_shape *backup) {
+bool fw_back_up_shape(fw_op *op, const fw_shape *shape, fw_shape *backup) {
     FW_SCOPED_BUFFER(name, op->ctx);
-    fw_buffer_printf(&name, "%s" BACKUP_SUFFIX, shape->name);
+    fw_buffer_printf(&name, "%s" FW_BACKUP_SUFFIX, shape->name);
     *backup = *shape;
     backup->name = fw_buffer_keep(op->ctx, &name, op->arena);
     return backup->name;
@@ -43,6 +41,13 @@ static bool place_backups(fw_context *ctx, const fw_mesh *mesh, fw_shape *shapes
     }
     *count = kept;
     return true;
+}
+
+void fw_note_taken_names(fw_op *op, fw_existing existing, const char *const *names, size_t count) {
+    if (count == 0)
+        return;
+    fw_as_setting(fw_note_text(&op->findings, "existing", FW_EXISTING_NAMES[existing]));
+    fw_note_names(&op->findings, "existing_shapes", names, count);
 }
 
 bool fw_settle_existing(fw_op *op, fw_existing existing, fw_edit *edit) {
@@ -70,13 +75,12 @@ bool fw_settle_existing(fw_op *op, fw_existing existing, fw_edit *edit) {
     }
     if (taken_count == 0)
         return true;
-    fw_as_setting(fw_note_text(&op->findings, "existing", FW_EXISTING_NAMES[existing]));
-    fw_note_names(&op->findings, "existing_shapes", taken, taken_count);
+    fw_note_taken_names(op, existing, taken, taken_count);
 
     /* After them, the ones that they displace. */
     size_t first_backup = count;
     for (size_t i = 0; existing == FW_EXISTING_BACKUP && i < edit->shape_count; i++)
-        if (namesakes[i] < mesh->shape_count && !back_up(op, &own[namesakes[i]], &shapes[count++]))
+        if (namesakes[i] < mesh->shape_count && !fw_back_up_shape(op, &own[namesakes[i]], &shapes[count++]))
             return false;
     if (!place_backups(ctx, mesh, shapes, first_backup, &count))
         return false;

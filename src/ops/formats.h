@@ -6,7 +6,7 @@
 
 typedef enum fw_container {
     FW_CONTAINER_MESH,
-    FW_CONTAINER_ZIP, /* of one OBJ a shape */
+    FW_CONTAINER_ZIP, /* of OBJs: the neutral and each shape */
     FW_CONTAINER_POINT_CACHE
 } fw_container;
 

@@ -4,6 +4,7 @@
 
 #include "attachments/reshaped_rig.h"
 #include "base/text.h"
+#include "formats/shape_list.h"
 #include "formats/zip.h"
 #include "mesh/damage.h"
 #include "mesh/motion.h"
@@ -68,7 +69,7 @@ const fw_field FW_MOTION_OUTPUT_FIELDS[] = {
 const fw_field FW_SHAPES_OUTPUT_FIELDS[] = {
     {FW_FIELD(fw_output, format, FORMAT), .formats = FW_RESULT_SHAPES, .schema = "ShapesFormat", .example = "zip",
      .help = "The result's format. By default it is that of the mesh if that holds shapes, and else `glb`. `zip` gives "
-             "one OBJ for each new shape."},
+             "OBJs: `neutral.obj`, and one for each shape that is made."},
     {FW_ROWS(TEXT_FIELDS)},
     {FW_ROWS(GEOMETRY_FIELDS)},
     {FW_ROWS(EXISTING_FIELDS)},
@@ -126,13 +127,32 @@ static bool write_posed(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh, f
 
 static bool write_zip(fw_context *ctx, const fw_mesh *mesh, const fw_write_options *options, fw_buffer *out) {
     FW_SCOPED_ARENA(scratch);
-    fw_zip_entry *entries = FW_NEW(ctx, &scratch, fw_zip_entry, options->shape_count);
+    size_t count = options->shape_count + 1;
+    fw_zip_entry *entries = FW_NEW(ctx, &scratch, fw_zip_entry, count);
     if (!entries)
         return false;
-    for (size_t i = 0; i < options->shape_count; i++)
-        if (!write_posed(ctx, &scratch, mesh, *options, &options->shapes[i], &entries[i]))
+
+    /* The OBJs are the shapes, so none is lost for want of a place in them. */
+    fw_mesh bare = *mesh;
+    bare.shape_count = 0;
+    const fw_shape neutral = {.name = "neutral"};
+    for (size_t i = 0; i < count; i++)
+        if (!write_posed(ctx, &scratch, &bare, *options, i ? &options->shapes[i - 1] : &neutral, &entries[i]))
             return false;
-    return fw_write_zip(ctx, entries, options->shape_count, fw_format_info_of(options->format)->suffixes[0], out);
+    return fw_write_zip(ctx, entries, count, fw_format_info_of(options->format)->suffixes[0], out);
+}
+
+static bool write_list(fw_context *ctx, const fw_edit *edit, fw_write_options options, fw_buffer *out) {
+    FW_SCOPED_ARENA(scratch);
+    fw_listed_shape *list = FW_NEW(ctx, &scratch, fw_listed_shape, edit->shape_count);
+    for (size_t s = 0; list && s < edit->shape_count; s++) {
+        const fw_shape *shape = &edit->shapes[s];
+        const fw_shape *own = edit->origins[s] == FW_NONE ? NULL : &edit->mesh->shapes[edit->origins[s]];
+        bool is_own = own && own->deltas == shape->deltas && own->count == shape->count;
+        list[s] = (fw_listed_shape){shape->name, edit->origins[s], is_own ? NULL : shape};
+    }
+    options.shape_count = 0;
+    return list && fw_write_shape_list(ctx, edit->mesh, &options, list, edit->shape_count, out);
 }
 
 /* No reader takes a delta beyond the range of a coordinate, and a mesh that is stretched stretches its shapes too. */
@@ -161,8 +181,9 @@ static bool settle_shapes(fw_op *op, const fw_output *output, fw_edit *edit) {
         return false;
 
     /* An animation's shapes get names that are free, and it goes by their order. */
-    return edit->animation || (fw_settle_existing(op, output->existing, edit) &&
-                               (fw_keeps_its_file(mesh, output->format.mesh) || fw_replace_in_place(op, edit)));
+    return edit->animation || edit->origins ||
+           (fw_settle_existing(op, output->existing, edit) &&
+            (fw_keeps_its_file(mesh, output->format.mesh) || fw_replace_in_place(op, edit)));
 }
 
 bool fw_write_edit(fw_op *op, const fw_edit *wanted, const fw_output *output, fw_buffer *out) {
@@ -181,6 +202,7 @@ bool fw_write_edit(fw_op *op, const fw_edit *wanted, const fw_output *output, fw
         .shapes = edit.shapes,
         .shape_count = edit.shape_count,
         .animation = edit.animation,
+        .fills_expressions = edit.fills_expressions,
         .normals = output->normals,
         .unit = output->units,
         .precision = (int)output->precision,
@@ -188,5 +210,5 @@ bool fw_write_edit(fw_op *op, const fw_edit *wanted, const fw_output *output, fw
     };
     if (output->format.container == FW_CONTAINER_ZIP)
         return write_zip(op->ctx, edit.mesh, &options, out);
-    return fw_write_mesh(op->ctx, edit.mesh, &options, out);
+    return edit.origins ? write_list(op->ctx, &edit, options, out) : fw_write_mesh(op->ctx, edit.mesh, &options, out);
 }

@@ -12,7 +12,8 @@ const fw_field FW_PREVIEW_FIELDS[] = {
      .help = "The shapes to show after the neutral, as names or patterns with `*`. By default, all."},
     {FW_FIELD(fw_preview_request, size, INTEGER), .low = FW_MIN_PREVIEW_SIZE, .high = FW_MAX_PREVIEW_SIZE,
      .initial = "256", .example = "512", .help = "The side of each picture, in pixels."},
-    {FW_FIELD(fw_preview_request, landmarks, LANDMARKS), .example = "head.landmarks.json",
+    {FW_FIELD(fw_preview_request, landmarks, LANDMARKS),
+     .example = "'[{\"name\": \"nose_tip\", \"position\": [0, -3, 12]}]'",
      .help = "Places with standard names, for a face that is not found without them."},
     {0},
 };
@@ -77,7 +78,7 @@ bool fw_preview_edit(fw_op *op, const fw_edit *edit, fw_existing existing, fw_bu
     /* Show what the file has under each name. */
     for (size_t i = 0; i < edit->shape_count; i++) {
         shapes[i] = edit->shapes[i];
-        for (size_t s = 0; existing == FW_EXISTING_KEEP && s < mesh.shape_count; s++)
+        for (size_t s = 0; existing == FW_EXISTING_KEEP && !edit->origins && s < mesh.shape_count; s++)
             if (strcmp(mesh.shapes[s].name, shapes[i].name) == 0)
                 shapes[i] = mesh.shapes[s];
     }

@@ -137,5 +137,6 @@ bool fw_op_rig(fw_op *op, const fw_rig_request *request, fw_edit *edit) {
         return false;
     edit->shapes = memcpy(shapes, edit->shapes, arkit_count * sizeof *shapes);
     edit->shape_count = arkit_count + (is_wanted[VISEMES] ? FW_VISEME_COUNT : 0);
+    edit->fills_expressions = true;
     return true;
 }

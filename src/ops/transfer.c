@@ -40,7 +40,7 @@ const fw_field FW_TRANSFER_FIELDS[] = {
              "`source`."},
     {FW_ROWS(FW_CLONING_FIELDS)},
     {"format", .initial = "glb", .schema = "TransferFormat",
-     .help = "The result's format. `zip` gives one OBJ for each new shape."},
+     .help = "The result's format. `zip` gives OBJs: `neutral.obj`, and one for each new shape."},
     {0},
 };
 

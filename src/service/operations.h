@@ -12,6 +12,7 @@
     X(FW_TRANSFER, "transfer")                                                                                         \
     X(FW_WRAP, "wrap")                                                                                                 \
     X(FW_REFIT, "refit")                                                                                               \
+    X(FW_SHAPES, "shapes")                                                                                             \
     X(FW_PREVIEW, "preview")                                                                                           \
     X(FW_LANDMARKS, "landmarks")                                                                                       \
     X(FW_WEIGHTS, "weights")                                                                                           \

@@ -109,6 +109,37 @@ struct first_animate_options {
     const double *weights;
 };
 
+struct first_shapes_options {
+    size_t size;
+    const fw_model_shape *add;
+    size_t add_count;
+    const char *const *keep, *const *drop, *const *mirror, *const *split, *const *rename;
+    fw_model_places landmarks;
+    const char *existing;
+};
+
+struct first_sheet_options {
+    size_t size;
+    const char *const *shapes;
+    size_t picture_size;
+    fw_model_places landmarks;
+};
+
+struct first_model_take {
+    const void *file;
+    size_t file_size;
+    const char *const *names;
+    const double *weights;
+    size_t frame_count;
+};
+
+struct first_play_options {
+    size_t size;
+    double fps;
+    size_t first, count;
+    double strength;
+};
+
 TEST(fields_keep_their_places) {
     EXPECT(sizeof(fw_model_shape) == sizeof(struct first_model_shape));
     EXPECT(sizeof(fw_model_places) == sizeof(struct first_model_places));
@@ -176,6 +207,31 @@ TEST(fields_keep_their_places) {
     FIELD(animate_options, count);
     FIELD(animate_options, strength);
     FIELD(animate_options, weights);
+    EXPECT(sizeof(fw_model_take) == sizeof(struct first_model_take));
+    FIELD(shapes_options, size);
+    FIELD(shapes_options, add);
+    FIELD(shapes_options, add_count);
+    FIELD(shapes_options, keep);
+    FIELD(shapes_options, drop);
+    FIELD(shapes_options, mirror);
+    FIELD(shapes_options, split);
+    FIELD(shapes_options, rename);
+    FIELD(shapes_options, landmarks);
+    FIELD(shapes_options, existing);
+    FIELD(sheet_options, size);
+    FIELD(sheet_options, shapes);
+    FIELD(sheet_options, picture_size);
+    FIELD(sheet_options, landmarks);
+    FIELD(model_take, file);
+    FIELD(model_take, file_size);
+    FIELD(model_take, names);
+    FIELD(model_take, weights);
+    FIELD(model_take, frame_count);
+    FIELD(play_options, size);
+    FIELD(play_options, fps);
+    FIELD(play_options, first);
+    FIELD(play_options, count);
+    FIELD(play_options, strength);
 }
 
 TEST(structs_that_grow_end_without_padding) {
@@ -188,6 +244,9 @@ TEST(structs_that_grow_end_without_padding) {
     ENDS_WITH(transfer_options, follow);
     ENDS_WITH(refit_options, rigid);
     ENDS_WITH(animate_options, weights);
+    ENDS_WITH(shapes_options, existing);
+    ENDS_WITH(sheet_options, landmarks);
+    ENDS_WITH(play_options, strength);
 }
 
 TEST(functions_keep_their_signatures) {
@@ -230,6 +289,14 @@ TEST(functions_keep_their_signatures) {
              fw_result * (fw_session *, const fw_warp *, const double *, size_t, const fw_animate_options *));
     FUNCTION(fw_warp_write_point_cache,
              bool(fw_session *, const fw_warp *, const double *, size_t, const fw_animate_options *, const char *,
+                  bool (*)(void *, const void *, size_t), void *));
+    FUNCTION(fw_model_shapes, fw_result * (fw_session *, const fw_model *, const fw_shapes_options *));
+    FUNCTION(fw_model_preview, void *(fw_session *, const fw_model *, const fw_sheet_options *, size_t *));
+    FUNCTION(fw_result_preview, void *(fw_session *, const fw_result *, size_t *));
+    FUNCTION(fw_model_play,
+             fw_result * (fw_session *, const fw_model *, const fw_model_take *, const fw_play_options *));
+    FUNCTION(fw_model_write_point_cache,
+             bool(fw_session *, const fw_model *, const fw_model_take *, const fw_play_options *, const char *,
                   bool (*)(void *, const void *, size_t), void *));
     FUNCTION(fw_result_write, void *(fw_session *, const fw_result *, const fw_model_write_options *, size_t *));
     FUNCTION(fw_result_free, void(fw_result *));

@@ -1,5 +1,6 @@
 /* The library's operations that give a result, and its lists of shapes. */
 #include "facewarp/facewarp.h"
+#include "fixtures.h"
 #include "library_support.h"
 
 enum {
@@ -188,6 +189,90 @@ static bool collect(void *file, const void *bytes, size_t size) {
     if (file)
         fw_buffer_append(file, bytes, size);
     return file;
+}
+
+static fw_model *shaped_dome(fw_context *ctx, fw_arena *arena, fw_session *session) {
+    fw_model_write_options options = fw_model_write_defaults();
+    options.shapes = (fw_model_shape[]){{"jawOpen", everywhere(ctx, arena, 1)}, {"down", everywhere(ctx, arena, -2)}};
+    options.shape_count = 2;
+    size_t size = 0;
+    void *file = fw_model_write(session, dome(ctx, arena, session, 0), NULL, &options, &size);
+    return read_back(ctx, arena, session, file, &size);
+}
+
+TEST(shapes_are_edited_and_previewed) {
+    fw_session *session = open_session(ctx, arena, 1);
+    char name[] = "image";
+    fw_shapes_options options = fw_shapes_defaults();
+    options.add = &(fw_model_shape){"eyeBlink_L", everywhere(ctx, arena, 3)};
+    options.add_count = 1;
+    options.drop = (const char *const[]){"jaw*", NULL};
+    options.mirror = (const char *const[]){name, "down", NULL};
+    options.rename = (const char *const[]){"down", "sink", "arkit", NULL};
+    fw_result *result = fw_model_shapes(session, shaped_dome(ctx, arena, session), &options);
+    KEEP(result, free_result);
+    name[0] = '?';
+    size_t size = 0;
+    const fw_model *model = read_back(ctx, arena, session, fw_result_write(session, result, NULL, &size), &size);
+    EXPECT(fw_result_shape_count(result) == 3 && fw_model_shape_count(model) == 3);
+    expect_shape(ctx, session, model, 0, "sink", -2);
+    expect_shape(ctx, session, model, 1, "eyeBlinkLeft", 3);
+    expect_shape(ctx, session, model, 2, "image", -2);
+
+    /* A PNG's width is at byte 16, most significant first: here two pictures and the gap between them. */
+    fw_sheet_options sheet = fw_sheet_defaults();
+    sheet.shapes = (const char *const[]){"s*", NULL};
+    sheet.picture_size = 64;
+    uint8_t *files[] = {fw_model_preview(session, model, &sheet, &size), fw_result_preview(session, result, &size)};
+    WORKS(files[0] && files[1]);
+    EXPECT(256 * files[0][18] + files[0][19] == 130 && 256 * files[1][18] + files[1][19] == 514);
+    fw_file_free(files[0]);
+    fw_file_free(files[1]);
+}
+
+TEST(a_rig_keeps_the_models_own_shapes_by_default) {
+    fw_session *session = open_session(ctx, arena, 1);
+    fw_bytes head = read_fixture(ctx, arena, "api/examples/meshes/head.obj");
+    fw_model *model = fw_model_read(session, head.data, head.size);
+    KEEP(model, free_model);
+    fw_model_write_options options = fw_model_write_defaults();
+    options.as_shape = "jawOpen";
+    size_t size = 0;
+    model = read_back(ctx, arena, session, fw_model_write(session, model, fw_model_positions(model), &options, &size),
+                      &size);
+
+    fw_result *result = fw_model_rig(session, model, NULL);
+    KEEP(result, free_result);
+    model = read_back(ctx, arena, session, fw_result_write(session, result, NULL, &size), &size);
+    EXPECT(fw_model_shape_count(model) == 67 && model->mesh->shapes[0].count == 0);
+}
+
+TEST(a_take_of_weights_plays_from_a_file_or_a_table) {
+    static const char CSV[] = "time,JawOpen,down\n0,0,0\n0.2,1,0.25\n";
+    const fw_model_take takes[] = {
+        {.file = CSV, .file_size = sizeof CSV - 1},
+        {NULL, 0, (const char *const[]){"JawOpen", "down", NULL}, (const double[]){0, 0, 0.5, 0.125, 1, 0.25}, 3}};
+    fw_session *session = open_session(ctx, arena, 1);
+    const fw_model *model = shaped_dome(ctx, arena, session);
+    fw_play_options options = fw_play_defaults();
+    options.fps = 10;
+    for (size_t i = 0; i < FW_LENGTH(takes); i++) {
+        FW_SCOPED_BUFFER(cache, ctx);
+        WORKS(fw_model_write_point_cache(session, model, &takes[i], &options, "f32", collect, &cache));
+        float frames[3][COUNT][3];
+        EXPECT(cache.size == sizeof frames);
+        memcpy(frames, cache.data, sizeof frames);
+        for (size_t f = 0; f < 3; f++)
+            EXPECT_NEAR(frames[f][7][2], fw_model_positions(model)[3 * 7 + 2] + 0.25 * (double)f, 1e-6);
+
+        size_t size = 0;
+        fw_result *result = fw_model_play(session, model, &takes[i], &options);
+        KEEP(result, free_result);
+        void *file = fw_result_write(session, result, NULL, &size);
+        EXPECT(file && memmem(file, size, "\"path\":\"weights\"", 16));
+        fw_file_free(file);
+    }
+    REFUSED(fw_model_play(session, model, &(fw_model_take){0}, NULL), INVALID_FIELD, "no names");
 }
 
 TEST(a_take_becomes_a_point_cache_or_an_animation) {

@@ -30,6 +30,10 @@ typedef struct scenario {
 #define FRAMES                                                                                                         \
     "[[[0,0,-1.6], [4,0,-1.6], [2,2,0], [0,4,-1.6], [4,4,-1.6]], [[0,0,-1.6], [4,0,-1.6], null, [0,4,-1.6],"           \
     "[4,4,-1.6]], [[0,0,-1.5], [4,0,-1.5], [2,2,0.4], [0,4,-1.5], [4,4,-1.5]]]"
+/* Too small to be searched for a face, which would take thousands of allocations. */
+#define SCRAP                                                                                                          \
+    "{\"vertices\": [[-1, 0, 0], [1, 0, 0], [0, 1, 0]], \"faces\": [[0, 1, 2]], "                                      \
+    "\"shapes\": [{\"name\": \"cheekPuff\", \"deltas\": [[0, 0, 1], [0, 0, 1], [0, 0, 1]]}]}"
 #define TAKE "landmarks", MARKS, "frames", FRAMES
 #define NAMED_MARKS "landmarks", "name,vertex\na,0\nb,12\n"
 /* A triangle whose buffer is a part of its own, and which two nodes share. */
@@ -126,7 +130,9 @@ static const scenario SCENARIOS[] = {
     {&FW_REFIT, .parts = {"mesh", "<other.obj", "before", "<dome.obj", "after", "<smile.obj"}},
     {&FW_REFIT, .parts = {"mesh", "<other.obj", "before", "<dome.obj", "after", "<smile.obj", "rigid", "[\"chin\"]"}},
 
-    {&FW_PREVIEW, .parts = {"mesh", "<rigged.glb", "shapes", "*", "size", "64"}},
+    {&FW_SHAPES, .parts = {"mesh", SCRAP, "mirror", "*Image=*", "split", "*", "rename", "arkit"}},
+    {&FW_SHAPES, .parts = {"mesh", "<dome.obj", "add", "<smile.obj", "keep", "*", "format", "zip"}},
+    {&FW_PREVIEW, .parts = {"mesh", SCRAP, "shapes", "*", "size", "64"}},
 
     {&FW_ANIMATE, .parts = {"mesh", "<dome.obj", TAKE, "rest", "0", "align", "rigid"}},
     {&FW_ANIMATE, .parts = {"mesh", "<dome.obj", TAKE, "kernel", "layered", "format", "mdd", "weights", "0.5"}},

@@ -102,6 +102,6 @@ TEST(a_gltf_renumbers_weights_animations_and_expressions) {
     EXPECT_OK(key && key[0] == 0 && key[1] == 1);
 
     result = listed(ctx, arena, mesh, FW_FORMAT_GLTF, NULL, 0);
-    EXPECT_OK(result && has(result, "\"binds\":[]") && has(result, "\"aa\":{}"));
+    EXPECT_OK(result && has(result, "\"blendShapeGroups\":[]") && has(result, "\"aa\":{}"));
     EXPECT(!has(result, "animations") && !has(result, "weights") && !has(result, "targets"));
 }

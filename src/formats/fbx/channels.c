@@ -167,6 +167,35 @@ static void keep_channel(fw_fbx_tree *tree, const fw_fbx_channel *channel, const
     list_in_group(tree, channel->link->parent->record, name);
 }
 
+/* Copies an object with all that hangs below it, such as a channel's targets and curves. The copy hangs from
+ * `parent` as the object does by `link`, and is in the same layers. */
+/* NOLINTNEXTLINE(misc-no-recursion): channel, curve node, curve. */
+static fw_fbx_object copy_branch(fw_fbx_document *document, const fw_fbx_link *link, int64_t parent, const char *name) {
+    fw_fbx_tree *tree = document->tree;
+    const fw_fbx_object *object = link->child;
+    fw_fbx_object copy = fw_fbx_copy_object(document, object);
+    fw_fbx_copy_link(tree, link, copy.id, parent);
+    if (object->kind == FW_FBX_SHAPE)
+        fw_fbx_set(tree, copy.record, 1, "N", name, "Geometry");
+    for (const fw_fbx_link *above = object->parents; above; above = above->next_parent)
+        if (above->parent->kind == FW_FBX_LAYER)
+            fw_fbx_copy_link(tree, above, copy.id, above->parent->id);
+    for (const fw_fbx_link *below = object->children; below && !tree->has_failed; below = below->next_child) {
+        fw_fbx_kind kind = below->child->kind;
+        if (object->kind == FW_FBX_CHANNEL ? kind == FW_FBX_SHAPE || kind == FW_FBX_CURVE_NODE
+                                           : object->kind == FW_FBX_CURVE_NODE && kind == FW_FBX_CURVE)
+            copy_branch(document, below, copy.id, name);
+    }
+    return copy;
+}
+
+static void copy_channel(fw_fbx_document *document, const fw_fbx_channel *channel, const char *name) {
+    fw_fbx_tree *tree = document->tree;
+    fw_fbx_object copy = copy_branch(document, channel->link, channel->link->parent->id, name);
+    fw_fbx_set(tree, copy.record, 1, "N", channel_name_for(tree, name), "SubDeformer");
+    list_in_group(tree, channel->link->parent->record, name);
+}
+
 bool fw_fbx_keep_shapes(fw_fbx_scene *scene, const fw_kept_shape *kept, size_t count) {
     FW_SCOPED_ARENA(scratch);
     fw_fbx_tree *tree = scene->document.tree;
@@ -178,7 +207,7 @@ bool fw_fbx_keep_shapes(fw_fbx_scene *scene, const fw_kept_shape *kept, size_t c
     const fw_fbx_channel **channels = FW_NEW(tree->ctx, &scratch, const fw_fbx_channel *, total);
     if (!place_of || !places || !channels)
         return false;
-    for (uint32_t k = 0; k < count; k++)
+    for (uint32_t k = (uint32_t)count; k-- > 0;)
         place_of[kept[k].index] = k;
 
     /* Take away what goes, and the old names of what is renamed. */
@@ -193,12 +222,23 @@ bool fw_fbx_keep_shapes(fw_fbx_scene *scene, const fw_kept_shape *kept, size_t c
                 unlist_from_group(tree, channels[i]);
         }
     }
+
+    /* Put the others in order. Instances may share a channel, which is copied once. */
     fw_lists in_order;
-    if (i < total || !fw_lists_by_key(tree->ctx, &scratch, places, total, count, &in_order))
+    uint32_t *copied_for = fw_arena_unset_indices(tree->ctx, &scratch, scene->document.object_count);
+    if (i < total || !copied_for || !fw_lists_by_key(tree->ctx, &scratch, places, total, count, &in_order))
         return false;
-    for (size_t k = 0; k < in_order.starts[count]; k++) {
-        const fw_fbx_channel *channel = channels[in_order.items[k]];
-        keep_channel(tree, channel, kept[places[in_order.items[k]]].name);
+    for (uint32_t k = 0; k < count; k++) {
+        uint32_t first = place_of[kept[k].index];
+        for (size_t j = in_order.starts[first]; j < in_order.starts[first + 1]; j++) {
+            const fw_fbx_channel *channel = channels[in_order.items[j]];
+            uint32_t *last = &copied_for[channel->link->child - scene->document.objects];
+            if (k == first)
+                keep_channel(tree, channel, kept[k].name);
+            else if (*last != k)
+                copy_channel(&scene->document, channel, kept[k].name);
+            *last = k;
+        }
     }
 
     /* A deformer that has lost all its channels goes too. */

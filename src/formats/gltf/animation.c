@@ -3,6 +3,7 @@
 #include "formats/gltf/job.h"
 
 struct fw_gltf_samplers {
+    cJSON *channels; /* that use them */
     cJSON *list, **items;
     size_t count;
     size_t *users; /* for each that the animation came with */
@@ -16,13 +17,17 @@ cJSON *fw_gltf_own_sampler(fw_gltf_editor *editor, fw_gltf_samplers *samplers, c
     return fw_gltf_put(editor, samplers->list, NULL, fw_gltf_copy(editor, samplers->items[index]));
 }
 
+cJSON *fw_gltf_channels_of(const fw_gltf_samplers *samplers) {
+    return samplers->channels;
+}
+
 bool fw_gltf_edit_channels(fw_gltf_job *job, fw_gltf_channel_edit *edit, const void *argument) {
     cJSON *animations = fw_gltf_get(job->editor->root, "animations"), *animation = NULL, *channel = NULL;
     cJSON_ArrayForEach (animation, animations) {
         FW_SCOPED_ARENA(scratch);
         cJSON *channels = fw_gltf_get(animation, "channels"), *list = fw_gltf_get(animation, "samplers");
         size_t count = (size_t)cJSON_GetArraySize(list);
-        fw_gltf_samplers samplers = {list, fw_gltf_items(job->editor, list, 0), count,
+        fw_gltf_samplers samplers = {channels, list, fw_gltf_items(job->editor, list, 0), count,
                                      FW_NEW(job->editor->ctx, &scratch, size_t, count)};
         if (!samplers.items || !samplers.users)
             return false;

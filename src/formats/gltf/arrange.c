@@ -1,19 +1,20 @@
 /* Drops, reorders and renames morph targets, and renumbers all that cites them. */
 #include <stdio.h>
 
-#include "base/classes.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "formats/gltf/gltf.h"
 #include "formats/gltf/job.h"
 #include "formats/gltf/references.h"
+#include "formats/gltf/vrm.h"
 
 /* What becomes of one mesh's targets. */
 typedef struct plan {
     const fw_gltf_instance *instance; /* NULL if the mesh stays as it is */
     size_t old_count, count;
     uint32_t *sources; /* for each new target, the old one */
-    uint32_t *places;  /* for each old target, the new one or FW_NONE */
+    uint32_t *places;  /* for each old target, the first new one or FW_NONE */
+    uint32_t *copies;  /* for each new target, the next of the same source or FW_NONE */
     const char **names;
 } plan;
 
@@ -22,31 +23,49 @@ typedef struct arranger {
     plan *plans; /* one a mesh */
 } arranger;
 
-static bool make_plan(fw_gltf_editor *editor, const fw_gltf_instance *instance, const uint32_t *place_of,
-                      const fw_kept_shape *kept, size_t count, plan *made) {
-    FW_SCOPED_ARENA(scratch);
+/* `target_of` has FW_NONE for each of the mesh's shapes, and is left so. */
+static bool make_plan(fw_gltf_editor *editor, const fw_gltf_instance *instance, uint32_t *target_of,
+                      const fw_kept_shape *kept, size_t kept_count, plan *made) {
+    fw_context *ctx = editor->ctx;
     size_t old_count = instance->target_count;
+    for (uint32_t t = 0; t < old_count; t++)
+        if (instance->target_shapes[t] != FW_NONE)
+            target_of[instance->target_shapes[t]] = t;
+    size_t count = 0;
+    for (size_t k = 0; k < kept_count; k++)
+        count += target_of[kept[k].index] != FW_NONE;
     *made = (plan){instance,
                    old_count,
-                   0,
-                   FW_NEW(editor->ctx, &editor->arena, uint32_t, old_count),
-                   FW_NEW(editor->ctx, &editor->arena, uint32_t, old_count),
-                   FW_NEW(editor->ctx, &editor->arena, const char *, old_count)};
-    if (!made->sources || !made->places || !made->names)
-        return false;
-    for (size_t t = 0; t < old_count; t++)
-        made->places[t] = instance->target_shapes[t] == FW_NONE ? FW_NONE : place_of[instance->target_shapes[t]];
-    fw_lists in_order;
-    if (!fw_lists_by_key(editor->ctx, &scratch, made->places, old_count, count, &in_order))
+                   count,
+                   FW_NEW(ctx, &editor->arena, uint32_t, count),
+                   fw_arena_unset_indices(ctx, &editor->arena, old_count),
+                   FW_NEW(ctx, &editor->arena, uint32_t, count),
+                   FW_NEW(ctx, &editor->arena, const char *, count)};
+    if (!made->sources || !made->places || !made->copies || !made->names)
         return false;
 
-    made->count = in_order.starts[count];
-    for (uint32_t k = 0; k < made->count; k++) {
-        uint32_t t = made->sources[k] = in_order.items[k];
-        made->names[k] = kept[made->places[t]].name;
-        made->places[t] = k;
+    /* From the last, so that each links to the copy after it. */
+    for (size_t k = kept_count; k-- > 0;) {
+        uint32_t t = target_of[kept[k].index];
+        if (t == FW_NONE)
+            continue;
+        made->sources[--count] = t;
+        made->names[count] = kept[k].name;
+        made->copies[count] = made->places[t];
+        made->places[t] = (uint32_t)count;
     }
-    return fw_check_running(editor->ctx);
+    for (size_t t = 0; t < old_count; t++)
+        if (instance->target_shapes[t] != FW_NONE)
+            target_of[instance->target_shapes[t]] = FW_NONE;
+    return fw_check_running(ctx);
+}
+
+/* Puts a copy of an item at the head of its array, where a walk through that has been already. */
+static cJSON *repeat_item(fw_gltf_editor *editor, cJSON *array, const cJSON *item) {
+    cJSON *copy = fw_gltf_put(editor, array, NULL, fw_gltf_copy(editor, item));
+    if (copy)
+        cJSON_InsertItemInArray(array, 0, cJSON_DetachItemViaPointer(array, copy));
+    return copy;
 }
 
 static const plan *plan_of_mesh(const arranger *self, uint32_t mesh) {
@@ -121,7 +140,7 @@ static bool arrange_keys(fw_gltf_job *job, cJSON *sampler, const plan *how) {
     const double *old = fw_gltf_count(&job->decoder, accessor, &count)
                             ? fw_gltf_decode(&job->decoder, &scratch, accessor, count, 1)
                             : NULL;
-    double *keys = old ? FW_NEW(job->editor->ctx, &scratch, double, count) : NULL;
+    double *keys = old ? FW_NEW(job->editor->ctx, &scratch, double, count / how->old_count * how->count) : NULL;
     if (!keys)
         return false;
     if (count == 0 || count % how->old_count != 0)
@@ -162,11 +181,16 @@ static bool arrange_channel(fw_gltf_job *job, fw_gltf_samplers *samplers, cJSON 
         cJSON_DeleteItemFromObjectCaseSensitive(channel, "sampler");
         return true;
     }
-    char pointer[64];
-    snprintf(pointer, sizeof pointer, "/%s/%u/weights/%u", array, item, how->places[(size_t)index]);
-    cJSON *extension = fw_gltf_get(fw_gltf_get(fw_gltf_get(channel, "target"), "extensions"), "KHR_animation_pointer");
-    if (cJSON_IsObject(extension))
-        fw_gltf_put(job->editor, extension, "pointer", cJSON_CreateString(pointer));
+    for (uint32_t k = how->places[(size_t)index]; k != FW_NONE; k = how->copies[k]) {
+        char pointer[64];
+        snprintf(pointer, sizeof pointer, "/%s/%u/weights/%u", array, item, k);
+        cJSON *driver =
+            how->copies[k] == FW_NONE ? channel : repeat_item(job->editor, fw_gltf_channels_of(samplers), channel);
+        cJSON *extension =
+            fw_gltf_get(fw_gltf_get(fw_gltf_get(driver, "target"), "extensions"), "KHR_animation_pointer");
+        if (cJSON_IsObject(extension))
+            fw_gltf_put(job->editor, extension, "pointer", cJSON_CreateString(pointer));
+    }
     return true;
 }
 
@@ -188,24 +212,42 @@ static bool sweep_channels(const fw_json *animation, void *unused) {
     return true;
 }
 
-/* VRM 0.x binds by mesh, and 1.0 by node. Only 0.x allows an empty list, and some of its importers need one. */
-static bool arrange_binds(const fw_json *expression, void *argument) {
-    const arranger *self = argument;
-    cJSON *owner = (cJSON *)expression->node;
-    bool is_by_mesh = fw_gltf_get(owner, "binds");
+/* VRM 0.x binds by mesh, and 1.0 by node. Only 0.x allows an empty list, and some of its importers need one. Returns
+ * true if the expression has lost all that it did. */
+static bool arrange_binds(const arranger *self, cJSON *expression) {
+    fw_gltf_editor *editor = self->job.editor;
+    bool is_by_mesh = fw_gltf_get(expression, "binds");
+    bool was_empty = fw_vrm_expression_is_empty(expression);
     const char *key = is_by_mesh ? "binds" : "morphTargetBinds";
-    for (cJSON *bind = cJSON_GetArrayItem(fw_gltf_get(owner, key), 0); bind; bind = bind->next) {
+    cJSON *binds = fw_gltf_get(expression, key);
+    for (cJSON *bind = cJSON_IsArray(binds) ? binds->child : NULL; bind; bind = bind->next) {
         const plan *how = is_by_mesh ? plan_of_mesh(self, fw_gltf_index(bind, "mesh"))
                                      : plan_of_node(self, fw_gltf_index(bind, "node"));
         uint32_t index = fw_gltf_index(bind, "index");
-        if (how && index < how->old_count && how->places[index] != FW_NONE)
-            fw_gltf_put_number(self->job.editor, bind, "index", how->places[index]);
-        else if (how && cJSON_IsObject(bind))
+        uint32_t k = how && index < how->old_count ? how->places[index] : FW_NONE;
+        if (how && k == FW_NONE)
             cJSON_DeleteItemFromObjectCaseSensitive(bind, "index");
+        for (; k != FW_NONE; k = how->copies[k])
+            fw_gltf_put_number(editor, how->copies[k] == FW_NONE ? bind : repeat_item(editor, binds, bind), "index", k);
     }
-    sweep(owner, key, "index");
+    sweep(expression, key, "index");
     if (is_by_mesh)
-        fw_gltf_array(self->job.editor, owner, key);
+        fw_gltf_array(editor, expression, key);
+    return !was_empty && fw_vrm_expression_is_empty(expression);
+}
+
+/* An expression goes with its last shape. A preset stays, since programs look for it. */
+static bool arrange_expressions(const fw_json *list, void *argument) {
+    const arranger *self = argument;
+    cJSON *owner = (cJSON *)list->node;
+    for (cJSON *expression = owner->child, *next = NULL; expression; expression = next) {
+        next = expression->next;
+        const char *preset = cJSON_GetStringValue(fw_gltf_get(expression, "presetName"));
+        bool is_preset =
+            cJSON_IsArray(owner) ? preset && strcmp(preset, "unknown") != 0 : strcmp(owner->string, "custom") != 0;
+        if (arrange_binds(self, expression) && !is_preset)
+            cJSON_Delete(cJSON_DetachItemViaPointer(owner, expression));
+    }
     return !self->job.editor->has_failed;
 }
 
@@ -222,18 +264,16 @@ bool fw_gltf_arrange(fw_context *ctx, const fw_mesh *mesh, fw_format format, con
                       .nodes = fw_gltf_items(&editor, fw_gltf_get(editor.root, "nodes"), 0)},
                      FW_NEW(ctx, &editor.arena, plan, scene->document->meshes.count)};
     cJSON **meshes = fw_gltf_items(&editor, fw_gltf_get(editor.root, "meshes"), 0);
-    uint32_t *place_of = fw_arena_unset_indices(ctx, &editor.arena, mesh->shape_count);
-    if (!self.job.nodes || !self.plans || !meshes || !place_of)
+    uint32_t *target_of = fw_arena_unset_indices(ctx, &editor.arena, mesh->shape_count);
+    if (!self.job.nodes || !self.plans || !meshes || !target_of)
         return false;
-    for (uint32_t k = 0; k < count; k++)
-        place_of[kept[k].index] = k;
 
     /* Instances that share a mesh have the same shapes, so they go on sharing it. */
     for (const fw_gltf_instance *instance = scene->instances; instance < scene->instances + scene->instance_count;
          instance++) {
         if (instance->target_count == 0 || self.plans[instance->mesh].instance)
             continue;
-        if (!make_plan(&editor, instance, place_of, kept, count, &self.plans[instance->mesh]))
+        if (!make_plan(&editor, instance, target_of, kept, count, &self.plans[instance->mesh]))
             return false;
         arrange_mesh(&editor, meshes[instance->mesh], &self.plans[instance->mesh]);
     }
@@ -243,8 +283,9 @@ bool fw_gltf_arrange(fw_context *ctx, const fw_mesh *mesh, fw_format format, con
 
     fw_json root = {.node = editor.root};
     if (editor.has_failed || !fw_gltf_edit_channels(&self.job, arrange_channel, &self) ||
-        !fw_gltf_visit(&root, "extensions.VRM.blendShapeMaster.blendShapeGroups.*", arrange_binds, &self) ||
-        !fw_gltf_visit(&root, "extensions.VRMC_vrm.expressions.*.*", arrange_binds, &self))
+        !fw_gltf_visit(&root, "extensions.VRM.blendShapeMaster.blendShapeGroups", arrange_expressions, &self) ||
+        !fw_gltf_visit(&root, "extensions.VRMC_vrm.expressions.preset", arrange_expressions, &self) ||
+        !fw_gltf_visit(&root, "extensions.VRMC_vrm.expressions.custom", arrange_expressions, &self))
         return false;
     fw_gltf_visit(&root, "animations.*", sweep_channels, NULL);
     sweep(editor.root, "animations", "channels");

@@ -54,6 +54,9 @@ bool fw_gltf_edit_channels(fw_gltf_job *job, fw_gltf_channel_edit *edit, const v
 /* For such an edit, once: the channel's sampler, which is copied first if others use it. */
 cJSON *fw_gltf_own_sampler(fw_gltf_editor *editor, fw_gltf_samplers *samplers, cJSON *channel);
 
+/* For such an edit: the array that the channel is in. */
+cJSON *fw_gltf_channels_of(const fw_gltf_samplers *samplers);
+
 /* `slots` has, for each instance that takes shapes, the target that each added shape became. */
 bool fw_gltf_add_animation(fw_gltf_job *job, uint32_t *const *slots);
 

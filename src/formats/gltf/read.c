@@ -170,8 +170,8 @@ static bool read_groups(fw_context *ctx, fw_arena *arena, const fw_gltf_scene *s
         size_t first = instance->primitives[0].first_face, count = last->first_face + last->face_count - first;
         const cJSON *node_name = name_of(&document->nodes, instance->node);
         const cJSON *mesh_name = name_of(&document->meshes, instance->mesh);
-        add_group(&groups, node_name, FW_GROUP_OBJECT, first, count);
-        if (!cJSON_IsString(node_name) || !cJSON_Compare(node_name, mesh_name, true))
+        add_group(&groups, cJSON_IsString(node_name) ? node_name : mesh_name, FW_GROUP_OBJECT, first, count);
+        if (cJSON_IsString(node_name) && !cJSON_Compare(node_name, mesh_name, true))
             add_group(&groups, mesh_name, FW_GROUP_PLAIN, first, count);
         for (const fw_gltf_primitive *primitive = instance->primitives; primitive <= last; primitive++) {
             fw_json extras = fw_json_member(primitive->json, "extras");

@@ -2,6 +2,7 @@
 #include "formats/gltf/gltf.h"
 #include "formats/gltf/instancing.h"
 #include "formats/gltf/references.h"
+#include "formats/gltf/vrm.h"
 
 static bool takes_shapes(const fw_mesh_output *output, const fw_gltf_instance *instance) {
     for (const fw_shape *shape = output->added_shapes; shape < output->added_shapes + output->added_shape_count;
@@ -193,6 +194,7 @@ bool fw_gltf_rewrite(fw_context *ctx, const fw_mesh_output *wanted, fw_buffer *o
     bool moves = output.positions != mesh->positions;
     return (!moves || mesh->joint_count == 0 || fw_gltf_move_joints(&job)) && separate_meshes(&job) &&
            ((!moves && output.own_shapes == mesh->shapes) || fw_gltf_move(&job)) &&
-           ((output.added_shape_count == 0 && !output.animation) || fw_gltf_add_shapes(&job)) &&
+           (output.added_shape_count > 0 || output.animation ? fw_gltf_add_shapes(&job)
+                                                             : fw_vrm_add_expressions(&job, NULL)) &&
            fw_gltf_save(&editor, output.format, out);
 }

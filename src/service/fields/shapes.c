@@ -1,5 +1,6 @@
 #include "service/fields/shapes.h"
 
+#include "ops/shape_choice.h"
 #include "service/fields/mesh.h"
 #include "service/parts.h"
 
@@ -32,26 +33,61 @@ static bool name_expression(fw_call *call, const fw_json *object, fw_expression 
            fw_json_expected(call->ctx, &name, "a name of 1 to 255 bytes");
 }
 
+/* Such as {"shape": "eye*"}. It stands for every shape that fits, each under its own name. */
+static bool is_pattern(const fw_json *object) {
+    const char *shape = cJSON_GetStringValue(fw_json_member(object, "shape").node);
+    return shape && strpbrk(shape, "*,") && !fw_json_member(object, "name").node;
+}
+
+static bool add_fitting(fw_call *call, const fw_json *object, const fw_input_mesh *neutral, fw_buffer *items) {
+    FW_SCOPED_ARENA(scratch);
+    fw_json mesh = fw_json_member(object, "mesh");
+    fw_json shape = fw_json_member(object, "shape");
+    const char *pattern = shape.node->valuestring;
+    const fw_input_mesh *input = mesh.node ? fw_decode_mesh(call, &mesh) : neutral;
+    fw_shape_choice choice;
+    if (!input || !fw_choose_shapes(call->ctx, &scratch, fw_json_path_of(&shape).text, &(fw_names){1, &pattern},
+                                    input->mesh->shapes, input->mesh->shape_count, &choice))
+        return false;
+    for (size_t i = 0; i < choice.count; i++) {
+        const fw_shape *own = &input->mesh->shapes[choice.indices[i]];
+        fw_buffer_append(items, &(fw_expression){own->name, input, own}, sizeof(fw_expression));
+    }
+    return true;
+}
+
+static bool add_item(fw_call *call, const fw_json *object, const fw_input_mesh *neutral, fw_buffer *items) {
+    if (!fw_json_check_object(call->ctx, object, FW_WORDS("name", "mesh", "shape")))
+        return false;
+    if (is_pattern(object))
+        return add_fitting(call, object, neutral, items);
+    fw_expression item;
+    if (!fw_decode_expression(call, object, neutral, &item) || !name_expression(call, object, &item))
+        return false;
+    fw_buffer_append(items, &item, sizeof item);
+    return true;
+}
+
 bool fw_decode_expressions(fw_call *call, const fw_json *value, const fw_input_mesh *neutral,
                            fw_expression_list *list) {
     fw_context *ctx = call->ctx;
+    FW_SCOPED_BUFFER(items, ctx);
     fw_json array = *value;
     if (!fw_resolve_json(call, &array))
         return false;
-    size_t count = fw_json_length(&array);
-    if (count == 0)
+    list->count = fw_json_length(&array);
+    if (list->count == 0)
         return fw_json_expected(ctx, &array, "one or more {name, mesh}");
-    fw_expression *items = fw_check_limit(ctx, count, "shapes", FW_MAX_SHAPES, NULL)
-                               ? FW_NEW(ctx, call->arena, fw_expression, count)
-                               : NULL;
-    if (!items)
+    if (!fw_check_limit(ctx, list->count, "shapes", FW_MAX_SHAPES, NULL))
         return false;
 
-    *list = (fw_expression_list){count, items};
-    FW_JSON_EACH (item, &array)
-        if (!fw_json_check_object(ctx, &item, FW_WORDS("name", "mesh", "shape")) ||
-            !fw_decode_expression(call, &item, neutral, &items[item.index]) ||
-            !name_expression(call, &item, &items[item.index]) || !fw_check_running(ctx))
+    FW_JSON_EACH (item, &array) {
+        if (!add_item(call, &item, neutral, &items) || !fw_check_running(ctx))
             return false;
-    return true;
+        list->count = items.size / sizeof(fw_expression);
+        if (!fw_check_limit(ctx, list->count, "shapes", FW_MAX_SHAPES, NULL))
+            return false;
+    }
+    list->items = fw_buffer_keep(ctx, &items, call->arena);
+    return list->items;
 }

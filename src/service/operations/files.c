@@ -53,6 +53,6 @@ static bool describe(fw_call *call) {
 
 const fw_operation FW_CONVERT = {CONVERT_FIELDS, convert, .summary = "Write a mesh in another format",
                                  .example = "head.obj -o head.glb"};
-const fw_operation FW_DESCRIBE = {MESH_FIELDS, describe,
-                                  .summary = "Describe a mesh as JSON: its id, counts, bounds, groups and shapes",
-                                  .example = "head.obj"};
+const fw_operation FW_DESCRIBE = {
+    MESH_FIELDS, describe, .summary = "Describe a mesh as JSON: its id, counts, bounds, groups, shapes and skeleton",
+    .example = "head.obj"};

@@ -6,6 +6,7 @@ from gltf_files import Glb, build
 from gltf_validator import assert_valid
 from mesh_formats import warnings_of
 from meshes import FACES, TRIANGLE, VERTICES, shift
+from transfer_heads import TARGET
 
 TRIANGLES = np.array([[a, b, c, a, c, d] for a, b, c, d in FACES]).ravel()
 FACE = {"primitives": [{"attributes": {"POSITION": 0}, "indices": 1, "targets": [{"POSITION": 2}]}]}
@@ -121,3 +122,45 @@ def test_the_command_gives_a_real_avatar_an_expression(run_facewarp, shared_data
     for bind in added["binds"]:
         assert after["meshes"][bind["mesh"]]["extras"]["targetNames"][bind["index"]] == "dimple"
     assert_valid(out.read_bytes(), source.read_bytes())
+
+
+def sample_avatar(version, content):
+    name = ["VRM", "VRMC_vrm"][version]
+    arrays = [TARGET.points / 100, TARGET.triangles.ravel(), TARGET.shapes["smile"] / 100]
+    mesh = FACE | {"extras": {"targetNames": ["jawOpen"]}}
+    return build(arrays, nodes=[{"mesh": 0}], meshes=[mesh], extensionsUsed=[name], extensions={name: content})
+
+
+def driven_by(reply, version):
+    """For each expression, the weight of each shape that it drives."""
+    names = Glb(reply.ok().body).json["meshes"][0]["extras"]["targetNames"]
+    if version:
+        lists = {
+            name: each["morphTargetBinds"] for kind in expressions_of(reply).values() for name, each in kind.items()
+        }
+    else:
+        lists = {each["name"]: each["binds"] for each in groups_of(reply)}
+    return {name: {names[bind["index"]]: bind["weight"] for bind in each} for name, each in lists.items()}
+
+
+def test_a_rig_gives_each_shape_an_expression_and_fills_the_empty_presets(server):
+    groups = [
+        {"name": "Blink", "presetName": "blink", "binds": []},
+        {"name": "Joy", "presetName": "joy", "binds": binds("mesh", (0, 0, 70))},
+    ]
+    file = sample_avatar(0, {"blendShapeMaster": {"blendShapeGroups": groups}})
+    driven = driven_by(server.multipart("/v1/rig", {"mesh": file}), 0)
+    assert driven["Blink"] == {"eyeBlinkLeft": 100, "eyeBlinkRight": 100}
+    assert (driven["Joy"], driven["a"], driven["jawOpen"]) == ({"jawOpen": 70}, {"viseme_aa": 100}, {"jawOpen": 100})
+    assert driven["angry"]["browDownLeft"] == 100 and "lookup" not in driven
+    assert len(driven) == 67 + 3 + 5 + 4
+
+
+def test_presets_are_mixed_from_the_shapes_that_there_are(server):
+    file = sample_avatar(1, {"lookAt": {"type": "expression"}})
+    reply = server.multipart("/v1/rig", {"mesh": file, "sets": "arkit"})
+    driven = driven_by(reply, 1)
+    assert driven["aa"]["jawOpen"] > 0.3 and driven["blinkLeft"] == {"eyeBlinkLeft": 1}
+    assert driven["lookLeft"] == {"eyeLookOutLeft": 1, "eyeLookInRight": 1}
+    assert len(expressions_of(reply)["preset"]) == 17
+    assert driven_by(server.multipart("/v1/rig", {"mesh": reply.body, "sets": "arkit"}), 1) == driven

@@ -58,7 +58,9 @@ def eyeball_in_sight(one, points, side):
         weights = np.array([np.cross(p[:, :2] - rays, q[:, :2] - rays) for p, q in [(b, c), (c, a), (a, b)]])
         with np.errstate(all="ignore"):
             weights /= weights.sum(0)
-            return np.where((weights >= 0).all(0), np.einsum("krt,kt->rt", weights, [a[:, 2], b[:, 2], c[:, 2]]), -9).max(1)
+            return np.where(
+                (weights >= 0).all(0), np.einsum("krt,kt->rt", weights, [a[:, 2], b[:, 2], c[:, 2]]), -9
+            ).max(1)
 
     return int((depth(ball) > depth(one.parts["skin"])).sum())
 
@@ -73,7 +75,9 @@ def assert_teeth_on_their_jaws(one, jaw):
     upper, lower = one.parts["teeth_upper"], one.parts["teeth_lower"]
     assert lengths(jaw[upper]).max() < 0.3 * MM
     # The roots of welded teeth are also their gums, which give a little.
-    assert_close(pdist((one.points + jaw)[lower]), pdist(one.points[lower]), (0.01 if "teeth_lower" in one.meshes else 1) * MM)
+    assert_close(
+        pdist((one.points + jaw)[lower]), pdist(one.points[lower]), (0.01 if "teeth_lower" in one.meshes else 1) * MM
+    )
     truth = one.shapes["jaw_open"][lower]
     assert np.linalg.norm(jaw[lower] - truth) < 0.25 * np.linalg.norm(truth)
 
@@ -118,7 +122,9 @@ def test_blinks_close(server, kind):
     assert_blink_closes(one, one.points, blink)
 
 
-@pytest.mark.parametrize("source, target", [("solid", "solid"), ("strips", "solid"), ("solid", "welded"), ("welded", "strips")])
+@pytest.mark.parametrize(
+    "source, target", [("solid", "solid"), ("strips", "solid"), ("solid", "welded"), ("welded", "strips")]
+)
 def test_teeth_stay_rigid_on_their_own_jaw(server, source, target):
     one = character("other_head", teeth=target)
     assert_teeth_on_their_jaws(one, shapes_of(clone(server, character(teeth=source), one))["jaw_open"])
@@ -199,19 +205,26 @@ def test_lashes_go_with_a_sprayed_lid(server):
 
 def test_baking_a_shape_keeps_the_offsets_of_the_others(server):
     one = character(with_shapes=True)
-    reply = server.multipart("/v1/blend", {"request": {"sources": [{"shape": "jaw_open"}], "format": "json"}, "mesh": one.glb})
+    reply = server.multipart(
+        "/v1/blend", {"request": {"sources": [{"shape": "jaw_open"}], "format": "json"}, "mesh": one.glb}
+    )
     assert_close(shapes_of(reply)["smile"], one.shapes["smile"], 1e-6)
 
 
 def test_a_jaw_still_opens_after_a_longer_nose_and_narrower_jaw(server):
     one = character(with_shapes=True)
     marks, points = marks_of(one), one.points
-    moves = np.outer(points[marks, 1] < points[one.landmarks["lip_lower_inner"], 1] - 0.01, [-0.2, 0, 0]) * points[marks]
+    moves = (
+        np.outer(points[marks, 1] < points[one.landmarks["lip_lower_inner"], 1] - 0.01, [-0.2, 0, 0]) * points[marks]
+    )
     moves[marks.index(one.landmarks["nose_tip"])] = [0, 0, 0.015]
     reply = deform(server, one, marks, moves, kernel="thin_plate")
 
     def flipped(rest, deltas):
-        before, after = (np.cross(p[:, 1] - p[:, 0], p[:, 2] - p[:, 0]) for p in (rest[one.triangles], (rest + deltas)[one.triangles]))
+        before, after = (
+            np.cross(p[:, 1] - p[:, 0], p[:, 2] - p[:, 0])
+            for p in (rest[one.triangles], (rest + deltas)[one.triangles])
+        )
         return int((np.sum(before * after, 1) < 0).sum())
 
     jaw = shapes_of(reply)["jaw_open"]
@@ -261,7 +274,10 @@ def test_meshes_that_share_a_seam_to_within_rounding_stay_closed(server):
     twin = np.nextafter(points.astype("f4"), np.float32(9)).astype(float)
     mesh = {"vertices": np.r_[points, twin], "faces": np.r_[faces[~is_left], faces[is_left] + len(points)]}
     chin = one.points[one.landmarks["chin"]]
-    moves = server.post("/v1/deform", {"mesh": mesh, "landmarks": [chin], "displacements": [[0, -0.01, 0]]}).vertices() - mesh["vertices"]
+    moves = (
+        server.post("/v1/deform", {"mesh": mesh, "landmarks": [chin], "displacements": [[0, -0.01, 0]]}).vertices()
+        - mesh["vertices"]
+    )
     seam = np.intersect1d(faces[is_left], faces[~is_left])
     assert lengths(moves[seam]).max() > 3 * MM
     assert_close(moves[seam], moves[seam + len(points)], 1e-6)

@@ -92,7 +92,10 @@ def test_names_stay_text(server, form):
 
 
 def test_slicer_is_told_the_space_of_the_mesh(server):
-    parts = {"mesh": b"# SPACE=RAS\nv 1 2 3\nv 0 0 0\n", "request": {"landmarks": [0], "find": False, "format": "slicer"}}
+    parts = {
+        "mesh": b"# SPACE=RAS\nv 1 2 3\nv 0 0 0\n",
+        "request": {"landmarks": [0], "find": False, "format": "slicer"},
+    }
     [markup] = server.multipart("/v1/landmarks", parts).json()["markups"]
     assert (markup["coordinateSystem"], markup["controlPoints"][0]["position"]) == ("RAS", [1, 2, 3])
 

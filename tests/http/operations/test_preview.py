@@ -77,7 +77,9 @@ def test_a_command_draws_the_shapes_that_it_made(run_facewarp, tmp_path):
     made, again = tmp_path / "made.png", tmp_path / "again.png"
     blend = ["blend", MESHES / "head.obj", "--sources", MESHES / "jaw_open.obj", "--as_shape", "ah"]
     assert run_facewarp(*blend, "-o", tmp_path / "head.json", "--preview", made).returncode == 0
-    assert run_facewarp("preview", tmp_path / "head.json", "--shapes", "ah", "--shapes", "a*", "-o", again).returncode == 0
+    assert (
+        run_facewarp("preview", tmp_path / "head.json", "--shapes", "ah", "--shapes", "a*", "-o", again).returncode == 0
+    )
     first, second = tiles_of(made.read_bytes(), 2, 256), tiles_of(again.read_bytes(), 2, 256)
     assert abs(np.subtract(first, second)).mean() < 1 < abs(first[0] - first[1]).mean()
 

@@ -151,7 +151,9 @@ def test_a_sealed_mouth_is_reported(server):
     reply = transfer(server, mesh=TARGET.mesh(faces=np.vstack([TARGET.triangles, seal])))
     assert "sealed_opening" in warning_codes(reply)
     assert reply.json()["report"]["doubtful_shapes"] == ["jaw_open"]
-    assert [(flaw["code"], flaw["shape"]) for flaw in reply.json()["report"]["flaws"]] == [("sealed_opening", "jaw_open")]
+    assert [(flaw["code"], flaw["shape"]) for flaw in reply.json()["report"]["flaws"]] == [
+        ("sealed_opening", "jaw_open")
+    ]
 
 
 def test_weights_scale_the_result(server, plain):

@@ -45,7 +45,8 @@ def unzip(reply):
     assert reply.ok().headers.get_content_type() == "application/zip"
     with zipfile.ZipFile(io.BytesIO(reply.body)) as archive:
         assert len(set(archive.namelist())) == len(archive.namelist())
-        return {name: archive.read(name) for name in archive.namelist()}
+        assert archive.namelist()[0] == "neutral.obj"
+        return {name: archive.read(name) for name in archive.namelist()[1:]}
 
 
 @pytest.fixture(scope="module")
@@ -160,7 +161,7 @@ def test_a_file_name_that_is_not_utf8_still_names_a_shape(run_facewarp, tmp_path
     result = run_facewarp("transfer", neutral, "--source", neutral, "--shapes", shape, "-o", output, errors="replace")
     assert result.returncode == 0, result.stderr
     name = (
-        zipfile.ZipFile(output).namelist()[0]
+        zipfile.ZipFile(output).namelist()[1]
         if format_name == "zip"
         else json.loads(output.read_text())["shapes"][0]["name"]
     )
