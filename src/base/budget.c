@@ -9,6 +9,8 @@
 #define KEPT_PART 16
 
 static bool is_injected_failure(fw_budget *budget) {
+    if (budget->is_refused)
+        return budget->is_refused();
     return atomic_load_explicit(&budget->failure_countdown, memory_order_relaxed) > 0 &&
            atomic_fetch_sub(&budget->failure_countdown, 1) == 1;
 }

@@ -18,6 +18,7 @@ typedef struct fw_budget {
     bool (*reclaim)(void *owner, size_t shortfall);
     void *owner;
     atomic_long failure_countdown; /* for tests: n > 0 refuses the nth charge from now */
+    bool (*is_refused)(void);      /* for tests: asked at each charge */
 } fw_budget;
 
 /* A share of the same whole for work that `budget`'s job waits for. */

@@ -132,6 +132,9 @@ static void build_entry(fw_context *ctx, entry *item, fw_cache_builder *build, c
         ctx->budget = &item->budget;
     }
     const void *value = build(ctx, &item->home, argument);
+    /* Other calls will get this value, so it must not be one that a step, cut short, has left incomplete. */
+    if (value && !fw_check_running(ctx))
+        value = NULL;
     item->warning_count = ctx->warning_count;
     if (value && item->warning_count > 0) {
         fw_warning *copies = FW_NEW_UNSET(ctx, &item->home, fw_warning, item->warning_count);

@@ -1,4 +1,5 @@
 """Kills a server with SIGKILL during uploads, again and again, and checks that no acknowledged mesh is lost.
+Then it does the same to a command on a folder, which must finish with every result whole.
 
 Usage: tests/farm/crash.py [--kills N] [--seed N]. FACEWARP_TEST_BINARY names the binary.
 """
@@ -8,7 +9,10 @@ from __future__ import annotations
 import argparse
 import http.client
 import itertools
+import os
 import random
+import signal
+import subprocess
 import sys
 import tempfile
 import threading
@@ -23,10 +27,11 @@ from pathlib import Path
 sys.path[:0] = [str(Path(__file__).resolve().parents[1] / "http")]
 
 from client import TIMEOUT, Client  # noqa: E402
-from conftest import Server  # noqa: E402
+from conftest import BINARY, Server, environment  # noqa: E402
 from meshes import assert_close, shift  # noqa: E402
 
 UPLOADERS = 4
+FOLDER_FILES = 12
 LONGEST_RUN = 0.1  # seconds from the first acknowledgement to the kill
 
 
@@ -112,6 +117,28 @@ def check(client: Client, record: Record) -> None:
         record.checked.add(mesh_id)
 
 
+def kill_folder_runs(folder: Path, kills: int, moments: random.Random) -> int:
+    """Returns how many of the kills came before the end. The inputs change each time, so there is always work."""
+    (folder / "in").mkdir()
+    command = [BINARY, "convert", folder / "in", "-o", folder / "out", "--quiet"]
+    landed = 0
+    for kill in range(kills):
+        old_numbers = range(FOLDER_FILES * (kill + 1))
+        files = {f"{place}.obj": file_of(FOLDER_FILES * kill + place) for place in range(FOLDER_FILES)}
+        for name, file in files.items():
+            (folder / "in" / name).write_bytes(file)
+        with subprocess.Popen(command, env=environment(), start_new_session=True) as process:
+            time.sleep(moments.uniform(0, LONGEST_RUN))
+            os.killpg(process.pid, signal.SIGKILL)
+        landed += process.returncode != 0
+        for path in folder.glob("out/*.obj"):
+            wholes = (file_of(number) for number in old_numbers[int(path.stem) :: FOLDER_FILES][-2:])
+            assert path.read_bytes() in wholes, f"partial: {path}"
+        subprocess.run(command, env=environment(), check=True)
+        assert {path.name: path.read_bytes() for path in folder.glob("out/*.obj")} == files, "a stale result was kept"
+    return landed
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--kills", type=int, default=100)
@@ -130,6 +157,8 @@ def main() -> None:
         record.checked.clear()
         with doomed_server(folder) as server:
             check(server, record)
+        mid_run = kill_folder_runs(folder, options.kills, moments)
+    print(f"{options.kills} kills of a command on a folder: {mid_run} cut it off, and each next run finished it")
     print(f"{options.kills} kills: {mid_upload} cut off an upload, and {mid_write} left a file half stored")
     print(f"{len(record.acknowledged)} uploads acknowledged, {len(record.checked)} meshes listed, all whole")
 

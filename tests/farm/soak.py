@@ -106,11 +106,10 @@ def report_resources(samples: list[watch.Sample], options: argparse.Namespace) -
 
 
 def check_return(server: Server, before: watch.Sample) -> Iterator[str]:
-    library_threads = 3 * (server.get("/v1/info").json()["workers"] + 1)  # CHOLMOD keeps an OpenMP team for each caller
     deadline = time.monotonic() + RETURN_SECONDS
     while True:
         now = watch.sample(server.url, server.process.pid)
-        kept = {"open files": now.files - before.files, "threads": now.threads - before.threads - library_threads}
+        kept = {"open files": now.files - before.files, "threads": now.threads - before.threads}
         kept["bytes of the budget"] = watch.budget_outside_caches(server)
         if max(kept.values()) <= 0 or time.monotonic() > deadline:
             break

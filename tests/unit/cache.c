@@ -13,7 +13,7 @@ enum {
 
 static atomic_int builds, callers_to_come;
 
-/* A key's name says what to build: "big" is too large to keep, "bad" fails and "odd" warns. */
+/* A key's name says what to build: "big" is too large to keep, "bad" fails, "odd" warns and "cut" is cancelled. */
 static const void *build(fw_context *ctx, fw_arena *home, const void *name) {
     builds++;
     while (callers_to_come > 0)
@@ -21,6 +21,8 @@ static const void *build(fw_context *ctx, fw_arena *home, const void *name) {
     char *value = FW_NEW(ctx, home, char, strcmp(name, "big") ? UNIT : 4 * UNIT);
     if (strcmp(name, "odd") == 0)
         fw_warn(ctx, "odd", "100%% odd");
+    if (strcmp(name, "cut") == 0)
+        fw_context_stop(ctx, FW_ERROR_CANCELLED);
     if (strcmp(name, "bad") == 0 && !fw_fail(ctx, FW_ERROR_UNSOLVABLE, "it is bad"))
         return NULL;
     return value ? strcpy(value, name) : NULL;
@@ -86,6 +88,12 @@ TEST_EACH(a_hit_repeats_the_builds_warnings, 2) {
     ctx->warning_count = 0;
     EXPECT(hits(ctx, cache, "odd") && ctx->warning_count == 1);
     ck_assert_str_eq(ctx->warnings[0].detail, "100% odd");
+}
+
+TEST(what_a_cancelled_call_built_is_not_kept) {
+    fw_cache *cache = fw_cache_create(ctx, arena, CAPACITY);
+    EXPECT_ERROR(get(ctx, arena, cache, "cut", NULL), FW_ERROR_CANCELLED, "");
+    EXPECT(fw_cache_usage_of(cache).entries == 0);
 }
 
 static void *call(void *cache) {

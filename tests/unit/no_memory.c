@@ -133,6 +133,7 @@ static const scenario SCENARIOS[] = {
     {&FW_SHAPES, .parts = {"mesh", SCRAP, "mirror", "*Image=*", "split", "*", "rename", "arkit"}},
     {&FW_SHAPES, .parts = {"mesh", "<dome.obj", "add", "<smile.obj", "keep", "*", "format", "zip"}},
     {&FW_PREVIEW, .parts = {"mesh", SCRAP, "shapes", "*", "size", "64"}},
+    {&FW_LANDMARKS, .parts = {"mesh", "<dome.obj", NAMED_MARKS, "find", "false", "format", "meshlab"}},
 
     {&FW_ANIMATE, .parts = {"mesh", "<dome.obj", TAKE, "rest", "0", "align", "rigid"}},
     {&FW_ANIMATE, .parts = {"mesh", "<dome.obj", TAKE, "kernel", "layered", "format", "mdd", "weights", "0.5"}},
@@ -145,6 +146,9 @@ static const scenario SCENARIOS[] = {
     {&FW_ANIMATE, .parts = {"mesh", "<dome.obj", NAMED_MARKS, "frames",
                             "PathFileType\t4\t(X/Y/Z)\ta.trc\nDataRate\tNumFrames\tNumMarkers\n60\t1\t2\n"
                             "Frame#\tTime\ta\t\t\tb\n\t\tX1\tY1\tZ1\tX2\tY2\tZ2\n1\t0\t0\t0\t-1\t2\t2\t1\n"}},
+
+    {&FW_ANIMATE, .parts = {"mesh", "<rigged.glb", "format", "glb", "frames", "time,smile\n0,0\n0.1,1\n"}},
+    {&FW_ANIMATE, .parts = {"mesh", "<rigged.json", "frames", "time,smile\n0,0\n0.1,1\n"}},
 
     {&FW_WEIGHTS, .parts = {"mesh", "<dome.obj", "weights", STROKES}},
     {&FW_WEIGHTS, .parts = {"mesh", "<dome.obj", "weights", "{\"group\": \"chin\"}"}},

@@ -89,6 +89,18 @@ def transfer(caller: Caller, scene: Scene) -> None:
     check_reference(caller, scene, "transfer")
 
 
+def rig(caller: Caller, scene: Scene) -> None:
+    check_reference(caller, scene, "rig")
+
+
+def wrap(caller: Caller, scene: Scene) -> None:
+    check_reference(caller, scene, "wrap")
+
+
+def use_rigged_head(caller: Caller, scene: Scene) -> None:
+    check_reference(caller, scene, caller.choose(["landmarks", "preview", "animate"]))
+
+
 def blend(caller: Caller, scene: Scene) -> None:
     mix, base = list(zip(scene.expressions, caller.random.random(3))), scene.medium.vertices
     sources = [{"mesh": mesh.id, "strength": strength} for mesh, strength in mix]
@@ -171,6 +183,9 @@ WEIGHTS: dict[Callable[[Caller, Scene], None], float] = {
     deform_dense: 3,
     deform_surface: 4,
     transfer: 2,
+    rig: 0.5,
+    wrap: 0.3,
+    use_rigged_head: 2,
     blend: 8,
     refit: 3,
     animate: 3,

@@ -108,8 +108,21 @@ class Scene:
         transfers = [{**heads, "shapes": [{"name": name, "mesh": sample(name)}]} for name in ("smile", "blink")]
         smile = {"mesh": heads["source"], "landmarks": landmarks("smile")}
         surfaces = [{**smile, "kernel": "surface", "format": format} for format in ("obj", "glb", "ply")]
+        fbx = server.upload(server.get(f"/v1/meshes/{heads['mesh']}", query={"format": "fbx"}).ok().body)
+        rigged = server.upload(server.post("/v1/rig", {"mesh": heads["mesh"], "sets": ["visemes"]}).ok().body)
+        take = {"mesh": rigged, "frames": [{"viseme_aa": 0}, {"viseme_aa": 1}]}
+        self.head = (SAMPLES / "other_head.obj").read_bytes()
+        requests_of = {
+            "transfer": transfers,
+            "deform": surfaces,
+            "rig": [{"mesh": fbx, "sets": ["arkit"]}],
+            "wrap": [{"mesh": heads["source"], "reference": fbx}],
+            "landmarks": [{"mesh": mesh, "format": "csv"} for mesh in (fbx, rigged)],
+            "preview": [{"mesh": rigged, "size": 64}],
+            "animate": [{**take, "format": format} for format in ("glb", "fbx")],
+        }
         # These have no short formula, so the idle server's answers are the reference.
         self.references = {
             operation: [(fields, server.post(f"/v1/{operation}", fields).ok().body) for fields in requests]
-            for operation, requests in (("transfer", transfers), ("deform", surfaces))
+            for operation, requests in requests_of.items()
         }

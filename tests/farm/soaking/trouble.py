@@ -99,6 +99,13 @@ def leave_while_running(caller: Caller, scene: Scene) -> None:
     leave(caller)
 
 
+def leave_while_rigging(caller: Caller, scene: Scene) -> None:
+    """The comment makes it a head that no cache knows."""
+    caller.send(Request.form("rig", [b"# %d\n" % caller.random.integers(1 << 62), scene.head], format="fbx"))
+    time.sleep(caller.random.uniform(0, 2))
+    leave(caller)
+
+
 def leave_mid_stream(caller: Caller, scene: Scene) -> None:
     request = animate_request(scene.medium, some_warp(caller, 3), 400)
     caller.ask(request, lambda response: response.read(caller.random.integers(1, 12 * MIB))).ok()
@@ -135,6 +142,7 @@ WEIGHTS: dict[Callable[[Caller, Scene], None], float] = {
     leave_mid_upload: 2,
     leave_while_queued: 2,
     leave_while_running: 0.3,
+    leave_while_rigging: 0.3,
     leave_mid_stream: 1,
     drip: 0.2,
 }
