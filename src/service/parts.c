@@ -1,6 +1,7 @@
 #include "service/parts.h"
 
 #include <ctype.h>
+#include <strings.h>
 
 #include "base/number.h"
 
@@ -92,9 +93,21 @@ bool fw_resolve_json(fw_call *call, fw_json *value) {
     return value->node || fw_fail_within(call->ctx, "part %s", part->name);
 }
 
+/* A character's folder of textures has some, such as gloss maps, that no result takes. One that is missed is warned of.
+ */
+static bool is_texture(const fw_part *part) {
+    static const char *const SUFFIXES[] = {".png",  ".jpg", ".jpeg", ".tga",  ".tif",
+                                           ".tiff", ".bmp", ".dds",  ".webp", ".ktx2"};
+    const char *suffix = part->filename ? strrchr(part->filename, '.') : NULL;
+    for (size_t i = 0; suffix && i < FW_LENGTH(SUFFIXES); i++)
+        if (strcasecmp(suffix, SUFFIXES[i]) == 0)
+            return true;
+    return false;
+}
+
 static const fw_part *first_unused_part(const fw_call *call) {
     for (size_t i = 0; i < call->request->part_count; i++)
-        if (!call->part_is_used[i])
+        if (!call->part_is_used[i] && !is_texture(&call->request->parts[i]))
             return &call->request->parts[i];
     return NULL;
 }

@@ -89,6 +89,9 @@ def test_a_texture_that_is_not_embedded_may_come_as_a_part(server):
     parts = {"mesh": binary(scene.records()), "request": STILL, "format": "glb"}
     assert "maps/skin.png" in str(server.multipart("/v1/deform", parts).ok().headers)
     assert PIXEL in server.multipart("/v1/deform", parts | {"skin.png": PIXEL}).ok().body
+    folder = {"a": ("skin.png", PIXEL), "b": ("gloss.TGA", b"unused")}
+    assert PIXEL in server.multipart("/v1/deform", parts | folder).ok().body
+    server.multipart("/v1/deform", parts | {"b": ("gloss.csv", b"1,2,3")}).problem(400, '"b"')
 
 
 def test_the_command_finds_such_a_texture_beside_the_file(run_facewarp, tmp_path):
