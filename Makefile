@@ -179,7 +179,8 @@ test-studio:
 	@.ci/install-packages build browser
 	@.ci/install-studio
 	@$(MAKE) --no-print-directory $(JOBS) all
-	FACEWARP_TEST_BINARY=$(abspath $(BUILD)/facewarp) node --test --test-concurrency=1 tests/studio/*.test.mjs
+	FACEWARP_TEST_BINARY=$(abspath $(BUILD)/facewarp) PYTHON=$(PYTHON) \
+		node --test --test-concurrency=1 tests/studio/*.test.mjs
 
 bench:
 	@.ci/install-packages build bench

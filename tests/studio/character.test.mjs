@@ -26,6 +26,7 @@ const [IRIS, LIP] = [
   [70, 120, 100],
   [170, 88, 84],
 ];
+const CLAY_IRIS = [80, 108, 112];
 /** Centimetres, lying on its back along x, and well off every plane through the origin. */
 const laidDown = ([x, y, z]) => [100 * y + 30, 100 * z - 7, 100 * x + 12.6];
 
@@ -34,7 +35,7 @@ let studio, page, glb, mesh, found;
 before(async () => {
   studio = await startStudio('deform');
   ({ page } = studio);
-  glb = await studio.character();
+  glb = studio.character();
   mesh = await studio.ask('blend', { mesh: glb, sources: glb, format: 'json' });
   found = (await studio.ask('landmarks', { mesh: glb })).landmarks;
 });
@@ -117,6 +118,8 @@ test('a character in other axes and units stands upright, and mirrors and nudges
   const pixels = await landmarkPixels();
   for (const name of ['eye_outer_left', 'mouth_corner_right', 'nose_tip'])
     assertNear(pixels[name], upright[name], 12);
+  // No group is named, so the eyeballs are known by their place.
+  assert.ok((await shareOfColour(page, await picture(page), CLAY_IRIS, 25)) > 1e-4);
 
   await page.mouse.click(pixels.mouth_corner_left[0] + 15, pixels.mouth_corner_left[1] - 50);
   await idle(page);

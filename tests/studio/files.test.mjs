@@ -172,6 +172,21 @@ test('an OBJ shows the material that is dropped with it, and a GLB of it has tha
   );
 });
 
+test('a TGA texture is shown, and one that no material takes does no harm', async () => {
+  const tga = (...bgr) => Buffer.from([0, 0, 2, ...Array(9).fill(0), 1, 0, 1, 0, 24, 0, ...bgr]);
+  const text = 'mtllib flat.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0.5 0.5\nusemtl skin\nf 1/1 2/1 3/1\n';
+  await dropFiles(page, '.stage', [file('flat.obj', text)]);
+  assert.match(await page.locator('.messages').textContent(), /If flat\.obj has textures/);
+  await dropFiles(page, '.stage', [
+    file('flat.obj', text),
+    file('flat.mtl', '# made from old.tga\nnewmtl skin\nKd 1 1 1\nmap_Kd blue.tga\n'),
+    file('blue.tga', tga(200, 40, 0)),
+    file('old.tga', tga(0, 0, 0)),
+  ]);
+  assert.equal(await page.getByRole('alert').count(), 0);
+  assert.ok((await shareOfColour(page, await picture(page), [0, 40, 200])) > 0.1);
+});
+
 test('a glTF opens when its buffer is dropped with it', async () => {
   const packed = glb();
   const buffer = packed.subarray(28 + packed.readUInt32LE(12));

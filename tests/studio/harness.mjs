@@ -83,6 +83,8 @@ export async function openStudio(url, { colorScheme = 'light', flags = [] } = {}
         errors.push(message.text()),
     );
     const page = await context.newPage();
+    // Playwright catches file choosers only some time after its first listener is added.
+    page.on('filechooser', () => {});
     await page.goto(url);
     await idle(page);
     return { page, errors, close: () => browser.close() };
@@ -122,9 +124,17 @@ export async function startStudio(mode) {
       assert.equal(reply.status, 200, await reply.clone().text());
       return reply.json();
     },
-    /** The project's dressed, skinned and textured character, as a GLB. */
-    async character() {
-      return Buffer.from(await (await fetch(`${server.url}/studio/samples/character.glb`)).arrayBuffer());
+    /** The project's dressed, skinned and textured character as a GLB, with the beard and brows that the sample lacks. */
+    character() {
+      const path = join(folder, 'generated.glb');
+      execFileSync(
+        process.env.PYTHON ?? '/usr/bin/python3',
+        ['-B', join(ROOT, 'src/studio/sample/character.py'), path],
+        {
+          env: { ...process.env, PYTHONPATH: join(ROOT, 'api/examples') },
+        },
+      );
+      return readFileSync(path);
     },
     async close() {
       await close();

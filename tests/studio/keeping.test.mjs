@@ -45,7 +45,7 @@ for (const [mode, name] of [['Deform', 'deform_empty'], ...MODES.map((mode) => [
 
 test('every mode’s work is back in a new tab, though the server has lost the meshes', async () => {
   await showMode(page, 'Deform');
-  await dropFiles(page, '.stage', [studio.file('mine.glb', await studio.character())]);
+  await dropFiles(page, '.stage', [studio.file('mine.glb', studio.character())]);
   await page.locator('.viewport').click();
   await page.keyboard.press('Shift+PageUp');
   const work = {};

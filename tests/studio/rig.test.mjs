@@ -26,7 +26,7 @@ let studio, page, glb;
 before(async () => {
   studio = await startStudio('');
   ({ page } = studio);
-  glb = await studio.character();
+  glb = studio.character();
 });
 
 afterEach(() => assert.deepEqual(studio.errors.splice(0), []));
@@ -88,6 +88,17 @@ test('the download is the file that came in, with its shapes', async () => {
   assert.equal(new Set(namesIn(rigged)).size, 67);
   for (const list of ['images', 'materials', 'animations'])
     assert.equal(gltfOf(rigged)[list].length, gltfOf(glb)[list].length);
+});
+
+test('a character that has a rig keeps it, until it is to be replaced', async () => {
+  await dropFiles(page, '.stage', [studio.file('rigged.glb', await download(page))]);
+  assert.match(await status(), /whole rig already, and keeps its 67 shapes/);
+  await page.getByLabel('Shapes it has').selectOption('backup');
+  await idle(page);
+  assert.equal(await status(), '67 shapes were made, beside 67 of its own.');
+  assert.equal(await page.locator('.shape-group summary').last().textContent(), 'Its other shapes67');
+  await press(page, 'Undo');
+  await press(page, 'Undo');
 });
 
 test('a dropped Live Link Face take is scrubbed, and is still there after a reload', async () => {

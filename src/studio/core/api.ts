@@ -106,7 +106,10 @@ export async function previewMesh(
   job: Job,
   precision = PREVIEW_PRECISION,
 ): Promise<{ reply: Reply; mesh: JsonMesh }> {
-  const reply = await runJob({ ...job, fields: { ...job.fields, precision, sparse: true, normals: 'drop' } }, 'json');
+  const reply = await runJob(
+    { ...job, fields: { ...job.fields, precision, sparse: true, normals: 'drop' } },
+    'json',
+  );
   const mesh = jsonOf(reply) as JsonMesh & { report: Report };
   return { reply: asPreview({ ...reply, body: new ArrayBuffer(0) }, reworded(mesh.report, job)), mesh };
 }

@@ -1,5 +1,5 @@
 // Where a head is, which way it looks and how large it is. The camera, the mirror and every tolerance follow from this.
-import { Vector3 } from 'three';
+import { MathUtils, Vector3 } from 'three';
 import { addScaled, distance, dot, type Vec3 } from './vector';
 
 export interface Frame {
@@ -26,6 +26,8 @@ export interface FaceFrame {
 export const EYE_SPANS_IN_A_HEAD = 3.8;
 /** In eye spans: the middle of a head from between its eyes, and the box that holds the head and some hair. */
 const HEAD = { below: 0.2, behind: 0.9, extent: [2.1, 3, 2.4] };
+/** From between the eyes to the chin, in eye spans. */
+const SHORTEST_HUMAN_FACE = 1.1;
 /** In degrees. A face that is found this near to one of the file's axes was modelled along it. */
 const SNAP = { left: 0.3, up: 20 };
 
@@ -35,12 +37,18 @@ function snapped(direction: Vec3, degrees: number): Vector3 {
   return axis.lengthSq() > 0 ? axis : new Vector3(...direction);
 }
 
-export function frameOfFace(face: FaceFrame): Frame {
+export function frameOfFace(face: FaceFrame, chin: Vec3): Frame {
   const left = snapped(face.left, SNAP.left);
   const up = snapped(face.up, SNAP.up).projectOnPlane(left).normalize();
   const forward = left.clone().cross(up);
+  // A cartoon's eyes are far apart for its head, so its short face has a say in how near the camera goes.
+  const zoom = MathUtils.clamp(
+    Math.sqrt(distance(chin, face.origin) / face.eye_span / SHORTEST_HUMAN_FACE),
+    0.7,
+    1,
+  );
   const centre = new Vector3(...face.origin)
-    .addScaledVector(up, -HEAD.below * face.eye_span)
+    .addScaledVector(up, -HEAD.below * zoom ** 2 * face.eye_span)
     .addScaledVector(forward, -HEAD.behind * face.eye_span);
   return {
     centre: centre.toArray(),
@@ -48,7 +56,7 @@ export function frameOfFace(face: FaceFrame): Frame {
     up: up.toArray(),
     forward: forward.toArray(),
     size: EYE_SPANS_IN_A_HEAD * face.eye_span,
-    extent: new Vector3(...HEAD.extent).divideScalar(EYE_SPANS_IN_A_HEAD).toArray(),
+    extent: new Vector3(...HEAD.extent).multiplyScalar(zoom / EYE_SPANS_IN_A_HEAD).toArray(),
   };
 }
 

@@ -127,13 +127,17 @@ function assignMaterials(gltf: Gltf, model: Model): Uint32Array {
   return ofTriangles;
 }
 
-/** `glb` is the model in that format. Null if its materials are all one plain colour, which says less than clay. */
+/** `glb` is the model in that format. Null if it has only greys or one plain colour, which say less than clay. */
 export async function readLooks(glb: Blob, model: Model): Promise<Looks | null> {
   const jsonEnd = JSON_START + new DataView(await glb.slice(12, 16).arrayBuffer()).getUint32(0, true);
   const gltf = JSON.parse(await glb.slice(JSON_START, jsonEnd).text()) as Gltf;
   const materials = await readMaterials(gltf, glb.slice(jsonEnd + CHUNK_HEADER));
   const ofTriangles = assignMaterials(gltf, model);
   const used = [...new Set(ofTriangles)].map((index) => materials[index]);
-  const isPlain = used.every(({ image, colour }) => !image && colour.join() === used[0].colour.join());
+  const isGrey = ({ colour: [red, green, blue] }: Material): boolean =>
+    Math.abs(red - green) + Math.abs(green - blue) < 0.02;
+  const isPlain =
+    used.every(({ image }) => !image) &&
+    (used.every(isGrey) || used.every(({ colour }) => colour.join() === used[0].colour.join()));
   return isPlain ? null : { materials, ofTriangles };
 }

@@ -58,7 +58,7 @@ export class Model implements Upload {
   readonly shapes: readonly Shape[];
   /** `corners` runs parallel to `triangles`, and indexes pairs in `values`. */
   readonly uvs: { values: Float32Array; corners: Uint32Array } | null;
-  /** Red, green and blue for each vertex. */
+  /** Red, green and blue for each vertex, unless all are alike. */
   readonly colours: Float32Array | null;
   /** Ranges of triangles. */
   readonly materialRuns: readonly { name: string; first: number; end: number }[];
@@ -86,7 +86,9 @@ export class Model implements Upload {
     this.groups = groupVertices(mesh);
     this.shapes = (mesh.shapes ?? []).map(shapeOf);
     this.uvs = uvs ? { values: Float32Array.from(uvs.flat()), corners: fans(uvIndices) } : null;
-    this.colours = colors ? flatten(colors.map(([red, green, blue]) => [red, green, blue])) : null;
+    const isPainted = colors?.some((colour) => colour.some((value, channel) => value !== colors[0][channel]));
+    this.colours =
+      colors && isPainted ? flatten(colors.map(([red, green, blue]) => [red, green, blue])) : null;
     this.materialRuns = materialRuns(mesh);
     this.frame = frameOfBounds(stored.bounds);
   }

@@ -40,22 +40,25 @@ export function inUsersWords(text: string, { fields, nameOf }: Job): Wording {
     cited.push({ list, index: Number(index) });
     return nameOf?.(list, Number(index)) ?? `point ${Number(index) + 1}`;
   }
-  const detail = text.replace(MENTION, (mention: string, ...rest: unknown[]) => {
-    const {
-      list,
-      index = '',
-      path = '',
-      name,
-      first,
-      second = '',
-      field,
-    } = rest.at(-1) as Partial<Record<string, string>>;
-    if (first) return `${item('landmarks', first)} and ${item('landmarks', second)}`;
-    if (field) return fields[field] instanceof Model ? fields[field].fileName : mention;
-    if (!list) return mention;
-    const words = item(list, index);
-    return words + pathInWords(path) + (name && !words.includes(name) ? ` (${name})` : '');
-  });
+  // A vertex's number tells nobody where to look. The report's flaws have it.
+  const detail = text
+    .replace(/^near vertex \d+ /, '')
+    .replace(MENTION, (mention: string, ...rest: unknown[]) => {
+      const {
+        list,
+        index = '',
+        path = '',
+        name,
+        first,
+        second = '',
+        field,
+      } = rest.at(-1) as Partial<Record<string, string>>;
+      if (first) return `${item('landmarks', first)} and ${item('landmarks', second)}`;
+      if (field) return fields[field] instanceof Model ? fields[field].fileName : mention;
+      if (!list) return mention;
+      const words = item(list, index);
+      return words + pathInWords(path) + (name && !words.includes(name) ? ` (${name})` : '');
+    });
   return { detail, cited };
 }
 

@@ -1,4 +1,4 @@
-"""Writes the generator's dressed character, with textures. Usage: character.py OUTPUT.glb"""
+"""Writes the generator's dressed character, with textures. Usage: character.py OUTPUT.glb [PART TO LEAVE OUT ...]"""
 
 from __future__ import annotations
 
@@ -11,12 +11,14 @@ from typing import Any
 
 import numpy as np
 from generator.character import Character, build_character
+from generator.glb import character_glb
 from generator.sculpt import Floats
 
-SIDE = 256  # of each texture, in texels
+SIDE = 512  # of each texture, in texels
 U, V = np.meshgrid(*2 * [(np.arange(SIDE) + 0.5) / SIDE])
 
 SKIN, CHEEK, LIP, LID = (226, 172, 140), (224, 146, 124), (186, 98, 94), (196, 138, 116)
+BROW = (84, 58, 44)
 SCLERA, IRIS, IRIS_EDGE, PUPIL = (244, 241, 236), (84, 140, 118), (34, 62, 58), (14, 14, 16)
 STRIPES = (32, 96, 120), (232, 228, 216)
 STRIPE_PERIOD = 0.05  # metres
@@ -45,6 +47,11 @@ def skin(character: Character) -> tuple[Floats, Floats]:
     image = np.full((SIDE, SIDE, 3), SKIN, float)
     image = painted(image, CHEEK, oval(at["cheek_left"], 0.13, 0.16), 1)
     image = painted(image, LID, oval(at["lid_upper_left"], 0.09, 0.07), 1)
+    # A brow is an arc that thins outward.
+    (inner, _), (outer, _) = at["eye_inner_left"] ** 2, at["eye_outer_left"] ** 2
+    along = (U**2 - 0.75 * inner) / (1.16 * outer - 0.75 * inner)
+    arc = at["brow_middle_left"][1] + 0.016 + 0.1 * (along - 0.52) ** 2
+    image = painted(image, BROW, ((V - arc) / (0.025 - 0.016 * along.clip(0, 1))) ** 2 + (2 * along - 1) ** 8, 0.7)
     lips = oval((upper + lower) / 2, 1.08 * at["mouth_corner_left"][0] ** 2, 0.58 * (lower[1] - upper[1]))
     return unwrapped(character.meshes["skin"].points), painted(image, LIP, lips, 0.25)
 
@@ -52,7 +59,8 @@ def skin(character: Character) -> tuple[Floats, Floats]:
 def eye(points: Floats) -> tuple[Floats, Floats]:
     """As seen from the front. The back of the ball takes the white at the edge."""
     outward = (points - (points.min(axis=0) + points.max(axis=0)) / 2) / (np.ptp(points, axis=0) / 2)
-    flat = outward[:, :2] / np.where(outward[:, 2:] < 0, np.linalg.norm(outward[:, :2], axis=1)[:, None] + 1e-9, 1)
+    is_back = (outward[:, 2:] < 0) & (np.linalg.norm(outward, axis=1)[:, None] > 0.9)  # and not the pupil's pit
+    flat = outward[:, :2] / np.where(is_back, np.linalg.norm(outward[:, :2], axis=1)[:, None] + 1e-9, 1)
     radius = 2 * np.hypot(U - 0.5, V - 0.5)
     image = np.full((SIDE, SIDE, 3), SCLERA, float)
     for colour, reach, softness in ((IRIS_EDGE, 0.48, 0.06), (IRIS, 0.44, 0.35), (PUPIL, 0.2, 0.12)):
@@ -74,9 +82,12 @@ def png(image: Floats) -> bytes:
     return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + chunk(b"IDAT", zlib.compress(rows)) + chunk(b"IEND", b"")
 
 
-def textured_glb(character: Character) -> bytes:
-    (length,) = struct.unpack_from("<I", character.glb, 12)
-    document, data = json.loads(character.glb[20 : 20 + length]), bytearray(character.glb[28 + length :])
+def textured_glb(character: Character, left_out: list[str]) -> bytes:
+    glb = character_glb(
+        {name: mesh for name, mesh in character.meshes.items() if name not in left_out}, character.joints
+    )
+    (length,) = struct.unpack_from("<I", glb, 12)
+    document, data = json.loads(glb[20 : 20 + length]), bytearray(glb[28 + length :])
 
     def add(kind: str, item: dict[str, Any]) -> int:
         document.setdefault(kind, []).append(item)
@@ -108,4 +119,4 @@ def textured_glb(character: Character) -> bytes:
 
 
 if __name__ == "__main__":
-    Path(sys.argv[1]).write_bytes(textured_glb(build_character(with_shapes=False)))
+    Path(sys.argv[1]).write_bytes(textured_glb(build_character(), sys.argv[2:]))

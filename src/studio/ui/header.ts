@@ -5,7 +5,10 @@ import { switchTheme } from './theme';
 import type { Workspace } from './workspace';
 
 export function docsLink(): HTMLElement {
-  return Object.assign(el('a', 'docs-link', 'API docs'), { href: 'docs', target: '_blank' });
+  return Object.assign(el('a', 'docs-link', 'API', el('span', '', ' docs')), {
+    href: 'docs',
+    target: '_blank',
+  });
 }
 
 /** The bar along the top: the tabs, and what can be done with the current one. */
@@ -51,7 +54,7 @@ export function createHeader(
     el('div', 'tools pushed', curl, el('div', 'joined', format, download)),
     el(
       'div',
-      'tools divided',
+      'tools divided extras',
       docsLink(),
       iconButton('theme', 'Switch theme', switchTheme, 'Light or dark'),
       iconButton('help', 'Shortcuts', showHelp, 'Shortcuts (?)'),

@@ -1,6 +1,6 @@
 /** The API's warning codes in plain words. */
 const WARNING_TITLES: Partial<Record<string, string>> = {
-  already_closed: 'An eye or the mouth is closed to begin with',
+  already_closed: 'An eye or the mouth is shut already',
   ambiguous_landmarks: 'The landmarks can be read in two ways',
   approximate_animation: 'The animation is approximate',
   collapsed_node: 'A part of the model is scaled to nothing',

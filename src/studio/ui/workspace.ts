@@ -2,7 +2,7 @@ import { track } from '../core/activity';
 import { fetchSample, type Job, type Reply, runJob, uploadModel, type Warning } from '../core/api';
 import { isCompanion, withCompanions } from '../core/companions';
 import { curlCommand } from '../core/curl';
-import { study } from '../core/heads';
+import { mayLackTextures, study } from '../core/heads';
 import { isFields, readJsonFile } from '../core/json';
 import { keepWork, keptWork } from '../core/keeping';
 import { Latest } from '../core/latest';
@@ -96,8 +96,11 @@ export class Workspace implements Shell {
     return track(fetchSample(fileName).then((file) => new Response(file).json()));
   }
 
-  study(model: Model): Promise<Model> {
-    return withProgress(`Finding the face in ${model.fileName}`, () => study(model));
+  async study(model: Model): Promise<Model> {
+    await withProgress(`Finding the face in ${model.fileName}`, () => study(model));
+    if (mayLackTextures(model))
+      this.notify(`If ${model.fileName} has textures, drop them together with it to see them.`);
+    return model;
   }
 
   async chooseFiles(kind: FileKind): Promise<File[]> {

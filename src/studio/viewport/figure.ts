@@ -17,7 +17,7 @@ import { firstAtSamePlace, smoothNormals } from './normals';
 import { Picker } from './picker';
 import { type Layout, layoutOf } from './seams';
 import { Shading, sharedUniforms } from './shading';
-import { skinOf } from './skin';
+import { piecesOf } from './skin';
 import { Space } from './space';
 import { tintsOf } from './tints';
 import type { Brush, ViewOptions } from './types';
@@ -46,7 +46,7 @@ export class Figure {
     readonly frame: Frame,
   ) {
     const { triangles, looks } = model;
-    const skin = skinOf(model);
+    const { skin } = piecesOf(model);
     this.space = new Space(frame);
     this.layout = layoutOf(model);
     this.shown = model.positions;

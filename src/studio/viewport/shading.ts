@@ -57,6 +57,8 @@ const FRAGMENT_SHADER = /* glsl */ `
   const vec3 KEY = normalize(vec3(-0.5, 0.6, 0.65));
   const vec3 FILL = normalize(vec3(0.8, -0.1, 0.55));
   const vec3 HIGHLIGHT = normalize(KEY + vec3(0.0, 0.0, 1.6));
+  // A surface that faces the camera has its file's own colour.
+  const float HEAD_ON_LIGHT = 0.72;
 
   vec3 withIris(vec3 colour) {
     float inward = 1.0 - length(vGaze.xy);
@@ -101,8 +103,8 @@ const FRAGMENT_SHADER = /* glsl */ `
       + vec3(0.16, 0.2, 0.27) * rim * rim * rim;
     float gloss = vTint.a;
     float shine = pow(max(0.0, dot(normal, HIGHLIGHT)), mix(16.0, 260.0, gloss * gloss));
-    vec3 shaded = colour * sqrt(light + 0.2 * gloss * gloss) + shine * mix(0.03, 0.7, gloss * gloss);
-    return mix(colour, shaded, isClay ? 1.0 : relief);
+    if (isClay) return colour * sqrt(light + 0.2 * gloss * gloss) + shine * mix(0.03, 0.7, gloss * gloss);
+    return mix(colour, colour * sqrt(min(light / HEAD_ON_LIGHT, 1.1)) + 0.03 * shine, relief);
   #endif
   }
 

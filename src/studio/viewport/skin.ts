@@ -6,7 +6,14 @@ import { firstAtSamePlace } from './normals';
 /** The share of the found landmarks that a piece must carry or, on a mesh with no face, its share of the area. */
 const SMALLEST_SKIN = 0.1;
 
-const skins = new WeakMap<Model, Uint8Array>();
+export interface Pieces {
+  /** One number for each vertex, the same throughout a connected piece. */
+  readonly pieces: Uint32Array;
+  /** 1 for each vertex of the skin. */
+  readonly skin: Uint8Array;
+}
+
+const known = new WeakMap<Model, Pieces>();
 
 function edgeKey(a: number, b: number, vertexCount: number): number {
   return Math.min(a, b) * vertexCount + Math.max(a, b);
@@ -23,7 +30,6 @@ function openEdges({ triangles, vertexCount }: Model): Iterable<readonly [number
   return open.values();
 }
 
-/** One number for each vertex, the same throughout a connected piece. */
 function findPieces(model: Model): Uint32Array {
   const { positions, triangles, vertexCount } = model;
   const parents = new Uint32Array(vertexCount).map((_, vertex) => vertex);
@@ -43,7 +49,7 @@ function findPieces(model: Model): Uint32Array {
   return parents.map(root);
 }
 
-function findSkin(model: Model): Uint8Array {
+function findSkin(model: Model): Pieces {
   const { positions, triangles, landmarks } = model;
   const pieces = findPieces(model);
   const shares = new Float64Array(model.vertexCount);
@@ -56,12 +62,11 @@ function findSkin(model: Model): Uint8Array {
     shares[pieces[triangles[first]]] += triangle.getArea();
   }
   const total = shares.reduce((sum, share) => sum + share, 0);
-  return Uint8Array.from(pieces, (piece) => Number(shares[piece] >= SMALLEST_SKIN * total));
+  return { pieces, skin: Uint8Array.from(pieces, (piece) => Number(shares[piece] >= SMALLEST_SKIN * total)) };
 }
 
-/** 1 for each vertex of the skin. */
-export function skinOf(model: Model): Uint8Array {
-  const skin = skins.get(model) ?? findSkin(model);
-  skins.set(model, skin);
-  return skin;
+export function piecesOf(model: Model): Pieces {
+  const pieces = known.get(model) ?? findSkin(model);
+  known.set(model, pieces);
+  return pieces;
 }

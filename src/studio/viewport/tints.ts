@@ -1,5 +1,6 @@
 import { Box3, Vector3 } from 'three';
-import type { Model } from '../core/model';
+import { type Model, spotPosition } from '../core/model';
+import { piecesOf } from './skin';
 
 /** Red, green, blue and gloss, from 0 to 255. */
 type Tint = readonly [number, number, number, number];
@@ -22,15 +23,24 @@ interface Tints {
   readonly gaze: Float32Array;
 }
 
-function markGaze(points: Float32Array, vertices: Uint32Array, gaze: Float32Array): void {
-  const point = new Vector3();
-  const box = new Box3();
+function boxOf(points: Float32Array, vertices: Iterable<number>): Box3 {
+  const [box, point] = [new Box3(), new Vector3()];
   for (const vertex of vertices) box.expandByPoint(point.fromArray(points, 3 * vertex));
-  const extent = box.getSize(new Vector3()).toArray();
-  const isBall = Math.min(...extent) > 0.75 * Math.max(...extent);
-  if (!isBall) return;
-  const back = box.getCenter(new Vector3()).setZ(box.min.z);
-  const radius = extent[0] / 2;
+  return box;
+}
+
+/** A ball, or the front of one. */
+function isRound(box: Box3): boolean {
+  const { x, y, z } = box.getSize(new Vector3());
+  return Math.min(x, y) > 0.75 * Math.max(x, y) && z > 0.25 * x;
+}
+
+function markGaze(points: Float32Array, vertices: Uint32Array | number[], gaze: Float32Array): void {
+  const box = boxOf(points, vertices);
+  if (!isRound(box)) return;
+  const radius = (box.max.x - box.min.x) / 2;
+  const back = box.getCenter(new Vector3()).setZ(box.max.z - 2 * radius);
+  const point = new Vector3();
   for (const vertex of vertices) {
     point
       .fromArray(points, 3 * vertex)
@@ -40,7 +50,30 @@ function markGaze(points: Float32Array, vertices: Uint32Array, gaze: Float32Arra
   }
 }
 
-/** Clay, with eyes, teeth and the like told apart by the names of their groups. `points` are in the scene's space. */
+/** The vertices of each round piece, about as wide as an eye, whose front lies between the eye's corners. */
+function findEyeballs(model: Model, points: Float32Array): number[][] {
+  const { pieces, skin } = piecesOf(model);
+  const members = new Map<number, number[]>();
+  pieces.forEach((piece, vertex) => {
+    if (!skin[vertex] && !members.get(piece)?.push(vertex)) members.set(piece, [vertex]);
+  });
+  return ['left', 'right'].flatMap((side) => {
+    const [inner, outer] = model.landmarks
+      .filter(({ name }) => name === `eye_inner_${side}` || name === `eye_outer_${side}`)
+      .map(({ spot }) => new Vector3(...spotPosition(model, spot, points)));
+    if (!outer) return [];
+    const width = inner.distanceTo(outer);
+    const middle = inner.lerp(outer, 0.5);
+    return [...members.values()].filter((vertices) => {
+      const box = boxOf(points, vertices);
+      const front = box.getCenter(new Vector3()).setZ(box.max.z);
+      const size = (box.max.x - box.min.x) / width;
+      return isRound(box) && size > 0.6 && size < 1.6 && front.distanceTo(middle) < 0.5 * width;
+    });
+  });
+}
+
+/** Clay, with teeth and the like told by their groups' names, and eyes by their place too. `points` are in the scene's space. */
 export function tintsOf(model: Model, points: Float32Array): Tints {
   const colours = new Uint8Array(4 * model.vertexCount);
   const gaze = new Float32Array(3 * model.vertexCount);
@@ -51,6 +84,10 @@ export function tintsOf(model: Model, points: Float32Array): Tints {
     if (!tint || vertices.length > model.vertexCount / 2) continue;
     for (const vertex of vertices) colours.set(tint, 4 * vertex);
     if (tint === EYE) markGaze(points, vertices, gaze);
+  }
+  for (const vertices of gaze.some(Boolean) ? [] : findEyeballs(model, points)) {
+    for (const vertex of vertices) colours.set(EYE, 4 * vertex);
+    markGaze(points, vertices, gaze);
   }
   return { colours, gaze };
 }

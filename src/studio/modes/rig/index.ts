@@ -221,10 +221,7 @@ class RigMode implements Mode<RigState | null> {
     this.finding = null;
     this.tool.found = rigged.landmarks;
     this.weights = new Float32Array(rigged.shapes.length);
-    this.sliders.list(
-      rigged.shapes,
-      rigged.findings.flatMap(({ flaws }) => flaws.map(({ shape }) => shape)),
-    );
+    this.sliders.list(rigged);
     this.shell.showReply(rigged.reply, []);
     this.player.setTake(null, null);
     this.requestTake();

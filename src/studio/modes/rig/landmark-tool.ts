@@ -88,7 +88,7 @@ export class LandmarkTool implements Tool {
         ? [
             `${placed.size + 1} of ${STARTING_POINTS}: ${awaited.title}`,
             awaited.advice,
-            'Turn the face towards you, and click it.',
+            'Drag to turn the head and scroll to zoom in, then click it.',
           ]
         : selected === null
           ? [

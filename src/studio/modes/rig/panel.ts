@@ -42,9 +42,12 @@ function statusOf({ hasFailed, rigged }: PanelView, state: RigState): string {
   if (needsPoints(state)) return 'No face was found. Click the points that the guide asks for.';
   if (hasFailed) return 'It is not rigged yet. The message says why.';
   if (!rigged) return 'Rigging…';
-  const own = state.model.shapes.length;
+  const { length } = rigged.shapes;
+  const kept = length - rigged.made.size;
   const mouth = rigged.model === state.model ? '' : ' Its mouth was opened, and given teeth and a tongue.';
-  return `${rigged.shapes.length} shapes${own > 0 ? `, of which ${rigged.shapes.length - own} are new` : ''}.${mouth}`;
+  if (rigged.made.size === 0)
+    return `It has a whole rig already, and keeps its ${length} shapes. Choose Replace for a new one.`;
+  return `${rigged.made.size} shapes${kept > 0 ? ` were made, beside ${kept} of its own` : ''}.${mouth}`;
 }
 
 export class Panel {
@@ -76,10 +79,10 @@ export class Panel {
       onChange: (on) => actions.change({ mouth: on ? 'auto' : 'keep' }),
     });
     this.existing = select<RigState['existing']>({
-      label: 'Its own shapes',
+      label: 'Shapes it has',
       options: [
         { value: 'keep', label: 'Keep' },
-        { value: 'backup', label: 'Replace, with backup' },
+        { value: 'backup', label: 'Replace, back up' },
         { value: 'replace', label: 'Replace' },
       ],
       value: 'keep',
@@ -120,7 +123,7 @@ export class Panel {
     this.mouth.set(state.mouth === 'auto');
     this.mouth.element.hidden = state.mouth === 'auto' && (rigged?.model ?? state.model) === state.model;
     this.existing.set(state.existing);
-    this.existing.element.hidden = state.model.shapes.length === 0;
+    this.existing.element.hidden = state.existing === 'keep' && !rigged?.taken.length;
     this.units.set(state.units ?? 'm');
     this.units.element.hidden = state.units === null;
   }

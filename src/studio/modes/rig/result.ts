@@ -1,6 +1,6 @@
 // A rigged character as the studio shows it, and what the server found wrong with it.
-import { previewMesh, type Reply, runJob, type Warning } from '../../core/api';
-import { type FoundLandmark, spotsOf } from '../../core/heads';
+import { previewMesh, type Reply, type Warning } from '../../core/api';
+import { type FoundLandmark, spotsOf, texturedGlb } from '../../core/heads';
 import { readLooks } from '../../core/looks';
 import { type JsonMesh, Model, type NamedSpot } from '../../core/model';
 import { type Shape, shapeOf } from '../../core/shapes';
@@ -25,6 +25,10 @@ export interface Rigged {
   /** The character itself, unless it gained the inside of a mouth. */
   readonly model: Model;
   readonly shapes: readonly Shape[];
+  /** The names of the shapes that the rig gave it. */
+  readonly made: ReadonlySet<string>;
+  /** The names in a rig that the character had already. */
+  readonly taken: readonly string[];
   /** On the character as it came. */
   readonly landmarks: readonly NamedSpot[];
   readonly findings: readonly Finding[];
@@ -37,32 +41,47 @@ async function withMouth(from: RigState, mesh: JsonMesh): Promise<Model> {
   const { model } = from;
   const opened = new Model(model.upload, model.stored, { ...mesh, shapes: [] });
   opened.frame = model.frame;
-  if (model.looks)
-    opened.looks = await readLooks(new Blob([(await runJob(jobOf(from), 'glb')).body]), opened);
+  if (model.looks) opened.looks = await readLooks(await texturedGlb(jobOf(from), model), opened);
   return opened;
 }
 
-function findingOf({ code, detail }: Warning, { reply, landmarks }: Omit<Rigged, 'findings'>): Finding {
-  const flaws = ((reply.report.flaws ?? []) as Flaw[]).filter((flaw) => flaw.code === code);
+function findingOf(
+  { code, detail }: Warning,
+  { reply, landmarks, made }: Omit<Rigged, 'findings'>,
+): Finding[] {
+  const all = ((reply.report.flaws ?? []) as Flaw[]).filter((flaw) => flaw.code === code);
+  // A shape that gave way to the character's own is not in the result.
+  const flaws = all.filter(({ shape }) => made.has(shape));
+  if (flaws.length === 0 && all.length > 0) return [];
   const words = code.includes('landmark') ? detail.split(/[\s,;:()"]+/) : [];
-  return {
-    code,
-    // The panel lists the shapes itself, and the ring on the face stands for the vertex.
-    detail: flaws.length > 0 ? detail.replace(/^near vertex \d+ (.*?) in: .*/s, 'At the ring, $1.') : detail,
-    flaws,
-    landmarks: words.filter((word) => landmarks.some(({ name }) => name === word)),
-  };
+  // The panel lists the shapes itself, and the ring on the face stands for the vertex.
+  const text = flaws.length > 0 ? detail.replace(/^(.*?) in: .*/s, 'At the ring, $1.') : detail;
+  return [
+    {
+      code,
+      detail: text,
+      flaws,
+      landmarks: words.filter((word) => landmarks.some(({ name }) => name === word)),
+    },
+  ];
 }
 
 export async function rig(from: RigState): Promise<Rigged> {
   const { reply, mesh } = await previewMesh(jobOf(from), PRECISION);
   const used = reply.report.settings?.landmarks as FoundLandmark[] | undefined;
+  const shapes = (mesh.shapes ?? []).map(shapeOf);
+  const taken = (reply.report.existing_shapes ?? []) as string[];
+  const isOwn = (name: string): boolean =>
+    from.model.shapes.some((own) => name === own.name || name === `${own.name}.original`);
+  const isMade = (name: string): boolean => (taken.includes(name) ? from.existing !== 'keep' : !isOwn(name));
   const rigged = {
     from,
     reply,
     model: mesh.vertices.length === from.model.vertexCount ? from.model : await withMouth(from, mesh),
-    shapes: (mesh.shapes ?? []).map(shapeOf),
+    shapes,
+    made: new Set(shapes.map(({ name }) => name).filter(isMade)),
+    taken,
     landmarks: withPoints(used ? spotsOf(from.model, used) : from.model.landmarks, from.points),
   };
-  return { ...rigged, findings: reply.report.warnings.map((warning) => findingOf(warning, rigged)) };
+  return { ...rigged, findings: reply.report.warnings.flatMap((warning) => findingOf(warning, rigged)) };
 }

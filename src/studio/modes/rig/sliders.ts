@@ -1,18 +1,23 @@
 // A slider for each shape, in folding groups by the part of the face.
-import type { Shape } from '../../core/shapes';
 import { type Control, el, nameButton, percent, slider } from '../../ui/controls';
+import type { Rigged } from './result';
 
-/** In the order shown. A shape goes to the last that fits its name, so that "viseme_nn" is speech whatever else it says. */
+/** In the order shown, by the start of a rig's names. */
 const PARTS: readonly (readonly [string, RegExp])[] = [
-  ['Brows', /brow/i],
-  ['Eyes', /eye(?!.?brow)|blink|look|squint/i],
-  ['Cheeks and nose', /cheek|nose/i],
-  ['Mouth', /mouth|lip|smile|mth/i],
-  ['Jaw and tongue', /jaw|tongue|chin/i],
-  ['Speech', /viseme|(^|_)vi?_/i],
+  ['Brows', /^brow/i],
+  ['Eyes', /^eye/i],
+  ['Cheeks and nose', /^(cheek|nose)/i],
+  ['Mouth', /^mouth/i],
+  ['Jaw and tongue', /^(jaw|tongue)/i],
+  ['Speech', /^viseme/i],
 ];
-const OTHERS = 'Other shapes';
+const OTHERS = 'Its other shapes';
+const IN_FILE_ORDER = ['Speech', OTHERS];
 const OPEN_AT_FIRST = ['Brows', 'Eyes'];
+
+function partOf(name: string): string {
+  return PARTS.find(([, pattern]) => pattern.test(name))?.[0] ?? OTHERS;
+}
 
 interface SliderActions {
   slide(index: number, weight: number): void;
@@ -27,10 +32,14 @@ export class Sliders {
   constructor(private readonly actions: SliderActions) {}
 
   /** Groups stay open or folded for as long as the names are the same. */
-  list(shapes: readonly Shape[], doubtful: readonly string[]): void {
-    const names = JSON.stringify(shapes.map(({ name }) => name));
-    if (names !== this.names) this.build(shapes);
-    this.names = names;
+  list({ shapes, made, taken, findings }: Rigged): void {
+    const doubtful = findings.flatMap(({ flaws }) => flaws.map(({ shape }) => shape));
+    const rows = shapes.map(({ name }) => ({
+      name,
+      group: made.has(name) || taken.includes(name) ? partOf(name) : OTHERS,
+    }));
+    if (JSON.stringify(rows) !== this.names) this.build(rows);
+    this.names = JSON.stringify(rows);
     shapes.forEach(({ name }, index) =>
       this.rows[index].element.classList.toggle('is-doubtful', doubtful.includes(name)),
     );
@@ -51,11 +60,11 @@ export class Sliders {
     element.scrollIntoView({ block: 'nearest' });
   }
 
-  private build(shapes: readonly Shape[]): void {
+  private build(shapes: readonly { name: string; group: string }[]): void {
     const groups = new Map<string, HTMLElement[]>(
       [...PARTS.map(([title]) => title), OTHERS].map((title) => [title, []]),
     );
-    this.rows = shapes.map(({ name }, index) => {
+    this.rows = shapes.map(({ name, group }, index) => {
       const control = slider({
         label: name,
         min: 0,
@@ -71,13 +80,15 @@ export class Sliders {
         nameButton(name, 'shape-name', () => this.actions.solo(index)),
         control.element,
       );
-      groups.get(PARTS.findLast(([, pattern]) => pattern.test(name))?.[0] ?? OTHERS)?.push(element);
+      groups.get(group)?.push(element);
       return { element, control, shown: 0 };
     });
     this.element.replaceChildren(
       ...[...groups]
         .filter(([, rows]) => rows.length > 0)
         .map(([title, rows]) => {
+          // By name, which puts left beside right. Speech and the character's own have an order that means something.
+          if (!IN_FILE_ORDER.includes(title)) rows.sort((a, b) => a.textContent.localeCompare(b.textContent));
           const summary = el('summary', '', title, el('span', 'shape-count', String(rows.length)));
           return Object.assign(el('details', 'shape-group', summary, ...rows), {
             open: OPEN_AT_FIRST.includes(title),
