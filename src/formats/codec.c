@@ -38,6 +38,16 @@ bool fw_output_replaces_shape(const fw_mesh_output *output, const char *name) {
     return false;
 }
 
+uint32_t fw_output_copied_shape(const fw_mesh_output *output, const fw_shape *added) {
+    const fw_mesh *mesh = output->mesh;
+    if (output->positions != mesh->positions || output->own_shapes != mesh->shapes || added->count == 0)
+        return FW_NONE;
+    for (uint32_t own = 0; own < mesh->shape_count; own++)
+        if (mesh->shapes[own].deltas == added->deltas)
+            return strcmp(mesh->shapes[own].name, added->name) != 0 ? own : FW_NONE;
+    return FW_NONE;
+}
+
 bool fw_output_changes_shape(const fw_mesh_output *output, size_t shape, size_t first, size_t count) {
     if (output->own_shapes == output->mesh->shapes)
         return false;

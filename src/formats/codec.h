@@ -100,6 +100,10 @@ fw_mesh_file *fw_attach_file(fw_context *ctx, fw_arena *arena, fw_mesh *mesh, fw
 /* True if the output adds a shape with this name, which then replaces the mesh's own. */
 bool fw_output_replaces_shape(const fw_mesh_output *output, const char *name);
 
+/* The mesh's own shape that an added one is under another name, as a backup is, if the file's copy of it still holds.
+ * Else FW_NONE. */
+uint32_t fw_output_copied_shape(const fw_mesh_output *output, const fw_shape *added);
+
 /* True if the output gives one of the mesh's own shapes other deltas in a run of vertices. */
 bool fw_output_changes_shape(const fw_mesh_output *output, size_t shape, size_t first, size_t count);
 

@@ -122,16 +122,55 @@ static bool put_shape(fw_fbx_document *document, const fw_fbx_instance *instance
     return !tree->has_failed;
 }
 
-bool fw_fbx_add_shapes(fw_fbx_scene *scene, const bool *takes_shapes, const fw_shape *shapes, size_t count) {
+/* The channel that an added shape is a plain copy of, or NULL. */
+static const fw_fbx_channel *copied_channel(const fw_fbx_instance *instance, const fw_mesh_output *output,
+                                            const fw_shape *added) {
+    uint32_t own = output ? fw_output_copied_shape(output, added) : FW_NONE;
+    for (size_t c = 0; own != FW_NONE && c < instance->channel_count; c++)
+        if (instance->channels[c].shape == own && instance->channels[c].target)
+            return &instance->channels[c];
+    return NULL;
+}
+
+/* A backup has the artist's in-betweens and normals, and no animation. */
+static void add_backup(fw_fbx_document *document, const fw_fbx_object *deformer, const fw_fbx_channel *original,
+                       const char *name) {
+    fw_fbx_tree *tree = document->tree;
+    const fw_fbx_object *object = original->link->child;
+    fw_fbx_object channel = add_channel(document, deformer, name);
+    fw_fbx_copy(tree, channel.record, fw_fbx_child(object->record, "FullWeights"));
+    FW_FBX_EACH_LINK (link, object, FW_FBX_SHAPE) {
+        fw_fbx_object target = fw_fbx_copy_object(document, link->child);
+        fw_fbx_connect(tree, target.id, channel.id, NULL);
+        if (link->child == original->target)
+            fw_fbx_set(tree, target.record, 1, "N", name, "Geometry");
+    }
+}
+
+bool fw_fbx_add_shapes(fw_fbx_scene *scene, const bool *takes_shapes, const fw_shape *shapes, size_t count,
+                       const fw_mesh_output *output) {
+    fw_fbx_document *document = &scene->document;
     for (size_t i = 0; i < scene->instance_count; i++) {
         if (!takes_shapes[i])
             continue;
-        fw_fbx_object deformer = blend_shape_of(scene, &scene->instances[i]);
+        const fw_fbx_instance *instance = &scene->instances[i];
+        fw_fbx_object deformer = blend_shape_of(scene, instance);
+
+        /* New channels come first, since a backup must be taken before its original is replaced. */
+        for (size_t s = 0; s < count; s++) {
+            if (find_channel(instance, shapes[s].name))
+                continue;
+            const fw_fbx_channel *original = copied_channel(instance, output, &shapes[s]);
+            if (original)
+                add_backup(document, &deformer, original, shapes[s].name);
+            else if (!put_shape(document, instance, &deformer, &shapes[s]))
+                return false;
+        }
         for (size_t s = 0; s < count; s++)
-            if (!put_shape(&scene->document, &scene->instances[i], &deformer, &shapes[s]))
+            if (find_channel(instance, shapes[s].name) && !put_shape(document, instance, &deformer, &shapes[s]))
                 return false;
     }
-    return true;
+    return !document->tree->has_failed;
 }
 
 static bool is_only_parent(const fw_fbx_link *link) {

@@ -75,7 +75,7 @@ bool fw_fbx_rewrite(fw_context *ctx, const fw_mesh_output *wanted, fw_buffer *ou
     bool moves = output.positions != mesh->positions;
     return job.takes_shapes && (!moves || mesh->joint_count == 0 || fw_fbx_move_joints(&job)) && find_changes(&job) &&
            fw_fbx_separate(&job) && ((!moves && output.own_shapes == mesh->shapes) || fw_fbx_move(&job)) &&
-           fw_fbx_add_shapes(job.scene, job.takes_shapes, output.added_shapes, output.added_shape_count) &&
+           fw_fbx_add_shapes(job.scene, job.takes_shapes, output.added_shapes, output.added_shape_count, &output) &&
            (!output.animation || fw_fbx_add_take(job.tree, output.animation)) && fw_fbx_save(job.tree, out);
 }
 

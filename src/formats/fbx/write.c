@@ -174,7 +174,7 @@ static bool add_shapes(fw_fbx_tree *tree, const fw_shape *shapes, size_t count) 
         return true;
     fw_fbx_scene *scene = fw_fbx_survey(tree);
     const bool *takes_shapes = scene ? fw_fbx_choose_takers(scene, shapes, count) : NULL;
-    return takes_shapes && fw_fbx_add_shapes(scene, takes_shapes, shapes, count);
+    return takes_shapes && fw_fbx_add_shapes(scene, takes_shapes, shapes, count, NULL);
 }
 
 bool fw_fbx_write(fw_context *ctx, const fw_mesh_output *output, fw_buffer *out) {

@@ -82,12 +82,8 @@ static void put_names(fw_gltf_job *job, const fw_gltf_instance *instance, const 
 
 /* The instance's target that an added shape is a plain copy of, or FW_NONE. */
 static uint32_t copied_target(const fw_gltf_job *job, const fw_gltf_instance *instance, const fw_shape *added) {
-    const fw_mesh_output *output = job->output;
-    size_t own = 0;
-    if (output->positions != output->mesh->positions || output->own_shapes != output->mesh->shapes ||
-        !fw_gltf_is_copy(output, added, &own))
-        return FW_NONE;
-    for (uint32_t t = 0; t < instance->target_count; t++)
+    uint32_t own = fw_output_copied_shape(job->output, added);
+    for (uint32_t t = 0; own != FW_NONE && t < instance->target_count; t++)
         if (instance->target_shapes[t] == own)
             return t;
     return FW_NONE;

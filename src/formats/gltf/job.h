@@ -31,15 +31,6 @@ void fw_gltf_drop_normals(fw_gltf_job *job);
 /* Adds the output's shapes as morph targets, and its animation of them. */
 bool fw_gltf_add_shapes(fw_gltf_job *job);
 
-/* True for an added shape that is one of the mesh's own under another name, as the backup of a replaced one is. Sets
- * *own to its index. */
-static inline bool fw_gltf_is_copy(const fw_mesh_output *output, const fw_shape *added, size_t *own) {
-    for (*own = 0; *own < output->mesh->shape_count; ++*own)
-        if (output->own_shapes[*own].deltas == added->deltas && added->count > 0)
-            return strcmp(output->own_shapes[*own].name, added->name) != 0;
-    return false;
-}
-
 /* Gives animations of weights a column for each target that was added. */
 bool fw_gltf_widen_animations(fw_gltf_job *job);
 

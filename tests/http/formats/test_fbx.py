@@ -237,7 +237,7 @@ def test_a_shape_is_added_to_a_posed_skin(server, spell, name):
     assert_close(after.points(shape="smile", step=0)[:4], TUBE[:4] + HALF_SMILE[:4])
 
 
-def test_a_replaced_shape_keeps_its_place_and_curve_and_loses_its_in_between(server):
+def test_a_replaced_shape_keeps_its_place_and_curve_and_leaves_its_in_between_to_its_backup(server):
     after = moved(server, binary(puppet().records()), poke(0), as_shape="smile")
     channels = after.channels(after.all("Geometry")[0])
     assert list(channels)[:2] == ["smile", "blink"] and array(channels["smile"], "FullWeights").tolist() == [100]
@@ -246,6 +246,10 @@ def test_a_replaced_shape_keeps_its_place_and_curve_and_loses_its_in_between(ser
     )
     assert_close(after.points(shape="smile")[:12] - TUBE, np.eye(12)[:, :1] * [0, 0.5, 0])
     assert_close(after.points(shape="blink")[:12] - TUBE, BLINK)
+    backup = channels["smile.original"]
+    assert array(backup, "FullWeights").tolist() == [50, 100] and not after.below(backup, "AnimationCurveNode")
+    assert_close(after.points(shape="smile.original", step=0)[:12] - TUBE, HALF_SMILE)
+    assert_close(after.points(shape="smile.original")[:12] - TUBE, SMILE)
 
 
 def test_blenders_weights_for_each_index_stay_with_their_vertices(server):
