@@ -78,6 +78,7 @@ typedef struct cloning {
     fw_arena *arenas;
     fw_shape *shapes;
     fw_shape_verdict *verdicts;
+    fw_retouch retouch;
 } cloning;
 
 /* Turns the deltas into positions. */
@@ -107,6 +108,7 @@ static bool clone_shape(fw_context *ctx, void *argument, size_t index) {
     if (self->request->is_rig)
         fw_gazes_of_shape(name, settings.gazes);
     if (!fw_transfer_shape(ctx, self->map, given, &settings, deltas, &verdict->findings) ||
+        (self->retouch.apply && !self->retouch.apply(ctx, self->retouch.self, name, deltas, &verdict->findings)) ||
         (self->parts && !fw_move_parts(ctx, self->parts, deltas)))
         return false;
     for (size_t v = 0; v < target->vertex_count; v++)
@@ -128,37 +130,49 @@ static bool clone_shape(fw_context *ctx, void *argument, size_t index) {
     return true;
 }
 
-bool fw_op_transfer(fw_op *op, const fw_transfer_request *request, fw_edit *edit) {
+bool fw_op_begin_transfer(fw_op *op, const fw_transfer_request *request, fw_transfer_job *job) {
+    fw_expression_list *expressions = &job->request.shapes;
+    *job = (fw_transfer_job){.request = *request,
+                             .pairing = {.inputs = {request->source, request->mesh},
+                                         .lists = {request->source_landmarks, request->landmarks},
+                                         .fields = {"source_landmarks", "landmarks"},
+                                         .prefers_overlap = !request->is_rig,
+                                         .needs_faces = request->is_rig}};
+    return list_expressions(op->ctx, op->arena, request, expressions) &&
+           fw_expect_transfer(op->ctx, request->source->mesh, request->mesh->mesh, expressions->count) &&
+           fw_op_pair_heads(op, &job->pairing);
+}
+
+bool fw_op_finish_transfer(fw_op *op, const fw_transfer_job *job, fw_edit *edit) {
     FW_SCOPED_ARENA(scratch);
     fw_context *ctx = op->ctx;
-    fw_expression_list expressions;
+    const fw_transfer_request *request = &job->request;
     const fw_ruled_parts *parts = NULL;
-    fw_pairing pairing = {.inputs = {request->source, request->mesh},
-                          .lists = {request->source_landmarks, request->landmarks},
-                          .fields = {"source_landmarks", "landmarks"},
-                          .prefers_overlap = !request->is_rig,
-                          .needs_faces = request->is_rig};
-    if (!list_expressions(ctx, &scratch, request, &expressions) ||
-        !fw_expect_transfer(ctx, request->source->mesh, request->mesh->mesh, expressions.count) ||
-        !fw_rule_parts(ctx, &scratch, request->mesh->mesh, &request->parts, &parts) || !fw_op_pair_heads(op, &pairing))
+    if (!fw_rule_parts(ctx, &scratch, request->mesh->mesh, &request->parts, &parts))
         return false;
-    const fw_correspondence *map = find_correspondence(op, &pairing);
+    const fw_correspondence *map = find_correspondence(op, &job->pairing);
     if (!map)
-        return fw_fail_for_lack_of_landmarks(ctx, &pairing);
+        return fw_fail_for_lack_of_landmarks(ctx, &job->pairing);
 
     fw_op_stage(op, "transfer");
-    size_t count = expressions.count;
+    size_t count = request->shapes.count;
     cloning self = {request,
                     map,
                     parts,
-                    expressions.items,
+                    request->shapes.items,
                     fw_op_new_arenas(ctx, op->arena, count),
                     FW_NEW(ctx, op->arena, fw_shape, count),
-                    FW_NEW(ctx, &scratch, fw_shape_verdict, count)};
+                    FW_NEW(ctx, &scratch, fw_shape_verdict, count),
+                    job->retouch};
     if (!self.arenas || !self.shapes || !self.verdicts || !fw_run_tasks(ctx, count, clone_shape, &self))
         return false;
 
     *edit = (fw_edit){.mesh = request->mesh->mesh, .shapes = self.shapes, .shape_count = count};
     fw_as_setting(fw_note_number(&op->findings, "adapt", request->adapt));
-    return fw_review_fit(op, map, &pairing) && fw_review_clones(op, self.shapes, self.verdicts, count);
+    return fw_review_fit(op, map, &job->pairing) && fw_review_clones(op, self.shapes, self.verdicts, count);
+}
+
+bool fw_op_transfer(fw_op *op, const fw_transfer_request *request, fw_edit *edit) {
+    fw_transfer_job job;
+    return fw_op_begin_transfer(op, request, &job) && fw_op_finish_transfer(op, &job, edit);
 }
