@@ -3,7 +3,7 @@
 
 BEGIN {
     count = split("facewarp;base;numeric;mesh;anatomy formats runtime;attachments;registration;landmarks;" \
-        "rbf blend refit preview;transfer;mocap rig wrap;ops;service library;http;cli", ranks, ";")
+        "rbf blend refit preview;transfer;mocap rig wrap;surgery;ops;service library;http;cli", ranks, ";")
     for (i = 1; i <= count; i++) {
         split(ranks[i], names, " ")
         for (j in names)

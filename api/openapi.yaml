@@ -639,6 +639,12 @@ components:
         sets:
           $ref: '#/components/schemas/Names'
           description: '`arkit` for Apple''s 52 shapes, `visemes` for the 15 of lip sync, or by default both.'
+        mouth:
+          type: string
+          enum: [auto, keep]
+          default: auto
+          description: '`auto` cuts a sealed mouth open, and adds a lining, teeth and a tongue where they are missing. Old
+            vertices keep their indices within their mesh. `keep` never adds a vertex.'
         source:
           $ref: '#/components/schemas/Mesh'
           description: A neutral head to use in place of the built-in template.
@@ -1540,6 +1546,13 @@ components:
         gap_95_in_eye_spans: {type: number, description: 'As a share of the reference''s eye span, if it has a face.'}
         doubtful_shapes: {type: array, items: {type: string}, description: Cloned shapes that have a warning.}
         missing_shapes: {type: array, items: {type: string}, description: 'ARKit shapes that the template of a `rig` lacks, or a mesh that was given Apple''s spelling.'}
+        mouth_state:
+          enum: [present, opened, filled, left_sealed]
+          description: >-
+            What a `rig` did with the mouth. It lacked nothing, was cut open, was open but empty, or was left as it is for
+            the reason that a warning gives.
+        added_vertices: {type: integer, description: The vertices that the mouth has gained.}
+        added_parts: {type: array, items: {type: string}, description: The materials of the parts that it has gained.}
         flaws:
           type: array
           description: Each warning about a cloned shape, with a vertex where it shows.
@@ -1671,6 +1684,7 @@ components:
         - {const: missing_attribute, description: An OBJ face cites a UV or normal that the file lacks.}
         - {const: missing_endsolid, description: A text STL may have been cut short.}
         - {const: missing_markers, description: Gaps in the take were filled in.}
+        - {const: mouth_left_sealed, description: No line between the lips could be cut. The text says why.}
         - {const: no_symmetry, description: A shape was mirrored on a mesh that has no face and is not symmetric in x.}
         - {const: open_lid, description: A shape that shuts an eye of the source leaves that of the mesh open.}
         - {const: outside_folder, description: A mesh links to a file outside its folder. Only the command line gives this.}

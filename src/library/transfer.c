@@ -39,7 +39,7 @@ fw_result *fw_model_transfer(fw_session *session, const fw_model *model, const f
 }
 
 fw_result *fw_model_rig(fw_session *session, const fw_model *model, const fw_rig_options *options) {
-    static const fw_member RIG_MEMBERS[] = {FW_MEMBER(fw_rig_options, sets), {0}};
+    static const fw_member RIG_MEMBERS[] = {FW_MEMBER(fw_rig_options, sets), FW_MEMBER(fw_rig_options, mouth), {0}};
     FW_SCOPED_CALL(call);
     fw_context *ctx = fw_session_begin_call(session, &call);
     fw_rig_options chosen = fw_rig_defaults();

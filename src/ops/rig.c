@@ -3,7 +3,9 @@
 #include "base/text.h"
 #include "mesh/shape_names.h"
 #include "ops/checks.h"
+#include "ops/rig_mouth.h"
 #include "rig/mixing.h"
+#include "rig/sealed_lids.h"
 #include "rig/template.h"
 #include "rig/template_visemes.h"
 
@@ -14,6 +16,7 @@ enum {
 };
 
 static const char *const SET_NAMES[] = {[ARKIT] = "arkit", [VISEMES] = "visemes", NULL};
+static const char *const MOUTH_NAMES[] = {[FW_MOUTH_AUTO] = "auto", [FW_MOUTH_KEEP] = "keep", NULL};
 
 const fw_field FW_RIG_FIELDS[] = {
     {FW_FIELD(fw_transfer_request, mesh, MESH), .is_required = true, .example = "other_head.obj",
@@ -24,6 +27,9 @@ const fw_field FW_RIG_FIELDS[] = {
          "Places on `mesh` with standard names, as `landmarks` gives them. A few mend a guess, or start a cartoon."},
     {FW_FIELD(fw_rig_request, sets, NAMES), .high = SET_COUNT, .example = "arkit",
      .help = "`arkit` for Apple's 52 shapes, `visemes` for the 15 of lip sync, or by default both."},
+    {FW_FIELD(fw_rig_request, mouth, CHOICE), .choices = MOUTH_NAMES, .initial = "auto", .example = "keep",
+     .help = "`auto` cuts a sealed mouth open, and adds a lining, teeth and a tongue where they are missing. Old "
+             "vertices keep their indices within their mesh. `keep` never adds a vertex."},
     {FW_FIELD(fw_transfer_request, source, MESH),
      .example = "head.obj --shapes '{\"name\": \"jawOpen\", \"mesh\": \"@jaw_open.obj\"}'",
      .help = "A neutral head to use in place of the built-in template."},
@@ -121,12 +127,50 @@ static bool pick_arkit_shapes(fw_op *op, fw_transfer_request *transfer) {
     return true;
 }
 
+/* What the rig moves by its own knowledge. Either may be NULL. */
+typedef struct features {
+    const fw_inside *inside;
+    const fw_sealed_lids *lids;
+} features;
+
+static bool move_features(fw_context *ctx, const void *argument, const char *shape, fw_vec3 *deltas,
+                          fw_transfer_findings *findings) {
+    const features *self = argument;
+    uint32_t *troubles = findings->vertices;
+    if (self->lids && fw_move_sealed_lids(self->lids, shape, deltas))
+        troubles[FW_TROUBLE_SHUT] = troubles[FW_TROUBLE_OPEN_LID] = troubles[FW_TROUBLE_SEALED] = FW_NONE;
+    if (!self->inside)
+        return true;
+
+    /* The lining is meant to stretch. */
+    if (self->inside->plan->edge.count > 0)
+        troubles[FW_TROUBLE_SEALED] = FW_NONE;
+    return fw_move_inside(ctx, self->inside, shape, deltas, &troubles[FW_TROUBLE_TEETH]);
+}
+
+static bool prepare_features(fw_op *op, fw_mouth_choice mouth, fw_transfer_job *job, features *self) {
+    /* Pairs of the caller's own do not say where the lips are, and may be on a head in which no face is found. */
+    const fw_landmarks *found = job->pairing.found[FW_TARGET];
+    if (!found && !(found = fw_op_find_landmarks(op, job->request.mesh, &(fw_landmark_list){0}))) {
+        if (op->ctx->error.code != FW_ERROR_NO_FACE)
+            return false;
+        op->ctx->error = (fw_error){0};
+    }
+    fw_as_setting(fw_note_text(&op->findings, "mouth", MOUTH_NAMES[mouth]));
+    job->retouch = (fw_retouch){move_features, self};
+    return (mouth == FW_MOUTH_KEEP || fw_op_open_mouth(op, found, job, &self->inside)) &&
+           (!found || (self->lids = fw_find_sealed_lids(op->ctx, op->arena, job->request.mesh->mesh, found)));
+}
+
 bool fw_op_rig(fw_op *op, const fw_rig_request *request, fw_edit *edit) {
     fw_transfer_request transfer = request->transfer;
     transfer.is_rig = true;
     bool is_wanted[SET_COUNT];
+    fw_transfer_job job;
+    features own = {0};
     if (!choose_sets(op->ctx, &request->sets, is_wanted) || (!transfer.source && !load_template(op, &transfer)) ||
-        !pick_arkit_shapes(op, &transfer) || !fw_op_transfer(op, &transfer, edit))
+        !pick_arkit_shapes(op, &transfer) || !fw_op_begin_transfer(op, &transfer, &job) ||
+        !prepare_features(op, request->mouth, &job, &own) || !fw_op_finish_transfer(op, &job, edit))
         return false;
 
     /* Visemes are mixed from the character's new shapes, so they agree with them. */

@@ -27,6 +27,7 @@ const WARNING_TITLES: Partial<Record<string, string>> = {
   missing_attribute: 'Some UVs or normals are missing',
   missing_endsolid: 'The file may be cut short',
   missing_markers: 'Gaps in the take were filled in',
+  mouth_left_sealed: 'The mouth was not opened',
   open_lid: 'A lid does not close',
   outside_folder: 'The model links to a file outside its folder',
   overshoot: 'The surface moves further than the landmarks',

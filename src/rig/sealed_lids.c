@@ -1,0 +1,268 @@
+/* Such an eye is of one sheet with its lids. The upper lid slides down over a blurred copy of the skin, and the eye
+ * folds up ahead of it, into the line where the lids meet. Lengths are in eye spans. */
+#include "rig/sealed_lids.h"
+
+#include "base/buffer.h"
+#include "base/classes.h"
+#include "mesh/excerpt.h"
+
+/* An eye that is less tall is shut. */
+#define LEAST_HEIGHT 0.04
+/* What is seen in an eye is a socket if it lies this far behind the lids. */
+#define SOCKET_DEPTH 0.1
+#define CARD_HEIGHT 0.05
+/* Landmarks may miss a rim by this much, and none of the eye may be left to show. */
+#define RIM_MARGIN 0.012
+/* How much skin a lid draws on, in heights of the eye. */
+#define UPPER_REACH 1.1
+#define LOWER_REACH 0.8
+/* The width of the blur, in heights of the eye: enough to level a rim and a fold, and keep the ball. */
+#define BLUR 0.3
+/* How much of its relief a shut lid loses. */
+#define IRONING 0.75
+/* Skin between these depths behind the blurred copy is less and less of the face. */
+#define NEAR_DEPTH 0.12
+#define FAR_DEPTH 0.25
+
+enum {
+    GRID = 48,
+    ENOUGH_TRIANGLES = 30000
+};
+
+/* Each rim rises by a share of the eye's height, and the iris goes outward by a share of its width. */
+static const struct {
+    const char *stem;
+    double upper, lower, outward;
+} MOTIONS[] = {
+    {"eyeBlink", -0.88, 0.1, 0}, {"eyeLookDown", -0.35, -0.15, 0}, {"eyeLookUp", 0.2, 0.12, 0},
+    {"eyeLookIn", 0, 0, -0.13},  {"eyeLookOut", 0, 0, 0.13},       {"eyeSquint", -0.08, 0.26, 0},
+    {"eyeWide", 0.25, -0.04, 0},
+};
+
+typedef struct lid_vertex {
+    uint32_t vertex;
+    fw_vec3 place;
+} lid_vertex;
+
+typedef struct eye {
+    fw_vec3 points[FW_POINTS_PER_EYE]; /* from its right corner over the top */
+    double height, margin;
+    fw_box box; /* in x and y, of all that moves */
+    double depths[GRID][GRID];
+    size_t count; /* 0 unless it is sealed */
+    const lid_vertex *vertices;
+} eye;
+
+struct fw_sealed_lids {
+    fw_face_frame frame;
+    eye eyes[2];
+};
+
+/* From 0 at the eye's right corner to 1 at its left. */
+static double share_across(const eye *self, double x) {
+    return (x - self->points[0].x + self->margin) / (self->points[3].x - self->points[0].x + 2 * self->margin);
+}
+
+/* The cubic through the corners and two points between them. */
+static double rim_at(const eye *self, bool is_upper, double x) {
+    const fw_vec3 *p = self->points;
+    double along[2], rises[2];
+    for (size_t k = 0; k < 2; k++) {
+        fw_vec3 point = p[is_upper ? 1 + k : 5 - k];
+        double t = along[k] = fw_clamp(share_across(self, point.x), 0.2 + 0.35 * (double)k, 0.45 + 0.35 * (double)k);
+        rises[k] = (point.y + (is_upper ? 1 : -0.5) * self->margin - p[0].y - t * (p[3].y - p[0].y)) / (t * (1 - t));
+    }
+    double t = fw_clamp(share_across(self, x), 0, 1);
+    double rise = rises[0] + (rises[1] - rises[0]) * (t - along[0]) / (along[1] - along[0]);
+    return p[0].y + t * (p[3].y - p[0].y) + t * (1 - t) * rise;
+}
+
+static double blurred_depth(const eye *self, double x, double y) {
+    double u = fw_clamp((x - self->box.min.x) / (self->box.max.x - self->box.min.x), 0, 1) * (GRID - 1);
+    double v = fw_clamp((y - self->box.min.y) / (self->box.max.y - self->box.min.y), 0, 1) * (GRID - 1);
+    size_t i = fw_min_size((size_t)u, GRID - 2), j = fw_min_size((size_t)v, GRID - 2);
+    u -= (double)i;
+    v -= (double)j;
+    return (1 - u) * ((1 - v) * self->depths[i][j] + v * self->depths[i][j + 1]) +
+           u * ((1 - v) * self->depths[i + 1][j] + v * self->depths[i + 1][j + 1]);
+}
+
+/* The skin around the eyes, and what else is there. */
+typedef struct survey {
+    const fw_mesh *mesh;
+    fw_excerpt part;
+    uint32_t *pieces; /* for each of its vertices */
+    uint32_t skin;
+    fw_front_view of_skin;
+} survey;
+
+static bool is_of_skin(const void *argument, uint32_t vertex) {
+    const survey *self = argument;
+    return self->pieces[vertex] == self->skin;
+}
+
+static bool survey_eyes(fw_context *ctx, fw_arena *arena, const fw_landmarks *landmarks, survey *self) {
+    const fw_face_frame *frame = &landmarks->frame;
+    if (!fw_excerpt_mesh(ctx, arena, self->mesh, frame->origin, 0.7 * frame->span, ENOUGH_TRIANGLES, &self->part))
+        return false;
+    const fw_mesh *mesh = self->part.mesh;
+    self->pieces = fw_first_equal_points(ctx, arena, mesh->positions, mesh->vertex_count);
+    const fw_bvh *bvh =
+        self->pieces ? fw_bvh_build(ctx, arena, mesh->positions, mesh->corners, mesh->face_count) : NULL;
+    if (!bvh)
+        return false;
+    for (size_t c = 0; c < mesh->corner_count; c++)
+        fw_sets_join(self->pieces, mesh->corners[c], mesh->corners[c - c % 3]);
+    for (uint32_t v = 0; v < mesh->vertex_count; v++)
+        self->pieces[v] = fw_sets_find(self->pieces, v);
+    fw_match nose = fw_bvh_closest(bvh, landmarks->points[FW_NOSE_TIP - 1].location.position);
+    self->skin = nose.triangle == FW_NONE ? FW_NONE : self->pieces[nose.anchor.vertices[0]];
+    self->of_skin = (fw_front_view){frame, bvh, is_of_skin, self};
+    return true;
+}
+
+static bool is_loose(const void *argument, uint32_t vertex) {
+    return !is_of_skin(argument, vertex);
+}
+
+/* An eyeball may lie behind a film that is joined to the lids. Glasses stand farther off than a painted card does. */
+static bool has_eyeball_at(const survey *around, fw_vec3 place) {
+    const fw_face_frame *frame = around->of_skin.frame;
+    fw_ray ray = {fw_from_face(frame, fw_add(place, fw_vec(0, 0, CARD_HEIGHT))), fw_scale(frame->forward, -frame->span),
+                  is_loose, around};
+    return fw_bvh_trace(around->of_skin.bvh, &ray).distance < CARD_HEIGHT + SOCKET_DEPTH;
+}
+
+static bool is_sealed(const survey *around, const eye *self) {
+    for (size_t i = 0; i < 5; i++) {
+        double x = self->points[0].x + (0.3 + 0.1 * (double)i) * (self->points[3].x - self->points[0].x);
+        double top = rim_at(self, true, x), bottom = rim_at(self, false, x);
+        fw_vec3 middle = fw_vec(x, (top + bottom) / 2, fw_look_at(&around->of_skin, x, (top + bottom) / 2).z);
+        double lids = fw_min(fw_look_at(&around->of_skin, x, top + RIM_MARGIN).z,
+                             fw_look_at(&around->of_skin, x, bottom - RIM_MARGIN).z);
+        if (!(middle.z > lids - SOCKET_DEPTH) || has_eyeball_at(around, middle) ||
+            has_eyeball_at(around, fw_vec(x, middle.y, lids)))
+            return false;
+    }
+    return true;
+}
+
+/* Along the first axis, which it writes as the second, so that twice over it blurs both ways. */
+static void blur_and_transpose(double values[GRID][GRID], double sigma) {
+    double blurred[GRID][GRID] = {{0}};
+    for (int i = 0; i < GRID; i++) {
+        /* A window that is even about its middle keeps a slope as it is. */
+        int reach = (int)fw_min(2.5 * sigma, fw_min(i, GRID - 1 - i));
+        double total = 0;
+        for (int offset = -reach; offset <= reach; offset++) {
+            double weight = exp(-offset * offset / (2 * sigma * sigma));
+            total += weight;
+            for (size_t j = 0; j < GRID; j++)
+                blurred[j][i] += weight * values[i + offset][j];
+        }
+        for (size_t j = 0; j < GRID; j++)
+            blurred[j][i] /= total;
+    }
+    memcpy(values, blurred, sizeof blurred);
+}
+
+static void measure_depths(const survey *around, eye *self) {
+    fw_vec3 step = fw_scale(fw_sub(self->box.max, self->box.min), 1.0 / (GRID - 1));
+    double deepest = fw_min(self->points[0].z, self->points[3].z) - FAR_DEPTH;
+    for (size_t i = 0; i < GRID; i++)
+        for (size_t j = 0; j < GRID; j++)
+            self->depths[i][j] = fw_max(
+                fw_look_at(&around->of_skin, self->box.min.x + step.x * (double)i, self->box.min.y + step.y * (double)j)
+                    .z,
+                deepest);
+    blur_and_transpose(self->depths, BLUR * self->height / step.x / 2);
+    blur_and_transpose(self->depths, BLUR * self->height / step.y);
+}
+
+static bool rig_eye(fw_context *ctx, fw_arena *arena, const survey *around, eye *self) {
+    const fw_vec3 *p = self->points;
+    self->height = (p[1].y + p[2].y - p[4].y - p[5].y) / 2;
+    if (!(self->height > LEAST_HEIGHT && p[3].x - p[0].x > LEAST_HEIGHT) || !is_sealed(around, self))
+        return true;
+    self->margin = RIM_MARGIN;
+    self->height += 1.5 * self->margin;
+    self->box = fw_box_around(p, FW_POINTS_PER_EYE);
+    self->box.min = fw_sub(self->box.min, fw_vec(0.08, 1.5 * LOWER_REACH * self->height, 0));
+    self->box.max = fw_add(self->box.max, fw_vec(0.08, 1.5 * UPPER_REACH * self->height, 0));
+    measure_depths(around, self);
+
+    FW_SCOPED_BUFFER(list, ctx);
+    for (uint32_t v = 0; v < around->mesh->vertex_count; v++) {
+        uint32_t own = around->part.vertex_of[v];
+        if (own == FW_NONE || !is_of_skin(around, own))
+            continue;
+        fw_vec3 place = fw_to_face(around->of_skin.frame, around->mesh->positions[v]);
+        if (fw_box_distance2(&self->box, fw_vec(place.x, place.y, self->box.min.z)) == 0)
+            fw_buffer_append(&list, &(lid_vertex){v, place}, sizeof(lid_vertex));
+    }
+    self->count = list.size / sizeof(lid_vertex);
+    self->vertices = fw_buffer_keep(ctx, &list, arena);
+    return self->vertices != NULL;
+}
+
+const fw_sealed_lids *fw_find_sealed_lids(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh,
+                                          const fw_landmarks *landmarks) {
+    FW_SCOPED_ARENA(scratch);
+    fw_sealed_lids *self = FW_NEW(ctx, arena, fw_sealed_lids, 1);
+    survey around = {.mesh = mesh};
+    if (!self || !survey_eyes(ctx, &scratch, landmarks, &around))
+        return NULL;
+    self->frame = landmarks->frame;
+    for (size_t side = 0; side < 2; side++) {
+        for (size_t k = 0; k < FW_POINTS_PER_EYE; k++)
+            self->eyes[side].points[k] = fw_to_face(
+                &self->frame, landmarks->points[FW_EYE_POINTS + side * FW_POINTS_PER_EYE + k].location.position);
+        if (!rig_eye(ctx, arena, &around, &self->eyes[side]))
+            return NULL;
+    }
+    return self;
+}
+
+/* `rises` are those of the lower and the upper rim. */
+static fw_vec3 motion_at(const eye *self, fw_vec3 place, const double rises[2], double leftward) {
+    double bottom = rim_at(self, false, place.x), height = fw_max(rim_at(self, true, place.x) - bottom, 1e-9);
+    double up = fw_clamp((place.y - bottom) / height, 0, 1);
+    double beyond = fw_max(place.y - bottom - height, 0) / UPPER_REACH + fw_max(bottom - place.y, 0) / LOWER_REACH;
+    double on_lid = pow(fw_max(1 - beyond / self->height, 0), 2);
+
+    /* Across the face, and then in depth so as to stay on it. */
+    double width = self->points[3].x - self->points[0].x;
+    double in_middle = sin(M_PI * fw_clamp(share_across(self, place.x), 0, 1));
+    fw_vec3 motion = fw_vec(leftward * width * in_middle * on_lid * on_lid,
+                            (rises[0] + up * (rises[1] - rises[0])) * height * on_lid, 0);
+    double depth = blurred_depth(self, place.x, place.y);
+    double ironing = IRONING * fw_max(-rises[1], 0) * up * fw_smoothstep(2 * on_lid) * height / self->height;
+    motion.z = blurred_depth(self, place.x + motion.x, place.y + motion.y) - depth + ironing * (depth - place.z);
+    return motion;
+}
+
+/* From 1 on the lids to 0 at the sides of the box. */
+static double share_at(const eye *self, fw_vec3 place) {
+    double inside = fw_min(fw_min(place.x - self->box.min.x, self->box.max.x - place.x),
+                           fw_min(place.y - self->box.min.y, self->box.max.y - place.y));
+    return fw_ramp(inside, 0, 0.05) * fw_ramp(blurred_depth(self, place.x, place.y) - place.z, FAR_DEPTH, NEAR_DEPTH);
+}
+
+bool fw_move_sealed_lids(const fw_sealed_lids *lids, const char *shape, fw_vec3 *deltas) {
+    for (size_t i = 0; i < 2 * FW_LENGTH(MOTIONS); i++) {
+        size_t side = i % 2, size = strlen(MOTIONS[i / 2].stem);
+        const eye *self = &lids->eyes[side];
+        if (strncmp(shape, MOTIONS[i / 2].stem, size) != 0 ||
+            strcmp(shape + size, side == FW_LEFT ? "Left" : "Right") != 0)
+            continue;
+        const double rises[2] = {MOTIONS[i / 2].lower, MOTIONS[i / 2].upper};
+        for (const lid_vertex *at = self->vertices; at < self->vertices + self->count; at++) {
+            fw_vec3 motion = motion_at(self, at->place, rises, (side == FW_LEFT ? 1 : -1) * MOTIONS[i / 2].outward);
+            motion = fw_scale(fw_face_direction(&lids->frame, motion), lids->frame.span);
+            deltas[at->vertex] =
+                fw_add_scaled(deltas[at->vertex], fw_sub(motion, deltas[at->vertex]), share_at(self, at->place));
+        }
+        return self->count > 0;
+    }
+    return false;
+}
