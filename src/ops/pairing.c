@@ -64,7 +64,7 @@ const fw_landmarks *fw_op_find_landmarks(fw_op *op, const fw_input_mesh *input, 
     fw_hasher_add(&hasher, &geometry, sizeof geometry);
     if (op->meshes && !input->id && input->mesh->file)
         fw_hasher_add(&hasher, input->mesh->file->bytes.data, input->mesh->file->bytes.size);
-    else if (op->meshes && !input->id && input->mesh->colors)
+    if (op->meshes && !input->id && input->mesh->colors)
         fw_hasher_add(&hasher, input->mesh->colors, input->mesh->vertex_count * sizeof *input->mesh->colors);
     fw_hasher_add(&hasher, self.given.is_given, sizeof self.given.is_given);
     for (size_t i = 0; i < FW_LANDMARK_COUNT; i++)

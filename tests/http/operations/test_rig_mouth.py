@@ -199,6 +199,7 @@ def test_a_painted_line_is_cut(server):
     colours = np.c_[np.outer(1 - 0.9 * dark, (0.9, 0.7, 0.6)), np.ones(len(x))]
     marks = given(eye_outer_right=36, eye_outer_left=45, nose_tip=30, chin=8)
     after = Rigged(server, head.json(colors=colours), sets="visemes", landmarks=marks)
+    assert after.report["mouth_state"] == "opened", after.warnings
     cut = np.arange(len(x), after.vertices_of("mouth_lining").min())
     middle = cut[np.abs(after.head.points[cut, 0]) < 1.5]
     assert np.abs(after.head.points[middle, 1] - height).max() < 0.1
