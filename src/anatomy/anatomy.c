@@ -5,6 +5,7 @@
 #include "anatomy/loose_pieces.h"
 #include "anatomy/mouth.h"
 #include "anatomy/openings.h"
+#include "mesh/geodesic.h"
 
 /* The eye span of a head, as a share of the square root of its area. */
 #define SPAN_PER_ROOT_AREA 0.2
@@ -12,6 +13,9 @@
 #define HEAD_CENTRE fw_vec(0, -0.3, -0.9)
 #define HEAD_RADIUS 1.9
 #define BUST_RADIUS 2.4
+/* Along the skin, no part of a face is this much farther from the nose than through the air, nor this far at all. */
+#define MOST_DETOUR 0.7
+#define LONGEST_WAY 2.5
 
 enum {
     GIRTH_RAYS = 32,
@@ -69,6 +73,48 @@ fw_anatomy *fw_begin_anatomy(fw_context *ctx, fw_arena *arena, const fw_surface 
         self->face.piece = FW_NONE;
     estimate_size(self, landmarks, landmark_count);
     return self;
+}
+
+void fw_take_hint(fw_anatomy *self, const fw_face_hint *hint) {
+    fw_vec3 across = fw_sub(hint->eyes[FW_LEFT], hint->eyes[FW_RIGHT]);
+    fw_vec3 up = fw_normalize(fw_cross(hint->forward, across));
+    fw_face_frame frame = {fw_centroid(hint->eyes, 2), fw_normalize(across), up, fw_cross(fw_normalize(across), up),
+                           fw_length(across) / FW_EYE_DISTANCE};
+    if (!isnormal(frame.span) || fw_is_zero(up))
+        return;
+    self->hint = hint;
+    const fw_face_frame *own = &self->face.frame;
+    if (fw_has_face(self) && fw_length(fw_to_face(&frame, own->origin)) < 0.2 && fw_dot(own->up, up) > 0.97 &&
+        fabs(log(own->span / frame.span)) < 0.2)
+        return;
+
+    fw_anchor nose = fw_bvh_closest(self->pieces->skin->bvh, fw_from_face(&frame, fw_vec(0, -0.25, 0.1))).anchor;
+    uint32_t piece = self->pieces->piece_of_node[nose.vertices[0]];
+    self->face = fw_frame_face(self->surface, self->pieces, piece, hint->eyes, frame.forward);
+    if (!fw_has_face(self) || fw_dot(own->up, up) < 0.97)
+        self->face = (fw_face_guess){piece, frame, fw_has_face(self) ? self->face.nose : 0};
+}
+
+bool fw_shave(fw_context *ctx, fw_anatomy *anatomy) {
+    FW_SCOPED_ARENA(scratch);
+    const fw_surface *skin = anatomy->pieces->skin;
+    fw_geodesic *search = fw_geodesic_create(ctx, &scratch, skin);
+    if (!search)
+        return false;
+
+    /* From the nose and both cheeks, which hair seldom covers. */
+    const fw_vec3 places[] = {fw_vec(0, -0.3, 0.2), fw_vec(0.32, -0.38, 0), fw_vec(-0.32, -0.38, 0), fw_vec(0, -0.12, 0.1), fw_vec(0, -0.55, 0.15)};
+    fw_anchor sources[FW_LENGTH(places)];
+    for (size_t i = 0; i < FW_LENGTH(places); i++)
+        sources[i] = fw_bvh_closest(skin->bvh, fw_from_face(&anatomy->face.frame, places[i])).anchor;
+    fw_geodesic_search(search, sources, FW_LENGTH(sources), LONGEST_WAY * anatomy->size);
+
+    for (size_t n = 0; n < skin->node_count; n++) {
+        double way = fw_distance(fw_place_of_node(anatomy, n), places[0]) + MOST_DETOUR;
+        if (way < LONGEST_WAY && search->distances[n] > way * anatomy->size && anatomy->mouth[n].role == FW_MOUTH_OUTSIDE)
+            anatomy->on_head[n] = 0;
+    }
+    return fw_buffer_check(ctx, &search->front);
 }
 
 /* Only skin that hangs together with the face counts, so a hand that is raised to it does not. */
@@ -137,12 +183,28 @@ uint32_t fw_eye_of_piece(const fw_anatomy *anatomy, size_t piece) {
     return !fw_is_at_eyes(anatomy, centre) ? FW_NONE : centre.x > 0 ? FW_LEFT : FW_RIGHT;
 }
 
+bool fw_is_white_of_eye(const fw_anatomy *anatomy, size_t piece) {
+    const fw_pieces *pieces = anatomy->pieces;
+    uint32_t side = fw_eye_of_piece(anatomy, piece);
+    if (side == FW_NONE || !anatomy->eyes[side].is_found)
+        return false;
+
+    /* It spans the opening, and is hollow toward the viewer. */
+    fw_box box = fw_box_empty();
+    for (size_t i = 0; i < fw_piece_size(pieces, piece); i++)
+        fw_box_include(&box, fw_place_of_node(anatomy, fw_piece_nodes(pieces, piece)[i]));
+    fw_front_view view = {&anatomy->face.frame, anatomy->surface->bvh, fw_is_of_piece, &(fw_piece_filter){pieces, piece}};
+    double middle = fw_look_at(&view, (box.min.x + box.max.x) / 2, (box.min.y + box.max.y) / 2).z;
+    return box.max.x - box.min.x > 0.9 * fw_opening_width(anatomy, &anatomy->eyes[side]) &&
+           middle < fw_to_face(&anatomy->face.frame, pieces->centres[piece]).z;
+}
+
 /* The largest ball, or else the largest card, stands for the whole eye. */
 static fw_eyeball find_eyeball(const fw_anatomy *self, size_t side, double *weights) {
     const fw_pieces *pieces = self->pieces;
     size_t best = FW_NONE;
     for (size_t p = 0; p < pieces->count; p++)
-        if (fw_eye_of_piece(self, p) == side &&
+        if (fw_eye_of_piece(self, p) == side && !fw_is_white_of_eye(self, p) &&
             (best == FW_NONE || pieces->is_ball[p] > pieces->is_ball[best] ||
              (pieces->is_ball[p] == pieces->is_ball[best] && pieces->areas[p] > pieces->areas[best])))
             best = p;
@@ -150,8 +212,13 @@ static fw_eyeball find_eyeball(const fw_anatomy *self, size_t side, double *weig
         return (fw_eyeball){0};
     for (size_t n = 0; n < self->surface->node_count; n++)
         weights[n] = pieces->piece_of_node[n] == best ? self->surface->areas[n] : 0;
-    return (fw_eyeball){fw_bone_sample(weights, self->surface->node_count), pieces->is_ball[best],
-                        pieces->is_ball[best] ? pieces->pivots[best] : pieces->centres[best]};
+
+    /* A cap turns as a ball does, if it bulges forward and fills the opening. */
+    fw_vec3 bulge = fw_sub(fw_to_face(&self->face.frame, pieces->centres[best]), fw_to_face(&self->face.frame, pieces->pivots[best]));
+    bool is_round = pieces->is_ball[best] ? bulge.z > -0.02 : bulge.z > 0 && bulge.z < 0.2 && self->eyes[side].is_found &&
+                    fw_box_diagonal(pieces->boxes[best]) > 1.2 * fw_opening_width(self, &self->eyes[side]) * self->size;
+    return (fw_eyeball){fw_bone_sample(weights, self->surface->node_count), is_round,
+                        is_round ? pieces->pivots[best] : pieces->centres[best]};
 }
 
 static void sample_mouth(fw_anatomy *self, double *weights) {
@@ -204,6 +271,7 @@ bool fw_complete_anatomy(fw_context *ctx, fw_arena *arena, fw_anatomy *self) {
     self->size = self->face.frame.span;
     if (!mark_head(ctx, arena, self) || !fw_find_lips(ctx, self) || !fw_sort_loose_pieces(ctx, self))
         return false;
+    self->hint = NULL;
     fw_find_lid_rims(self);
     return fw_find_mouth(ctx, arena, self) && find_bones(ctx, self);
 }

@@ -18,7 +18,7 @@ typedef struct fw_opening {
 /* The solid pieces of one eye: a ball with its shells, or the cards of a cartoon's iris. */
 typedef struct fw_eyeball {
     fw_bone bone; /* empty if the eye has none */
-    bool is_round;
+    bool is_round;  /* it turns about its pivot; else it slides */
     fw_vec3 pivot; /* in the mesh's coordinates */
 } fw_eyeball;
 
@@ -37,10 +37,17 @@ typedef struct fw_mouth_node {
     float tongue_share; /* below 1 where a tongue grows out of something else */
 } fw_mouth_node;
 
+/* What someone who has looked at the face knows of it, in the mesh's coordinates. */
+typedef struct fw_face_hint {
+    fw_vec3 eyes[2], mouth_corners[2]; /* right first */
+    fw_vec3 lips, forward;
+} fw_face_hint;
+
 typedef struct fw_anatomy {
     const fw_surface *surface;
     fw_pieces *pieces;
     fw_face_guess face;
+    const fw_face_hint *hint; /* NULL unless one was taken, and once this is complete */
     double size;      /* the eye span; with no face, what it would be if the skin near the landmarks were a head */
     double head_area; /* of the skin, less a body */
 
@@ -49,6 +56,7 @@ typedef struct fw_anatomy {
     fw_opening eyes[2], lips;
     fw_eyeball eyeballs[2];
     fw_vec3 mouth_centre; /* between the lips, in the face's coordinates */
+    double mouth_scale;   /* 1 for a person, and less for the small mouth of a cartoon */
     fw_mouth_node *mouth; /* one a node */
     bool has_welded_teeth;
     fw_bone skull, upper_face;
@@ -68,8 +76,19 @@ static inline fw_vec3 fw_place_of_anchor(const fw_anatomy *anatomy, const fw_anc
     return fw_to_face(&anatomy->face.frame, fw_anchor_sample(anchor, anatomy->surface->positions));
 }
 
+/* Hair may be one piece with the head, but the way to it along the skin leads over the crown. This takes it off
+ * `on_head`, once the anatomy is complete. */
+bool fw_shave(fw_context *ctx, fw_anatomy *anatomy);
+
 /* False for skin that looks at more skin, as in a socket, a nostril or the mouth. */
 bool fw_faces_outward(const fw_anatomy *anatomy, size_t node);
+
+/* True for the piece that lines a cartoon's eye socket behind its iris. */
+bool fw_is_white_of_eye(const fw_anatomy *anatomy, size_t piece);
+
+static inline double fw_opening_width(const fw_anatomy *anatomy, const fw_opening *opening) {
+    return fw_place_of_anchor(anatomy, &opening->upper[FW_RIM_POINTS - 1]).x - fw_place_of_anchor(anatomy, &opening->upper[0]).x;
+}
 
 /* The side whose eyeball a piece is part of, or FW_NONE. */
 uint32_t fw_eye_of_piece(const fw_anatomy *anatomy, size_t piece);
@@ -81,6 +100,9 @@ fw_anatomy *fw_find_anatomy(fw_context *ctx, fw_arena *arena, const fw_surface *
 /* The same in two steps, between which a caller who knows better may set `face`. */
 fw_anatomy *fw_begin_anatomy(fw_context *ctx, fw_arena *arena, const fw_surface *surface, const fw_location *landmarks,
                              size_t landmark_count);
+/* Sets `face`, unless geometry has found the same one. The hint must last until the anatomy is complete. */
+void fw_take_hint(fw_anatomy *anatomy, const fw_face_hint *hint);
+
 bool fw_complete_anatomy(fw_context *ctx, fw_arena *arena, fw_anatomy *anatomy);
 
 /* From 1 on the skin that expressions move, which takes in the throat, to 0 on the scalp, ears and chest. */

@@ -192,7 +192,7 @@ static void turn_toward(fw_face_frame *frame, fw_vec3 forward) {
     frame->up = fw_cross(frame->forward, frame->left);
 }
 
-fw_face_guess fw_frame_face(const fw_surface *surface, const fw_pieces *pieces, uint32_t piece, const fw_vec3 eyes[2],
+fw_face_guess fw_frame_face(const fw_surface *surface, const fw_pieces *pieces, uint32_t piece, const fw_vec3 *eyes,
                             fw_vec3 forward) {
     fw_face_frame frame = {.origin = fw_scale(fw_add(eyes[FW_LEFT], eyes[FW_RIGHT]), 0.5),
                            .left = fw_normalize(fw_sub(eyes[FW_LEFT], eyes[FW_RIGHT])),

@@ -16,7 +16,7 @@ bool fw_covers_face(const fw_anatomy *anatomy, const fw_surface *surface, const 
 
 /* True for a place that is nearer to an eye than to the mouth. */
 static inline bool fw_is_at_eyes(const fw_anatomy *anatomy, fw_vec3 place) {
-    return place.y > 0.4 * anatomy->mouth_centre.y;
+    return place.y > 0.4 * anatomy->mouth_centre.y && fabs(place.x) > 0.12;
 }
 
 #endif

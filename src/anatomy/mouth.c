@@ -26,6 +26,20 @@ typedef struct builder {
     fw_vec3 arch;        /* the teeth's half width, and the z of the front ones */
 } builder;
 
+/* Places and lengths in this file are those of the face, but with a small mouth enlarged to a person's. */
+static fw_vec3 to_mouth(const fw_anatomy *anatomy, fw_vec3 position) {
+    fw_vec3 offset = fw_sub(fw_to_face(&anatomy->face.frame, position), anatomy->mouth_centre);
+    return fw_add_scaled(anatomy->mouth_centre, offset, 1 / anatomy->mouth_scale);
+}
+
+static fw_vec3 place_in_mouth(const fw_anatomy *anatomy, size_t node) {
+    return to_mouth(anatomy, anatomy->surface->positions[node]);
+}
+
+static double mouth_unit(const fw_anatomy *anatomy) {
+    return anatomy->mouth_scale * anatomy->size;
+}
+
 static double height_over_bite(const builder *self, fw_vec3 place) {
     return place.y - self->bite_y - self->tilt * place.z;
 }
@@ -45,18 +59,18 @@ static bool measure_from_lips(fw_context *ctx, builder *self) {
         if (!searches[lip])
             return false;
         fw_geodesic_search(searches[lip], lip ? anatomy->lips.lower : anatomy->lips.upper,
-                           anatomy->lips.is_found ? FW_RIM_POINTS : 0, LIP_SURROUNDINGS * anatomy->size);
+                           anatomy->lips.is_found ? FW_RIM_POINTS : 0, LIP_SURROUNDINGS * mouth_unit(anatomy));
         if (!fw_buffer_check(ctx, &searches[lip]->front))
             return false;
     }
     for (size_t n = 0; n < skin->node_count; n++) {
-        double upper = searches[0]->distances[n] / anatomy->size;
-        double lower = searches[1]->distances[n] / anatomy->size;
+        double upper = searches[0]->distances[n] / mouth_unit(anatomy);
+        double lower = searches[1]->distances[n] / mouth_unit(anatomy);
         self->lip_depths[n] = fw_min(upper, lower);
         if (isfinite(self->lip_depths[n]))
             self->mouth[n].jaw_share = (float)fw_smoothstep(0.5 + (upper - lower) / 0.2);
         else
-            self->mouth[n].jaw_share = fw_place_of_node(anatomy, n).y < anatomy->mouth_centre.y;
+            self->mouth[n].jaw_share = place_in_mouth(anatomy, n).y < anatomy->mouth_centre.y;
     }
     return true;
 }
@@ -68,14 +82,14 @@ static void find_hidden_skin(void *argument, size_t begin, size_t end) {
     const fw_anatomy *anatomy = self->anatomy;
     const fw_surface *skin = anatomy->pieces->skin;
     for (size_t n = begin; n < end; n++) {
-        fw_vec3 offset = fw_sub(fw_place_of_node(anatomy, n), anatomy->mouth_centre);
+        fw_vec3 offset = fw_sub(place_in_mouth(anatomy, n), anatomy->mouth_centre);
         if (!(anatomy->on_head[n] > 0) || fabs(offset.x) > 0.65 || offset.y > 0.6 || offset.y < -1.2 || offset.z < -1.5)
             continue;
-        fw_vec3 start = fw_add_scaled(skin->positions[n], fw_outward_normal(anatomy->pieces, n), 0.002 * anatomy->size);
+        fw_vec3 start = fw_add_scaled(skin->positions[n], fw_outward_normal(anatomy->pieces, n), 0.002 * mouth_unit(anatomy));
         size_t clear = 0;
         for (size_t i = 0; i < FW_LENGTH(VIEWS) && clear < 2; i++) {
             fw_ray_hit hit = fw_bvh_cast(skin->bvh, start, fw_face_direction(&anatomy->face.frame, VIEWS[i]));
-            clear += hit.distance > 2 * anatomy->size ? 1U + (i < 2) : 0U;
+            clear += hit.distance > 2 * mouth_unit(anatomy) ? 1U + (i < 2) : 0U;
         }
         self->is_inside[n] = clear < 2;
     }
@@ -94,7 +108,7 @@ static bool hide_islands(fw_context *ctx, const builder *self) {
             fw_sets_join(sets, skin->triangles[corner], fw_surface_next_node(skin, corner, 1));
     for (uint32_t n = 0; n < skin->node_count; n++)
         leaves_mouth[fw_sets_find(sets, n)] |=
-            fw_distance(fw_place_of_node(self->anatomy, n), self->anatomy->mouth_centre) > 1;
+            fw_distance(place_in_mouth(self->anatomy, n), self->anatomy->mouth_centre) > 1;
     for (uint32_t n = 0; n < skin->node_count; n++)
         self->is_inside[n] |= fw_surface_has_node(skin, n) && !leaves_mouth[fw_sets_find(sets, n)];
     return true;
@@ -131,13 +145,13 @@ static void find_folds(void *argument, size_t begin, size_t end) {
         if (self->mouth[n].role != FW_MOUTH_LINING)
             continue;
         fw_vec3 inward = fw_scale(fw_outward_normal(anatomy->pieces, n), -1);
-        fw_vec3 start = fw_add_scaled(skin->positions[n], inward, 0.004 * anatomy->size);
+        fw_vec3 start = fw_add_scaled(skin->positions[n], inward, 0.004 * mouth_unit(anatomy));
         size_t hits = 0;
         for (size_t i = 0; i < 12; i++) {
             fw_vec3 direction = fw_normalize(fw_add_scaled(inward, fw_spiral_direction(i, 12), 0.9));
             fw_ray_hit hit = fw_bvh_cast(skin->bvh, start, direction);
             uint32_t other = fw_heaviest_vertex(&hit.anchor);
-            hits += hit.distance < FOLD_THICKNESS * anatomy->size && self->is_inside[other] &&
+            hits += hit.distance < FOLD_THICKNESS * mouth_unit(anatomy) && self->is_inside[other] &&
                     self->lip_depths[other] > LIP_DEPTH &&
                     fw_dot(fw_outward_normal(anatomy->pieces, other), direction) > 0;
         }
@@ -167,7 +181,7 @@ static bool find_welded_teeth(fw_context *ctx, builder *self) {
     double area = 0;
     for (size_t n = 0; n < count; n++)
         area += self->mouth[n].role == FW_MOUTH_TEETH ? self->surface->areas[n] : 0;
-    self->anatomy->has_welded_teeth = area > LEAST_FOLD_AREA * self->anatomy->size * self->anatomy->size;
+    self->anatomy->has_welded_teeth = area > LEAST_FOLD_AREA * mouth_unit(self->anatomy) * mouth_unit(self->anatomy);
     for (size_t n = 0; n < count && !self->anatomy->has_welded_teeth; n++)
         if (self->mouth[n].role == FW_MOUTH_TEETH)
             self->mouth[n].role = FW_MOUTH_LINING;
@@ -179,9 +193,9 @@ static bool fills_mouth(const fw_anatomy *anatomy, size_t piece) {
     const fw_face_frame *frame = &anatomy->face.frame;
     fw_box box = fw_box_empty();
     for (size_t i = 0; i < fw_piece_size(anatomy->pieces, piece); i++)
-        fw_box_include(&box, fw_place_of_node(anatomy, fw_piece_nodes(anatomy->pieces, piece)[i]));
+        fw_box_include(&box, place_in_mouth(anatomy, fw_piece_nodes(anatomy->pieces, piece)[i]));
     fw_vec3 above = fw_vec(0.01, box.max.y + 0.1, 0.6 * box.min.z + 0.4 * box.max.z);
-    fw_ray ray = {fw_from_face(frame, above), fw_scale(frame->up, -1), fw_is_of_piece,
+    fw_ray ray = {fw_from_face(frame, fw_add_scaled(anatomy->mouth_centre, fw_sub(above, anatomy->mouth_centre), anatomy->mouth_scale)), fw_scale(frame->up, -1), fw_is_of_piece,
                   &(fw_piece_filter){anatomy->pieces, piece}};
     return box.max.z - box.min.z > 0.15 && fw_bvh_trace(anatomy->surface->bvh, &ray).side != FW_HIT_NOTHING;
 }
@@ -215,7 +229,7 @@ static void find_bite(builder *self, bool has_loose_teeth) {
         fw_mouth_role role = self->mouth[n].role;
         if (role < FW_MOUTH_TEETH || (role == FW_MOUTH_TONGUE && has_loose_teeth) || !(self->surface->areas[n] > 0))
             continue;
-        fw_vec3 place = fw_place_of_node(anatomy, n);
+        fw_vec3 place = place_in_mouth(anatomy, n);
         fw_vec3 offset = fw_sub(place, mean);
         double share = self->surface->areas[n] / (area += self->surface->areas[n]);
         mean = fw_add_scaled(mean, offset, share);
@@ -231,7 +245,7 @@ static void find_bite(builder *self, bool has_loose_teeth) {
     /* With one row only, the plane runs through it, and no piece is clearly on either side. */
     double sides[2] = {0};
     for (size_t p = 0; p < anatomy->pieces->count; p++) {
-        double height = height_over_bite(&fitted, fw_to_face(&anatomy->face.frame, anatomy->pieces->centres[p]));
+        double height = height_over_bite(&fitted, to_mouth(anatomy, anatomy->pieces->centres[p]));
         if (self->mouth[fw_piece_nodes(anatomy->pieces, p)[0]].role == FW_MOUTH_TEETH && fabs(height) > 0.02)
             sides[height > 0] += anatomy->pieces->areas[p];
     }
@@ -253,17 +267,17 @@ static void place_loose_piece(const builder *self, size_t piece, bool has_loose_
     const uint32_t *nodes = fw_piece_nodes(pieces, piece);
     double gums[2] = {0};
     for (size_t i = 0; i < fw_piece_size(pieces, piece); i++) {
-        double height = height_over_bite(self, fw_place_of_node(anatomy, nodes[i]));
+        double height = height_over_bite(self, place_in_mouth(anatomy, nodes[i]));
         gums[height > 0] += fabs(height) > GUM_HEIGHT ? self->surface->areas[nodes[i]] : 0;
     }
     bool is_filled = self->mouth[nodes[0]].role == FW_MOUTH_TONGUE;
     bool bends = fw_min(gums[0], gums[1]) > 0.12 * pieces->areas[piece];
     /* A tongue may lie level with the upper teeth, and only a palate lies well above them. */
-    double height = height_over_bite(self, fw_to_face(&anatomy->face.frame, pieces->centres[piece]));
+    double height = height_over_bite(self, to_mouth(anatomy, pieces->centres[piece]));
     bool is_lower = height < (is_filled && has_loose_teeth ? 1.3 * GUM_HEIGHT : 0);
     bool is_tongue = is_filled && is_lower && !bends && (has_loose_teeth || anatomy->has_welded_teeth);
     for (size_t i = 0; i < fw_piece_size(pieces, piece); i++) {
-        double share = is_filled && (is_lower || bends) ? within_arch(self, fw_place_of_node(anatomy, nodes[i])) : 0;
+        double share = is_filled && (is_lower || bends) ? within_arch(self, place_in_mouth(anatomy, nodes[i])) : 0;
         fw_mouth_role role = bends ? FW_MOUTH_GUMS : is_tongue || share > 0 ? FW_MOUTH_TONGUE : FW_MOUTH_TEETH;
         self->mouth[nodes[i]] = (fw_mouth_node){role, is_lower, is_tongue ? 1 : (float)share};
     }
@@ -272,7 +286,7 @@ static void place_loose_piece(const builder *self, size_t piece, bool has_loose_
 /* How firmly a node knows its jaw, and which it is. */
 static double pull_to_jaw(const builder *self, uint32_t node, double *share) {
     fw_mouth_node *own = &self->mouth[node];
-    fw_vec3 place = fw_place_of_node(self->anatomy, node);
+    fw_vec3 place = place_in_mouth(self->anatomy, node);
     double height = height_over_bite(self, place);
     bool is_skin = fw_kind_of_node(self->anatomy->pieces, node) == FW_PIECE_SKIN;
     *share = own->jaw_share;
@@ -281,7 +295,7 @@ static double pull_to_jaw(const builder *self, uint32_t node, double *share) {
         *share = fw_smoothstep(0.5 - height / (2.5 * GUM_HEIGHT));
         if (self->anatomy->has_welded_teeth && fabs(height) < GUM_HEIGHT)
             return LEAST_PULL;
-        return self->surface->areas[node] / pow(0.05 * self->anatomy->size, 2) + LEAST_PULL;
+        return self->surface->areas[node] / pow(0.05 * mouth_unit(self->anatomy), 2) + LEAST_PULL;
     case FW_MOUTH_GUMS:
         *share = height < 0 || own->tongue_share > 0.5;
         return fabs(height) > GUM_HEIGHT || own->tongue_share > 0.5 ? FIRM_PULL : LEAST_PULL;
@@ -324,13 +338,13 @@ static bool share_between_jaws(fw_context *ctx, const builder *self) {
 static bool is_welded_tongue(const builder *self, uint32_t node) {
     const fw_anatomy *anatomy = self->anatomy;
     const fw_surface *skin = anatomy->pieces->skin;
-    fw_vec3 place = fw_place_of_node(anatomy, node);
+    fw_vec3 place = place_in_mouth(anatomy, node);
     if (!self->is_inside[node] || !fw_surface_has_node(skin, node) || within_arch(self, place) < 0.5 ||
         height_over_bite(self, place) >
             (fw_dot(fw_outward_normal(anatomy->pieces, node), anatomy->face.frame.up) > 0 ? GUM_HEIGHT : -0.03))
         return false;
-    fw_vec3 down = fw_scale(anatomy->face.frame.up, -anatomy->size);
-    fw_vec3 point = fw_add_scaled(skin->positions[node], anatomy->face.frame.left, 1e-5 * anatomy->size);
+    fw_vec3 down = fw_scale(anatomy->face.frame.up, -mouth_unit(anatomy));
+    fw_vec3 point = fw_add_scaled(skin->positions[node], anatomy->face.frame.left, 1e-5 * mouth_unit(anatomy));
     for (size_t layer = 0; layer < 3; layer++) {
         point = fw_add_scaled(point, down, 0.003);
         fw_ray_hit hit = fw_bvh_cast(skin->bvh, point, down);

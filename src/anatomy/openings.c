@@ -15,6 +15,8 @@
  * middle of the mouth, and at its corners. */
 #define LEAST_DETOUR 0.08
 #define CORNER_DETOUR 0.015
+/* A person's. */
+#define MOUTH_WIDTH 0.55
 
 enum {
     MAX_COLUMNS = 40, /* to each side */
@@ -32,7 +34,7 @@ typedef struct column {
 typedef bool column_finder(const void *argument, double x, const column *beside, column *found);
 
 /* Follows an opening to both of its corners, then measures it at even steps between them. */
-static fw_opening trace_opening(column_finder *find, const void *argument, const column *start) {
+static fw_opening trace_opening(column_finder *find, const void *argument, const column *start, double least_width) {
     column columns[2 * MAX_COLUMNS + 1];
     size_t first = MAX_COLUMNS;
     size_t last = MAX_COLUMNS;
@@ -43,7 +45,7 @@ static fw_opening trace_opening(column_finder *find, const void *argument, const
         last++;
 
     double width = columns[last].x - columns[first].x;
-    fw_opening opening = {.is_found = width >= LEAST_WIDTH};
+    fw_opening opening = {.is_found = width >= least_width};
     for (size_t i = 0; opening.is_found && i < FW_RIM_POINTS; i++) {
         double offset = width * (double)i / (FW_RIM_POINTS - 1);
         const column *nearest = &columns[first + (size_t)lround(offset / COLUMN_STEP)];
@@ -156,7 +158,8 @@ static bool has_ball_at(const fw_anatomy *anatomy, double x) {
 }
 
 /* A cartoon's iris and highlights are cards that float in the opening. They are its eyeball, and no lashes. */
-static void claim_irises(const fw_anatomy *anatomy, const fw_opening *eye) {
+static bool claim_irises(const fw_anatomy *anatomy, const fw_opening *eye, bool has_ball) {
+    bool claims = false;
     fw_pieces *pieces = anatomy->pieces;
     double right = fw_place_of_anchor(anatomy, &eye->upper[0]).x;
     double left = fw_place_of_anchor(anatomy, &eye->upper[FW_RIM_POINTS - 1]).x;
@@ -170,10 +173,29 @@ static void claim_irises(const fw_anatomy *anatomy, const fw_opening *eye) {
         fw_vec3 bottom = fw_place_of_anchor(anatomy, &eye->lower[index]);
         fw_front_view own = {&anatomy->face.frame, anatomy->surface->bvh, fw_is_of_piece,
                              &(fw_piece_filter){pieces, p}};
-        if (centre.y < top.y - 0.1 * (top.y - bottom.y) && centre.y > bottom.y && centre.z < fw_max(top.z, bottom.z) &&
-            fw_look_at(&own, centre.x, centre.y).side != FW_HIT_NOTHING)
+
+        /* On a ball, a film from corner to corner is the lids' shadow, and goes with them. */
+        bool is_film = has_ball && fw_box_diagonal(pieces->boxes[p]) > (left - right) * anatomy->size &&
+                       top.y - bottom.y < 0.5 * (left - right);
+        if (!is_film && centre.y < top.y - 0.1 * (top.y - bottom.y) && centre.y > bottom.y && centre.z < fw_max(top.z, bottom.z) + 0.01 &&
+            fw_look_at(&own, centre.x, centre.y).side != FW_HIT_NOTHING) {
             pieces->kinds[p] = FW_PIECE_SOLID;
+            claims = true;
+        }
     }
+    return claims;
+}
+
+static fw_opening trace_eye(const eye_view *self, double x) {
+    /* The eye may be a little above or below where the frame has it. */
+    fw_opening eye = {0};
+    for (int i = 0; i < 15 && !eye.is_found; i++) {
+        column start;
+        int steps = i % 2 ? -(i + 1) / 2 : i / 2;
+        if (find_lids_from(self, x, 0.02 * steps, &start) && start.top - start.bottom > LEAST_HEIGHT)
+            eye = trace_opening(find_lids, self, &start, LEAST_WIDTH);
+    }
+    return eye;
 }
 
 void fw_find_lid_rims(fw_anatomy *anatomy) {
@@ -182,15 +204,13 @@ void fw_find_lid_rims(fw_anatomy *anatomy) {
         eye_view self = {anatomy,
                          {&anatomy->face.frame, anatomy->surface->bvh, is_skin_or_solid, anatomy->pieces},
                          has_ball_at(anatomy, x)};
-        /* The eye may be a little above or below where the frame has it. */
-        for (int i = 0; i < 15 && !anatomy->eyes[side].is_found; i++) {
-            column start;
-            int steps = i % 2 ? -(i + 1) / 2 : i / 2;
-            if (find_lids_from(&self, x, 0.02 * steps, &start) && start.top - start.bottom > LEAST_HEIGHT)
-                anatomy->eyes[side] = trace_opening(find_lids, &self, &start);
+        anatomy->eyes[side] = trace_eye(&self, x);
+
+        /* Until the irises are known, the inner edge of a socket may pass for a lid. */
+        if (anatomy->eyes[side].is_found && claim_irises(anatomy, &anatomy->eyes[side], self.has_ball)) {
+            fw_opening again = trace_eye(&self, x);
+            anatomy->eyes[side] = again.is_found ? again : anatomy->eyes[side];
         }
-        if (anatomy->eyes[side].is_found && !self.has_ball)
-            claim_irises(anatomy, &anatomy->eyes[side]);
     }
 }
 
@@ -255,19 +275,29 @@ bool fw_find_lips(fw_context *ctx, fw_anatomy *anatomy) {
     if (!search)
         return false;
     lip_view self = {anatomy, {.frame = &anatomy->face.frame, .bvh = skin->bvh}, search->distances};
-    anatomy->mouth_centre = fw_vec(0, -0.75, 0.1);
-    fw_sight nose = fw_look_at(&self.view, 0, -0.25);
-    if (nose.side == FW_HIT_NOTHING)
-        return true;
-    fw_geodesic_search(search, &nose.anchor, 1, 1.7 * anatomy->size);
+
+    /* Where the lips would be if they are sealed, and where to look for them. */
+    const fw_face_hint *hint = anatomy->hint;
+    anatomy->mouth_centre = hint ? fw_to_face(&anatomy->face.frame, hint->lips) : fw_vec(0, -0.75, 0.1);
+    double width = hint ? fw_distance(hint->mouth_corners[0], hint->mouth_corners[1]) / anatomy->size : MOUTH_WIDTH;
+    double top = hint ? anatomy->mouth_centre.y + 0.15 : -0.3;
+    double bottom = hint ? anatomy->mouth_centre.y - 0.25 : -1.3;
+    fw_sight nose = fw_look_at(&self.view, 0, fw_max(-0.25, top));
+    if (nose.side != FW_HIT_NOTHING)
+        fw_geodesic_search(search, &nose.anchor, 1, 1.7 * anatomy->size);
     if (!fw_buffer_check(ctx, &search->front))
         return false;
 
     column middle;
-    if (find_slit(&self, 0, -0.3, -1.3, &middle) > LEAST_DETOUR)
-        anatomy->lips = trace_opening(find_lips, &self, &middle);
-    if (anatomy->lips.is_found)
-        anatomy->mouth_centre = fw_scale(
-            fw_add(fw_place_of_anchor(anatomy, &middle.upper), fw_place_of_anchor(anatomy, &middle.lower)), 0.5);
+    if (nose.side != FW_HIT_NOTHING && find_slit(&self, 0, top, bottom, &middle) > fw_min(LEAST_DETOUR, 0.2 * width))
+        anatomy->lips = trace_opening(find_lips, &self, &middle, fw_min(LEAST_WIDTH, 0.3 * width));
+    if (anatomy->lips.is_found) {
+        anatomy->mouth_centre = fw_scale(fw_add(fw_place_of_anchor(anatomy, &middle.upper), fw_place_of_anchor(anatomy, &middle.lower)), 0.5);
+        width = fw_place_of_anchor(anatomy, &anatomy->lips.upper[FW_RIM_POINTS - 1]).x - fw_place_of_anchor(anatomy, &anatomy->lips.upper[0]).x;
+    }
+
+    /* A cartoon's mouth is smaller inside too, though by less than its slit is. */
+    double scale = sqrt(width / MOUTH_WIDTH * fabs(anatomy->mouth_centre.y) / 0.75);
+    anatomy->mouth_scale = fw_clamp(scale / 0.8, 0.4, 1);
     return true;
 }

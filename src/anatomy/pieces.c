@@ -39,8 +39,8 @@ static bool is_ball(const fw_surface *surface, const fw_pieces *pieces, size_t p
     double axes[9];
     fw_symmetric_eigen((const double *)&spread, 3, variances, axes);
     fw_mat3 inverse;
-    if (!(variances[1] > 0.5 * variances[0] && variances[2] > 0.02 * variances[0]) ||
-        !fw_mat3_invert(&spread, &inverse))
+    pieces->pivots[piece] = centroid;
+    if (!fw_mat3_invert(&spread, &inverse))
         return false;
     fw_vec3 to_centre = fw_mat3_apply(&inverse, skew); /* of the least-squares sphere */
     double radius = sqrt(fw_length2(to_centre) + variances[0] + variances[1] + variances[2]);
@@ -49,7 +49,7 @@ static bool is_ball(const fw_surface *surface, const fw_pieces *pieces, size_t p
     for (size_t i = 0; i < size; i++)
         if (fabs(fw_distance(surface->positions[nodes[i]], pieces->pivots[piece]) - radius) < 0.1 * radius)
             on_sphere += surface->areas[nodes[i]];
-    return on_sphere > 0.75 * pieces->areas[piece];
+    return variances[1] > 0.5 * variances[0] && variances[2] > 0.02 * variances[0] && on_sphere > 0.75 * pieces->areas[piece];
 }
 
 static void measure_piece(const fw_surface *surface, fw_pieces *pieces, size_t piece) {

@@ -20,7 +20,7 @@ typedef struct fw_pieces {
     fw_vec3 *centres; /* of area */
     fw_box *boxes;
     bool *is_ball;   /* round, as an eyeball is */
-    fw_vec3 *pivots; /* of a ball, the centre of its sphere */
+    fw_vec3 *pivots; /* the centre of the sphere that fits it best */
 
     fw_piece_kind *kinds;
     fw_surface *skin; /* the skin's triangles alone */

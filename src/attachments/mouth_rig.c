@@ -54,7 +54,7 @@ fw_mouth_rig *fw_rig_mouth(fw_context *ctx, fw_arena *arena, const fw_anatomy *a
         return NULL;
 
     /* The lips hold the correction at what they lack, teeth hold it at zero, and the lining lets it fade. */
-    double reach = LINING_REACH * anatomy->size;
+    double reach = LINING_REACH * anatomy->mouth_scale * anatomy->size;
     for (size_t i = 0; i < count; i++) {
         uint32_t node = self->patch.nodes[i];
         bool is_tooth = anatomy->mouth[node].role == FW_MOUTH_TEETH;

@@ -1,11 +1,9 @@
 #include "landmarks/study.h"
 
-#include "anatomy/openings.h"
 #include "formats/colors.h"
 #include "landmarks/points.h"
 #include "landmarks/search.h"
 #include "landmarks/symmetry.h"
-#include "mesh/geodesic.h"
 
 /* In eye spans: what is cut from a large mesh, and the view that the landmarker starts from. */
 #define HEAD_CENTRE fw_vec(0, -0.3, -0.6)
@@ -16,9 +14,6 @@
  * more than this angle from where the face has it. */
 #define LEAST_BODY 3
 #define LEAST_TILT 0.3
-/* Along the skin, no part of a face is this much farther from the nose than through the air, nor this far at all. */
-#define MOST_DETOUR 0.7
-#define LONGEST_WAY 2.5
 
 /* Places on the nose, cheeks and upper lip, which even a cartoon has and hair seldom covers. */
 static const fw_vec3 SKIN_PLACES[] = {{{0, -0.12, 0.1}},     {{0, -0.3, 0.2}},     {{0.17, -0.3, 0.05}},
@@ -115,39 +110,6 @@ static bool begin_anatomy(fw_context *ctx, fw_arena *arena, const fw_subject *su
     return study->anatomy != NULL;
 }
 
-/* Hair may be one piece with the head, but the way to it along the skin leads over the crown. It is taken off the head.
- */
-static bool shave(fw_context *ctx, fw_anatomy *anatomy) {
-    FW_SCOPED_ARENA(scratch);
-    const fw_surface *skin = anatomy->pieces->skin;
-    fw_geodesic *search = fw_geodesic_create(ctx, &scratch, skin);
-    if (!search)
-        return false;
-    fw_anchor sources[FW_LENGTH(SKIN_PLACES)];
-    for (size_t i = 0; i < FW_LENGTH(SKIN_PLACES); i++)
-        sources[i] = fw_bvh_closest(skin->bvh, fw_from_face(&anatomy->face.frame, SKIN_PLACES[i])).anchor;
-    fw_geodesic_search(search, sources, FW_LENGTH(sources), LONGEST_WAY * anatomy->size);
-
-    for (size_t n = 0; n < skin->node_count; n++) {
-        double way = fw_distance(fw_place_of_node(anatomy, n), SKIN_PLACES[1]) + MOST_DETOUR;
-        if (way < LONGEST_WAY && search->distances[n] > way * anatomy->size &&
-            anatomy->mouth[n].role == FW_MOUTH_OUTSIDE)
-            anatomy->on_head[n] = 0;
-    }
-    return fw_buffer_check(ctx, &search->front);
-}
-
-/* Until a cartoon's irises are known, the inner edge of its socket passes for a lid. So the lids are traced again. */
-static void retrace_lids(fw_anatomy *anatomy) {
-    const fw_opening first[2] = {anatomy->eyes[0], anatomy->eyes[1]};
-    if (!fw_has_open_eyes(anatomy) || anatomy->eyeballs[FW_LEFT].is_round)
-        return;
-    anatomy->eyes[0].is_found = anatomy->eyes[1].is_found = false;
-    fw_find_lid_rims(anatomy);
-    if (!fw_has_open_eyes(anatomy))
-        memcpy(anatomy->eyes, first, sizeof first);
-}
-
 bool fw_bare_figure(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh, const fw_study *study, bool is_painted,
                     fw_figure *figure) {
     const fw_mesh *head = study->head.mesh;
@@ -207,9 +169,8 @@ bool fw_study_face(fw_context *ctx, fw_arena *arena, fw_subject *subject, const 
         return true;
     frame_face(&rough, study);
     stand_upright(subject->surface, &study->anatomy->face);
-    if (!fw_complete_anatomy(ctx, arena, study->anatomy) || !shave(ctx, study->anatomy))
+    if (!fw_complete_anatomy(ctx, arena, study->anatomy) || !fw_shave(ctx, study->anatomy))
         return false;
-    retrace_lids(study->anatomy);
     if (!read_bare_face(ctx, subject, false, study))
         return false;
 

@@ -78,6 +78,17 @@ const fw_landmarks *fw_op_find_landmarks(fw_op *op, const fw_input_mesh *input, 
     return found;
 }
 
+static fw_face_hint hint_of(const fw_landmarks *found) {
+    fw_vec3 points[FW_LANDMARK_COUNT];
+    for (size_t i = 0; i < FW_LANDMARK_COUNT; i++)
+        points[i] = found->points[i].location.position;
+    return (fw_face_hint){{fw_centroid(points + FW_EYE_POINTS, FW_POINTS_PER_EYE),
+                           fw_centroid(points + FW_EYE_POINTS + FW_POINTS_PER_EYE, FW_POINTS_PER_EYE)},
+                          {points[FW_OUTER_LIP_POINTS], points[fw_mirrored_landmark(FW_OUTER_LIP_POINTS)]},
+                          fw_scale(fw_add(points[FW_UPPER_LIP], points[FW_LOWER_LIP]), 0.5),
+                          found->frame.forward};
+}
+
 static bool use_found(fw_op *op, fw_pairing *self, size_t side) {
     const fw_landmarks *found = self->found[side];
     fw_location *locations = FW_NEW_UNSET(op->ctx, op->arena, fw_location, FW_LANDMARK_COUNT);
@@ -97,6 +108,8 @@ static bool use_found(fw_op *op, fw_pairing *self, size_t side) {
                                {point->barycentric[0], point->barycentric[1], point->barycentric[2]}};
     }
     self->lists[side] = (fw_landmark_list){self->fields[side], FW_LANDMARK_COUNT, locations, names, NULL};
+    self->hints[side] = hint_of(found);
+    self->meshes[side].hint = &self->hints[side];
     self->meshes[side].is_found = is_found;
     fw_as_setting(fw_note_places(&op->findings, self->fields[side], places, FW_LANDMARK_COUNT));
     fw_warn_of_doubts(op->ctx, found, self->inputs[side]->label);

@@ -33,6 +33,8 @@ static bool survey(fw_context *ctx, void *argument, size_t side) {
                        self->meshes[side].name);
     head->anatomy = self->anatomies[side] =
         fw_begin_anatomy(ctx, self->arenas[side], head->surface, marked->landmarks, self->landmark_count);
+    if (head->anatomy && marked->hint)
+        fw_take_hint(self->anatomies[side], marked->hint);
     head->pieces = head->anatomy ? head->anatomy->pieces : NULL;
     return head->anatomy;
 }
@@ -123,7 +125,7 @@ static void share_face(const preparation *self) {
     size_t sure = eccentricity(self, FW_SOURCE) <= eccentricity(self, FW_TARGET) ? FW_SOURCE : FW_TARGET;
     const fw_face_frame *frame = &self->anatomies[sure]->face.frame;
     fw_anatomy *other = self->anatomies[1 - sure];
-    if (!fw_has_face(self->anatomies[sure]))
+    if (!fw_has_face(self->anatomies[sure]) || other->hint)
         return;
     fw_vec3 eyes[2];
     double miss = fw_has_face(other) ? 0 : INFINITY;
@@ -159,6 +161,8 @@ static bool enter_frame(fw_context *ctx, void *argument, size_t side) {
     head->is_left_out = FW_NEW(ctx, self->arenas[side], bool, head->surface->node_count);
     if (!head->positions || !head->lip_sides || !head->is_left_out ||
         !fw_complete_anatomy(ctx, self->arenas[side], self->anatomies[side]))
+        return false;
+    if (fw_has_face(head->anatomy) && head->anatomy->mouth_scale < 1 && !fw_shave(ctx, self->anatomies[side]))
         return false;
     const double *weights = self->meshes[side].weights;
     for (size_t n = 0; n < head->surface->node_count; n++) {

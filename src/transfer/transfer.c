@@ -70,7 +70,7 @@ bool fw_transfer_shape(fw_context *ctx, const fw_correspondence *map, const fw_v
         motions[n] = fw_scale(motions[n], 1 / map->target.to_frame.scale);
     if (map->features && !fw_pose_features(ctx, map->features, source_motions, adapt, settings->gazes, motions))
         return false;
-    if (!fw_move_attachments(ctx, map->orphans, motions))
+    if (!map->features && !fw_move_attachments(ctx, map->orphans, motions))
         return false;
     if (!map->features)
         fw_clear_eyeballs(map->lids, adapt, motions);
