@@ -6,7 +6,7 @@
 #include "numeric/linear_algebra.h"
 
 /* The covariance is offset + a·b − √(|a − b|² + WIDTH²): an affine map, and a drift that grows with distance. */
-#define WIDTH 0.02
+#define WIDTH 0.01
 
 /* A stray is this far from where the others put it, and this many times as surprising as the median site. */
 #define STRAY_DISTANCE 0.12

@@ -4,6 +4,9 @@
 #include "ops/checks.h"
 #include "transfer/overlap.h"
 
+/* The sides of the jaw are found by an outline, along which they slide from one head to the next. */
+#define JAW_SLACK 4
+
 static uint32_t number_of(const fw_landmark_list *list, size_t item) {
     return list->names && list->names[item] ? fw_landmark_number(fw_bytes_of(list->names[item])) : FW_NONE;
 }
@@ -93,15 +96,15 @@ static bool use_found(fw_op *op, fw_pairing *self, size_t side) {
     const fw_landmarks *found = self->found[side];
     fw_location *locations = FW_NEW_UNSET(op->ctx, op->arena, fw_location, FW_LANDMARK_COUNT);
     const char **names = FW_NEW_UNSET(op->ctx, op->arena, const char *, FW_LANDMARK_COUNT);
-    bool *is_found = FW_NEW_UNSET(op->ctx, op->arena, bool, FW_LANDMARK_COUNT);
+    double *doubts = FW_NEW_UNSET(op->ctx, op->arena, double, FW_LANDMARK_COUNT);
     fw_place *places = FW_NEW_UNSET(op->ctx, op->arena, fw_place, FW_LANDMARK_COUNT);
-    if (!locations || !names || !is_found || !places)
+    if (!locations || !names || !doubts || !places)
         return false;
     for (size_t i = 0; i < FW_LANDMARK_COUNT; i++) {
         const fw_landmark *point = &found->points[i];
         locations[i] = point->location;
         names[i] = fw_landmark_name(i);
-        is_found[i] = point->doubt > 0;
+        doubts[i] = point->doubt * (i < FW_BROW_POINTS && i != FW_CHIN ? JAW_SLACK : 1);
         places[i] = (fw_place){names[i],
                                point->location.position,
                                point->location.is_anchored ? point->triangle : FW_NONE,
@@ -110,7 +113,7 @@ static bool use_found(fw_op *op, fw_pairing *self, size_t side) {
     self->lists[side] = (fw_landmark_list){self->fields[side], FW_LANDMARK_COUNT, locations, names, NULL};
     self->hints[side] = hint_of(found);
     self->meshes[side].hint = &self->hints[side];
-    self->meshes[side].is_found = is_found;
+    self->meshes[side].doubts = doubts;
     fw_as_setting(fw_note_places(&op->findings, self->fields[side], places, FW_LANDMARK_COUNT));
     fw_warn_of_doubts(op->ctx, found, self->inputs[side]->label);
     return true;
@@ -194,8 +197,8 @@ void fw_hash_pairing(fw_hasher *hasher, const fw_pairing *pairing) {
         fw_hasher_add(hasher, &geometry, sizeof geometry);
         for (size_t i = 0; i < pairing->lists[side].count; i++)
             hash_location(hasher, &marked->landmarks[i]);
-        if (marked->is_found)
-            fw_hasher_add(hasher, marked->is_found, pairing->lists[side].count * sizeof *marked->is_found);
+        if (marked->doubts)
+            fw_hasher_add(hasher, marked->doubts, pairing->lists[side].count * sizeof *marked->doubts);
     }
 }
 

@@ -9,7 +9,7 @@
 #define UNFOLDING 0.5
 /* A pin that the surfaces pull farther than this counts for less. */
 #define PIN_TOLERANCE 0.03
-#define SAMPLE_RADIUS 1.2
+#define SAMPLE_RADIUS 2.0
 
 typedef struct round_plan {
     size_t samples; /* from each head */
@@ -18,13 +18,12 @@ typedef struct round_plan {
 } round_plan;
 
 /* Stiff and tolerant at first, so that whole features move, then ever looser and stricter, as in Amberg, Romdhani and
- * Vetter, "Optimal step nonrigid ICP algorithms for surface registration" (2007). The variance falls about threefold a
+ * Vetter, "Optimal step nonrigid ICP algorithms for surface registration" (2007). The variance falls about fivefold a
  * round, the tolerance ends at a millimetre, and the samples grow as the cubic cost of a round allows. */
-static const round_plan ROUNDS[] = {{150, 1, 0.2},      {200, 0.3, 0.12},    {250, 0.1, 0.08},  {300, 0.03, 0.05},
-                                    {400, 0.01, 0.035}, {500, 0.004, 0.025}, {600, 0.002, 0.02}};
+static const round_plan ROUNDS[] = {{120, 1, 0.2}, {180, 0.15, 0.1}, {250, 0.03, 0.05}, {330, 0.007, 0.03}, {450, 0.002, 0.02}};
 
 enum {
-    ROUNDS_FOR_LOOSE_PIECES = 5,
+    ROUNDS_FOR_LOOSE_PIECES = 4,
     NODES_PER_TASK = 960
 };
 

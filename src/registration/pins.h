@@ -6,8 +6,6 @@
 
 /* A click is good to a millimetre or two. On the scale of fw_constraint. */
 #define FW_PIN_VARIANCE 0.01
-/* A point that was found is good to three times that. */
-#define FW_FOUND_PIN_VARIANCE 0.1
 
 /* More pins than this add time and no accuracy. */
 #define FW_MAX_PINS 200

@@ -11,6 +11,12 @@
 #define LONG_MOTION 0.3
 /* A patch of skin says little about the direction across it. There the wider map counts, as if this were its spread. */
 #define PRIOR_VARIANCE 0.003
+/* In the source's face coordinates. */
+#define NOSE_WING fw_vec(0.12, -0.42, 0.18)
+#define TRAGUS fw_vec(0.85, -0.05, -0.75)
+#define SPOT_RADIUS 0.25
+/* In radians. */
+#define MOST_NOD 0.12
 
 enum {
     SAMPLE_COUNT = 400,
@@ -59,6 +65,52 @@ static fw_pose fit_pose(const pairs *samples) {
     for (size_t k = 0; k < 3; k++)
         fw_mat3_add_outer(&covariance, identity.rows[k], fw_mat3_apply(&map, identity.rows[k]));
     return (fw_pose){.rotation = fw_best_rotation(&covariance), .scale = to_radius / from_radius};
+}
+
+/* The middle of the skin around a place and its mirror image, before and after the fit. False if there is none. */
+static bool find_spot(const fw_head *source, const fw_described_surface *fitted, const fw_head *target, fw_vec3 place,
+                      fw_vec3 spots[2]) {
+    const fw_anatomy *anatomy = source->anatomy;
+    spots[0] = spots[1] = fw_vec(0, 0, 0);
+    for (size_t side = 0; side < 2; side++, place.x = -place.x) {
+        double area = 0;
+        fw_vec3 sums[2] = {0};
+        for (size_t n = 0; n < source->surface->node_count; n++) {
+            double weight = anatomy->pieces->skin->areas[n] * fw_ramp(fw_distance(fw_place_of_node(anatomy, n), place), SPOT_RADIUS, 0);
+            area += weight;
+            sums[0] = fw_add_scaled(sums[0], source->positions[n], weight);
+            sums[1] = fw_add_scaled(sums[1], fitted->surface->positions[n], weight);
+        }
+        if (area == 0)
+            return false;
+        fw_pose to_file = fw_pose_inverse(&target->to_frame);
+        fw_vec3 spot = fw_pose_point(&to_file, fw_scale(sums[1], 1 / area));
+        if (sqrt(fw_bvh_closest(target->pieces->skin->bvh, spot).cost) > SPOT_RADIUS / 2 * target->anatomy->size)
+            return false;
+        for (size_t k = 0; k < 2; k++)
+            spots[k] = fw_add_scaled(spots[k], sums[k], 0.5 / area);
+    }
+    return true;
+}
+
+/* A receding chin or forehead looks like a nod to any fit of the whole face. Anatomists level a head by Camper's plane
+ * instead, which runs from the wings of the nose to the ears. */
+static void level_by_ears(const fw_head *source, const fw_described_surface *fitted, const fw_head *target, fw_pose *pose) {
+    fw_vec3 nose[2];
+    fw_vec3 ears[2];
+    if (!fw_has_face(source->anatomy) || !find_spot(source, fitted, target, NOSE_WING, nose) || !find_spot(source, fitted, target, TRAGUS, ears))
+        return;
+    fw_vec3 left = fw_mat3_apply(&source->to_frame.rotation, source->anatomy->face.frame.left);
+    fw_vec3 turned_left = fw_mat3_apply(&pose->rotation, left);
+    fw_vec3 lines[2] = {fw_normalize(fw_sub(nose[0], ears[0])), fw_normalize(fw_sub(nose[1], ears[1]))};
+
+    /* A larger difference is the character's design. */
+    fw_vec3 turned = fw_mat3_apply(&pose->rotation, lines[0]);
+    double share = fw_ramp(fw_distance(turned, lines[1]), 2 * MOST_NOD, MOST_NOD);
+    fw_mat3 covariance = {0};
+    fw_mat3_add_outer(&covariance, left, fw_scale(turned_left, 100));
+    fw_mat3_add_outer(&covariance, lines[0], fw_add_scaled(turned, fw_sub(lines[1], turned), share));
+    pose->rotation = fw_best_rotation(&covariance);
 }
 
 /* A Gaussian-weighted mean of the samples' maps, which fades to the identity far from them all. */
@@ -111,6 +163,7 @@ bool fw_measure_proportions(fw_context *ctx, fw_arena *arena, const fw_head *sou
         samples.to[i] = fitted->surface->positions[nodes[i]];
     }
     proportions->pose = fit_pose(&samples);
+    level_by_ears(source, fitted, target, &proportions->pose);
     for (size_t i = 0; i < samples.count; i++)
         samples.from[i] = fw_pose_direction(&proportions->pose, samples.from[i]);
     fw_mat3 identity = fw_mat3_identity();
