@@ -138,7 +138,7 @@ bool fw_spray(fw_context *ctx, const fw_surface *surface, const fw_growths *grow
                    0};
     if (!self.search || !self.weights || !self.painted || !self.taken)
         return false;
-    self.search->looks_around = true;
+    self.search->crosses_slivers = true;
     for (const fw_stroke *stroke = strokes; stroke < strokes + stroke_count; stroke++) {
         if (stroke->mode == FW_SPRAY_ADD)
             self.ceiling = fw_max(self.ceiling, ceiling_of(stroke));

@@ -6,11 +6,18 @@ enum {
     STACK_SIZE = MAX_SPATIAL_DEPTH + 40
 };
 
+/* A branch holds the boxes of its two children side by side, so that one instruction tests both. */
 typedef struct node {
-    fw_box box;
-    uint32_t first; /* a leaf's place in `order`, or the first of two children */
-    uint32_t count; /* 0 for a branch */
+    double min[3][2], max[3][2];
+    uint32_t first[2]; /* a leaf's place in `order`, or a branch's in `nodes` */
+    uint32_t count[2]; /* 0 for a branch */
 } node;
+
+/* A child that is yet to be visited. */
+typedef struct pending {
+    uint32_t first, count;
+    double bound; /* nothing in it is nearer */
+} pending;
 
 struct fw_bvh {
     const fw_vec3 *positions;
@@ -44,27 +51,46 @@ static size_t partition(item *items, size_t count) {
     return low;
 }
 
-static void build_node(fw_bvh *bvh, size_t index, item *items, size_t first, size_t count, int depth) {
-    node *self = &bvh->nodes[index];
-    if (count <= LEAF_SIZE) {
-        *self = (node){fw_box_empty(), (uint32_t)first, (uint32_t)count};
-        for (size_t i = first; i < first + count; i++) {
-            bvh->order[i] = items[i].triangle;
-            for (size_t k = 0; k < 3; k++)
-                fw_box_include(&self->box, bvh->positions[bvh->triangles[3 * (size_t)items[i].triangle + k]]);
-        }
-        return;
-    }
+/* Children come after their parents. */
+static void build_node(fw_bvh *bvh, item *items, size_t first, size_t count, int depth) {
+    node *self = &bvh->nodes[bvh->node_count++];
     size_t low = depth < MAX_SPATIAL_DEPTH ? partition(items + first, count) : 0;
-    if (low < 2 || count - low < 2) /* two a leaf keep the nodes fewer than the triangles */
+    if (low < 2 || count - low < 2) /* two a leaf keep the nodes to half of the triangles */
         low = count / 2;
-    size_t child = bvh->node_count;
-    bvh->node_count += 2;
-    build_node(bvh, child, items, first, low, depth + 1);
-    build_node(bvh, child + 1, items, first + low, count - low, depth + 1);
-    *self = (node){bvh->nodes[child].box, (uint32_t)child, 0};
-    fw_box_include(&self->box, bvh->nodes[child + 1].box.min);
-    fw_box_include(&self->box, bvh->nodes[child + 1].box.max);
+    for (size_t side = 0; side < 2; side++) {
+        /* A lone triangle is both children of the root. */
+        size_t start = side ? first + low : first;
+        size_t size = side ? count - low : fw_max_size(low, 1);
+        self->first[side] = (uint32_t)(size <= LEAF_SIZE ? start : bvh->node_count);
+        self->count[side] = (uint32_t)(size <= LEAF_SIZE ? size : 0);
+        if (size > LEAF_SIZE)
+            build_node(bvh, items, start, size, depth + 1);
+    }
+}
+
+static fw_box box_of_child(const fw_bvh *bvh, const node *parent, size_t side) {
+    fw_box box = fw_box_empty();
+    for (size_t i = parent->first[side]; i < parent->first[side] + parent->count[side]; i++)
+        for (size_t k = 0; k < 3; k++)
+            fw_box_include(&box, bvh->positions[bvh->triangles[3 * (size_t)bvh->order[i] + k]]);
+    for (size_t k = 0; parent->count[side] == 0 && k < 3; k++) {
+        const node *child = &bvh->nodes[parent->first[side]];
+        box.min.axis[k] = fw_min(child->min[k][0], child->min[k][1]);
+        box.max.axis[k] = fw_max(child->max[k][0], child->max[k][1]);
+    }
+    return box;
+}
+
+void fw_bvh_refit(fw_bvh *bvh) {
+    for (size_t i = bvh->node_count; i-- > 0;) {
+        for (size_t side = 0; side < 2; side++) {
+            fw_box box = box_of_child(bvh, &bvh->nodes[i], side);
+            for (size_t k = 0; k < 3; k++) {
+                bvh->nodes[i].min[k][side] = box.min.axis[k];
+                bvh->nodes[i].max[k][side] = box.max.axis[k];
+            }
+        }
+    }
 }
 
 fw_bvh *fw_bvh_build(fw_context *ctx, fw_arena *arena, const fw_vec3 *positions, const uint32_t *triangles,
@@ -72,7 +98,7 @@ fw_bvh *fw_bvh_build(fw_context *ctx, fw_arena *arena, const fw_vec3 *positions,
     FW_SCOPED_ARENA(scratch);
     fw_bvh *bvh = FW_NEW(ctx, arena, fw_bvh, 1);
     uint32_t *order = FW_NEW_UNSET(ctx, arena, uint32_t, triangle_count);
-    node *nodes = FW_NEW_UNSET(ctx, arena, node, triangle_count);
+    node *nodes = FW_NEW_UNSET(ctx, arena, node, triangle_count / 2 + 1);
     item *items = FW_NEW_UNSET(ctx, &scratch, item, triangle_count);
     if (!bvh || !order || !nodes || !items)
         return NULL;
@@ -80,10 +106,33 @@ fw_bvh *fw_bvh_build(fw_context *ctx, fw_arena *arena, const fw_vec3 *positions,
         const uint32_t *v = triangles + 3 * t;
         items[t] = (item){fw_add(fw_add(positions[v[0]], positions[v[1]]), positions[v[2]]), (uint32_t)t};
     }
-    *bvh = (fw_bvh){positions, triangles, order, nodes, triangle_count > 0};
+    *bvh = (fw_bvh){positions, triangles, order, nodes, 0};
     if (triangle_count > 0)
-        build_node(bvh, 0, items, 0, triangle_count, 0);
+        build_node(bvh, items, 0, triangle_count, 0);
+    for (size_t t = 0; t < triangle_count; t++)
+        order[t] = items[t].triangle;
+    fw_bvh_refit(bvh);
     return bvh;
+}
+
+/* Stacks the children that are nearer than `limit`, the nearer on top. Returns the new depth. */
+FW_INLINE size_t push_children(const node *parent, const double bounds[2], double limit, pending *stack, size_t depth) {
+    size_t far = bounds[0] < bounds[1];
+    stack[depth] = (pending){parent->first[far], parent->count[far], bounds[far]};
+    depth += bounds[far] < limit;
+    stack[depth] = (pending){parent->first[1 - far], parent->count[1 - far], bounds[1 - far]};
+    return depth + (bounds[1 - far] < limit);
+}
+
+FW_INLINE void measure_distances2(const node *parent, fw_vec3 point, double distances2[2]) {
+    distances2[0] = distances2[1] = 0;
+#pragma GCC unroll 3
+    for (size_t k = 0; k < 3; k++) {
+        for (size_t side = 0; side < 2; side++) {
+            double gap = point.axis[k] - fw_min(fw_max(point.axis[k], parent->min[k][side]), parent->max[k][side]);
+            distances2[side] += gap * gap;
+        }
+    }
 }
 
 static void try_triangle(const fw_bvh *bvh, const fw_query *query, uint32_t triangle, fw_match *best) {
@@ -99,39 +148,38 @@ static void try_triangle(const fw_bvh *bvh, const fw_query *query, uint32_t tria
 
 fw_match fw_bvh_search(const fw_bvh *bvh, const fw_query *query) {
     fw_match best = {.triangle = FW_NONE, .cost = query->max_cost};
-    struct pending {
-        uint32_t node;
-        double distance2;
-    } stack[STACK_SIZE];
-    stack[0] = (struct pending){0, 0};
+    pending stack[STACK_SIZE];
+    stack[0] = (pending){0};
     for (size_t depth = bvh->node_count > 0; depth > 0;) {
-        struct pending next = stack[--depth];
-        if (next.distance2 >= best.cost)
+        pending next = stack[--depth];
+        if (next.bound >= best.cost)
             continue;
-        const node *self = &bvh->nodes[next.node];
-        for (size_t i = self->first; i < self->first + self->count; i++)
+        for (size_t i = next.first; i < next.first + next.count; i++)
             try_triangle(bvh, query, bvh->order[i], &best);
-        if (self->count > 0)
+        if (next.count > 0)
             continue;
-        struct pending a = {self->first, fw_box_distance2(&bvh->nodes[self->first].box, query->point)};
-        struct pending b = {self->first + 1, fw_box_distance2(&bvh->nodes[self->first + 1].box, query->point)};
-        stack[depth++] = a.distance2 < b.distance2 ? b : a;
-        stack[depth++] = a.distance2 < b.distance2 ? a : b;
+        double distances2[2];
+        measure_distances2(&bvh->nodes[next.first], query->point, distances2);
+        depth = push_children(&bvh->nodes[next.first], distances2, best.cost, stack, depth);
     }
     return best;
 }
 
-/* The distance at which a ray enters a box, or INFINITY. `slowness` has the reciprocals of its direction. */
-static double entry_distance(const fw_box *box, fw_vec3 origin, fw_vec3 slowness) {
-    double enter = 0;
-    double leave = INFINITY;
+/* The distances at which a ray enters the children, or INFINITY. `slowness` has the reciprocals of its direction. */
+FW_INLINE void measure_entries(const node *parent, fw_vec3 origin, fw_vec3 slowness, double entries[2]) {
+    double enter[2] = {0, 0};
+    double leave[2] = {INFINITY, INFINITY};
+#pragma GCC unroll 3
     for (size_t k = 0; k < 3; k++) {
-        double low = (box->min.axis[k] - origin.axis[k]) * slowness.axis[k];
-        double high = (box->max.axis[k] - origin.axis[k]) * slowness.axis[k];
-        enter = fw_max(enter, fw_min(low, high));
-        leave = fw_min(leave, fw_max(low, high));
+        for (size_t side = 0; side < 2; side++) {
+            double low = (parent->min[k][side] - origin.axis[k]) * slowness.axis[k];
+            double high = (parent->max[k][side] - origin.axis[k]) * slowness.axis[k];
+            enter[side] = fw_max(enter[side], fw_min(low, high));
+            leave[side] = fw_min(leave[side], fw_max(low, high));
+        }
     }
-    return enter <= leave * (1 + 1e-12) ? enter : INFINITY;
+    for (size_t side = 0; side < 2; side++)
+        entries[side] = enter[side] <= leave[side] * (1 + 1e-12) ? enter[side] : INFINITY;
 }
 
 /* Möller and Trumbore, "Fast, minimum storage ray/triangle intersection" (1997). */
@@ -160,24 +208,19 @@ fw_ray_hit fw_bvh_trace(const fw_bvh *bvh, const fw_ray *ray) {
     fw_vec3 slowness;
     for (size_t k = 0; k < 3; k++)
         slowness.axis[k] = fw_clamp(1 / ray->direction.axis[k], -1e200, 1e200); /* 0 × infinity has no value */
-    struct pending {
-        uint32_t node;
-        double distance;
-    } stack[STACK_SIZE];
-    stack[0] = (struct pending){0, 0};
+    pending stack[STACK_SIZE];
+    stack[0] = (pending){0};
     for (size_t depth = bvh->node_count > 0; depth > 0;) {
-        struct pending next = stack[--depth];
-        if (next.distance >= best.distance)
+        pending next = stack[--depth];
+        if (next.bound >= best.distance)
             continue;
-        const node *self = &bvh->nodes[next.node];
-        for (size_t i = self->first; i < self->first + self->count; i++)
+        for (size_t i = next.first; i < next.first + next.count; i++)
             try_to_hit(bvh, ray, bvh->triangles + 3 * (size_t)bvh->order[i], &best);
-        if (self->count > 0)
+        if (next.count > 0)
             continue;
-        struct pending a = {self->first, entry_distance(&bvh->nodes[self->first].box, ray->origin, slowness)};
-        struct pending b = {self->first + 1, entry_distance(&bvh->nodes[self->first + 1].box, ray->origin, slowness)};
-        stack[depth++] = a.distance < b.distance ? b : a;
-        stack[depth++] = a.distance < b.distance ? a : b;
+        double entries[2];
+        measure_entries(&bvh->nodes[next.first], ray->origin, slowness, entries);
+        depth = push_children(&bvh->nodes[next.first], entries, best.distance, stack, depth);
     }
     return best;
 }

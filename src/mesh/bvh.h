@@ -10,6 +10,9 @@ typedef struct fw_bvh fw_bvh;
 fw_bvh *fw_bvh_build(fw_context *ctx, fw_arena *arena, const fw_vec3 *positions, const uint32_t *triangles,
                      size_t triangle_count);
 
+/* Follows the positions after they have changed. Searches stay quick while neighbours stay neighbours. */
+void fw_bvh_refit(fw_bvh *bvh);
+
 typedef struct fw_match {
     uint32_t triangle; /* FW_NONE if there is none within reach */
     fw_anchor anchor;

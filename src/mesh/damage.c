@@ -18,6 +18,7 @@ typedef struct tally {
 typedef struct assessment {
     const fw_mesh *mesh;
     const fw_vec3 *moved;
+    const bool *is_moved; /* for each vertex; NULL if all may be */
     fw_pose pose;
     bool is_mirrored;
     tally *tallies;
@@ -62,6 +63,12 @@ FW_INLINE fw_vec3 twin_half(twin_vec3 a, int which) {
     return fw_vec(a.x[which], a.y[which], a.z[which]);
 }
 
+static bool is_still(const bool *is_moved, const uint32_t *corner, const uint32_t *end) {
+    while (corner < end && !is_moved[*corner])
+        corner++;
+    return corner == end;
+}
+
 static void tally_faces(void *argument, size_t begin, size_t end) {
     const assessment *self = argument;
     const uint32_t *starts = self->mesh->face_starts;
@@ -71,6 +78,8 @@ static void tally_faces(void *argument, size_t begin, size_t end) {
     tally sum = {0};
     for (size_t face = begin; face < end; face++) {
         const uint32_t *corner = corners + starts[face];
+        if (self->is_moved && is_still(self->is_moved, corner, corners + starts[face + 1]))
+            continue;
         uint32_t first = corner[0];
         twin_vec3 hub = twin_of(rest + first, moved + first);
         twin_vec3 spoke = twin_sub(twin_of(rest + corner[1], moved + corner[1]), hub);
@@ -108,10 +117,10 @@ static bool has_turned_inside_out(const assessment *self, double size) {
     return fabs(before) > fw_max(0.3 * unsigned_before, 1e-2 * size * size * size) && before * after < 0;
 }
 
-bool fw_assess_damage(fw_context *ctx, const fw_mesh *mesh, const fw_vec3 *moved, fw_damage *damage) {
+static bool assess(fw_context *ctx, const fw_mesh *mesh, const fw_vec3 *moved, const bool *is_moved, fw_damage *damage) {
     FW_SCOPED_ARENA(scratch);
     size_t task_count = fw_divide_up(mesh->face_count, FACES_PER_TASK);
-    assessment self = {.mesh = mesh, .moved = moved, .tallies = FW_NEW(ctx, &scratch, tally, task_count)};
+    assessment self = {.mesh = mesh, .moved = moved, .is_moved = is_moved, .tallies = FW_NEW(ctx, &scratch, tally, task_count)};
     fit_overall_pose(&self);
     if (!self.tallies || !fw_parallel_for(ctx, mesh->face_count, FACES_PER_TASK, tally_faces, &self))
         return false;
@@ -128,6 +137,22 @@ bool fw_assess_damage(fw_context *ctx, const fw_mesh *mesh, const fw_vec3 *moved
     *damage =
         (fw_damage){sum.flipped, sum.flipped_vertex, size > 0 ? sum.flipped_area / (size * size) : 0, is_inside_out};
     return true;
+}
+
+bool fw_assess_damage(fw_context *ctx, const fw_mesh *mesh, const fw_vec3 *moved, fw_damage *damage) {
+    return assess(ctx, mesh, moved, NULL, damage);
+}
+
+bool fw_assess_shape(fw_context *ctx, const fw_mesh *mesh, const fw_shape *shape, fw_damage *damage) {
+    FW_SCOPED_ARENA(scratch);
+    fw_vec3 *moved = FW_NEW_UNSET(ctx, &scratch, fw_vec3, mesh->vertex_count);
+    bool *is_moved = FW_NEW(ctx, &scratch, bool, mesh->vertex_count);
+    if (!moved || !is_moved)
+        return false;
+    fw_shape_add_to(shape, memcpy(moved, mesh->positions, mesh->vertex_count * sizeof *moved));
+    for (size_t i = 0; i < shape->count; i++)
+        is_moved[shape->vertices[i]] = true;
+    return assess(ctx, mesh, moved, is_moved, damage);
 }
 
 void fw_warn_of_damage(fw_context *ctx, const fw_mesh *mesh, const fw_damage *damage) {

@@ -13,6 +13,9 @@ typedef struct fw_damage {
 
 bool fw_assess_damage(fw_context *ctx, const fw_mesh *mesh, const fw_vec3 *moved, fw_damage *damage);
 
+/* The same for a shape, in a time that goes by the part of the mesh that it moves. */
+bool fw_assess_shape(fw_context *ctx, const fw_mesh *mesh, const fw_shape *shape, fw_damage *damage);
+
 /* Says nothing of a few small flips, which any closing eyelid has. */
 void fw_warn_of_damage(fw_context *ctx, const fw_mesh *mesh, const fw_damage *damage);
 

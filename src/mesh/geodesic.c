@@ -75,7 +75,7 @@ void fw_geodesic_search(fw_geodesic *search, const fw_anchor *sources, size_t so
             offer(search, sources[s].vertices[k], fw_distance(source, surface->positions[sources[s].vertices[k]]),
                   radius);
         fw_sighting sightings[FW_MAX_SIGHTINGS];
-        size_t seen = search->looks_around ? fw_look_around(surface, &sources[s], radius, sightings) : 0;
+        size_t seen = search->crosses_slivers ? fw_find_visible_nodes(surface, &sources[s], radius, sightings) : 0;
         for (size_t i = 0; i < seen; i++)
             offer(search, sightings[i].node, sightings[i].distance, radius);
     }

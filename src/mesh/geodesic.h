@@ -10,7 +10,7 @@ typedef struct fw_geodesic {
     double *distances; /* one a node; INFINITY where the last search did not reach */
     uint32_t *reached; /* the nodes that it did */
     size_t reached_count;
-    bool looks_around; /* set it to reach across slivers whose own corners are out of reach, at some cost a source */
+    bool crosses_slivers; /* set it to reach across slivers whose own corners are out of reach, at some cost a source */
     bool *is_settled;
     fw_buffer front;
 } fw_geodesic;

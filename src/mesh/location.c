@@ -20,14 +20,19 @@ double fw_closest_on_triangle(fw_vec3 p, fw_vec3 a, fw_vec3 b, fw_vec3 c, double
         weights[0] = 1 - weights[1] - weights[2];
         return fw_distance2(ap, fw_add_scaled(fw_scale(ab, weights[1]), ac, weights[2]));
     }
+
+    /* Else it is on one of the edges that the point lies beyond. */
     const fw_vec3 corners[4] = {a, b, c, a};
-    double best = INFINITY;
+    const bool is_within[3] = {toward_c >= 0, toward_b + toward_c <= area2, toward_b >= 0};
+    double best = NAN;
     for (size_t i = 0; i < 3; i++) {
+        if (has_area && is_within[i])
+            continue;
         fw_vec3 edge = fw_sub(corners[i + 1], corners[i]);
         double length2 = fw_length2(edge);
         double along = length2 > 0 ? fw_clamp(fw_dot(fw_sub(p, corners[i]), edge) / length2, 0, 1) : 0;
         double distance2 = fw_distance2(p, fw_add_scaled(corners[i], edge, along));
-        if (i == 0 || distance2 < best) {
+        if (!(distance2 >= best)) {
             best = distance2;
             weights[i] = 1 - along;
             weights[(i + 1) % 3] = along;

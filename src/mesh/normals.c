@@ -32,7 +32,7 @@ static turn turn_of_face(const fw_mesh *mesh, const fw_vec3 *moved, size_t face)
     return result;
 }
 
-/* The normal keeps its height over the faces, and its lean goes round with their edges, by least squares. */
+/* The normal keeps its height over the faces, and its tangential part goes round with their edges, by least squares. */
 static fw_vec3 turned(fw_vec3 normal, const turn *by) {
     fw_vec3 before = fw_normalize(by->before);
     fw_vec3 after = fw_normalize(by->after);
@@ -48,8 +48,8 @@ static fw_vec3 turned(fw_vec3 normal, const turn *by) {
                                            fw_dot(old_u, onto_b) - fw_dot(old_v, onto_a)));
     if (fw_is_zero(u))
         return fw_rotate_between(normal, before, after);
-    fw_vec3 lean = fw_add_scaled(fw_scale(u, fw_dot(normal, old_u)), fw_cross(after, u), fw_dot(normal, old_v));
-    fw_vec3 result = fw_add_scaled(lean, after, fw_dot(normal, before));
+    fw_vec3 tangential = fw_add_scaled(fw_scale(u, fw_dot(normal, old_u)), fw_cross(after, u), fw_dot(normal, old_v));
+    fw_vec3 result = fw_add_scaled(tangential, after, fw_dot(normal, before));
     return fw_distance(result, normal) < SMALLEST_TURN * fw_length(normal) ? normal : result;
 }
 

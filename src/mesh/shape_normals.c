@@ -111,8 +111,8 @@ static void shade_shape(const shape_shading *shading, shape_worker *worker) {
         fw_vec3 up = worker->frames[fan].up, u = worker->frames[fan].tangent, local = shading->local_normals[v];
         if (fw_is_zero(up) || fw_is_zero(local) || !(fw_length2(u) > 0))
             continue;
-        fw_vec3 lean = fw_add_scaled(fw_scale(u, local.x), fw_cross(up, u), local.y);
-        fw_vec3 change = fw_sub(fw_add_scaled(fw_scale(up, local.z), lean, 1 / fw_length(u)), mesh->normals[v]);
+        fw_vec3 tangential = fw_add_scaled(fw_scale(u, local.x), fw_cross(up, u), local.y);
+        fw_vec3 change = fw_sub(fw_add_scaled(fw_scale(up, local.z), tangential, 1 / fw_length(u)), mesh->normals[v]);
         if (fw_length2(change) > SMALLEST_SHADING * SMALLEST_SHADING) {
             worker->vertices[count] = v;
             worker->changes[count++] = change;

@@ -12,7 +12,7 @@ typedef struct fw_sighting {
 } fw_sighting;
 
 /* Looks across the edges within the radius, nearest triangles first, and returns how many nodes it saw. */
-size_t fw_look_around(const fw_surface *surface, const fw_anchor *source, double radius,
+size_t fw_find_visible_nodes(const fw_surface *surface, const fw_anchor *source, double radius,
                       fw_sighting sightings[FW_MAX_SIGHTINGS]);
 
 #endif

@@ -42,11 +42,9 @@ static bool list_corners(fw_context *ctx, fw_arena *arena, fw_surface *surface) 
                            &surface->corners);
 }
 
-static bool measure(fw_context *ctx, fw_arena *arena, fw_surface *surface) {
-    fw_vec3 *normals = surface->normals = FW_NEW(ctx, arena, fw_vec3, surface->node_count);
-    surface->areas = FW_NEW(ctx, arena, double, surface->node_count);
-    if (!normals || !surface->areas)
-        return false;
+static void measure_nodes(const fw_surface *surface) {
+    fw_vec3 *normals = memset(surface->normals, 0, surface->node_count * sizeof *normals);
+    memset(surface->areas, 0, surface->node_count * sizeof *surface->areas);
     for (size_t t = 0; t < surface->triangle_count; t++) {
         const uint32_t *v = surface->triangles + 3 * t;
         fw_vec3 normal = fw_area_normal(surface->positions[v[0]], surface->positions[v[1]], surface->positions[v[2]]);
@@ -58,8 +56,21 @@ static bool measure(fw_context *ctx, fw_arena *arena, fw_surface *surface) {
     }
     for (size_t n = 0; n < surface->node_count; n++)
         normals[n] = fw_normalize(normals[n]);
+}
+
+static bool measure(fw_context *ctx, fw_arena *arena, fw_surface *surface) {
+    surface->normals = FW_NEW_UNSET(ctx, arena, fw_vec3, surface->node_count);
+    surface->areas = FW_NEW_UNSET(ctx, arena, double, surface->node_count);
+    if (!surface->normals || !surface->areas)
+        return false;
+    measure_nodes(surface);
     surface->bvh = fw_bvh_build(ctx, arena, surface->positions, surface->triangles, surface->triangle_count);
     return surface->bvh;
+}
+
+void fw_surface_refit(const fw_surface *surface) {
+    measure_nodes(surface);
+    fw_bvh_refit(surface->bvh);
 }
 
 fw_surface *fw_surface_join(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh) {

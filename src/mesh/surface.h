@@ -47,6 +47,9 @@ fw_vec3 *fw_surface_to_nodes(fw_context *ctx, fw_arena *arena, const fw_surface 
 fw_surface *fw_surface_select(fw_context *ctx, fw_arena *arena, const fw_surface *surface, const bool *is_kept,
                               fw_vec3 *positions);
 
+/* Brings the normals, areas and tree up to date with positions that have changed. */
+void fw_surface_refit(const fw_surface *surface);
+
 /* The triangles around some nodes, as a surface with numbers of its own, so that work on it costs only its size. */
 typedef struct fw_patch {
     fw_surface surface;

@@ -96,15 +96,15 @@ static bool use_found(fw_op *op, fw_pairing *self, size_t side) {
     const fw_landmarks *found = self->found[side];
     fw_location *locations = FW_NEW_UNSET(op->ctx, op->arena, fw_location, FW_LANDMARK_COUNT);
     const char **names = FW_NEW_UNSET(op->ctx, op->arena, const char *, FW_LANDMARK_COUNT);
-    double *doubts = FW_NEW_UNSET(op->ctx, op->arena, double, FW_LANDMARK_COUNT);
+    double *uncertainties = FW_NEW_UNSET(op->ctx, op->arena, double, FW_LANDMARK_COUNT);
     fw_place *places = FW_NEW_UNSET(op->ctx, op->arena, fw_place, FW_LANDMARK_COUNT);
-    if (!locations || !names || !doubts || !places)
+    if (!locations || !names || !uncertainties || !places)
         return false;
     for (size_t i = 0; i < FW_LANDMARK_COUNT; i++) {
         const fw_landmark *point = &found->points[i];
         locations[i] = point->location;
         names[i] = fw_landmark_name(i);
-        doubts[i] = point->doubt * (i < FW_BROW_POINTS && i != FW_CHIN ? JAW_SLACK : 1);
+        uncertainties[i] = point->doubt * (i < FW_BROW_POINTS && i != FW_CHIN ? JAW_SLACK : 1);
         places[i] = (fw_place){names[i],
                                point->location.position,
                                point->location.is_anchored ? point->triangle : FW_NONE,
@@ -113,7 +113,7 @@ static bool use_found(fw_op *op, fw_pairing *self, size_t side) {
     self->lists[side] = (fw_landmark_list){self->fields[side], FW_LANDMARK_COUNT, locations, names, NULL};
     self->hints[side] = hint_of(found);
     self->meshes[side].hint = &self->hints[side];
-    self->meshes[side].doubts = doubts;
+    self->meshes[side].uncertainties = uncertainties;
     fw_as_setting(fw_note_places(&op->findings, self->fields[side], places, FW_LANDMARK_COUNT));
     fw_warn_of_doubts(op->ctx, found, self->inputs[side]->label);
     return true;
@@ -197,8 +197,8 @@ void fw_hash_pairing(fw_hasher *hasher, const fw_pairing *pairing) {
         fw_hasher_add(hasher, &geometry, sizeof geometry);
         for (size_t i = 0; i < pairing->lists[side].count; i++)
             hash_location(hasher, &marked->landmarks[i]);
-        if (marked->doubts)
-            fw_hasher_add(hasher, marked->doubts, pairing->lists[side].count * sizeof *marked->doubts);
+        if (marked->uncertainties)
+            fw_hasher_add(hasher, marked->uncertainties, pairing->lists[side].count * sizeof *marked->uncertainties);
     }
 }
 

@@ -81,24 +81,38 @@ typedef struct cloning {
     fw_retouch retouch;
 } cloning;
 
-/* Turns the deltas into positions. */
-static bool assess(fw_context *ctx, const fw_mesh *mesh, fw_vec3 *deltas, fw_damage *damage, double *flipped_share) {
-    if (!fw_apply_motions(ctx, mesh->positions, mesh->vertex_count, deltas) ||
-        !fw_assess_damage(ctx, mesh, deltas, damage))
+static double flipped_share(const fw_mesh *mesh, const fw_damage *damage) {
+    return (double)damage->flipped_triangles / (double)fw_mesh_triangle_count(mesh);
+}
+
+/* Folds count against a clone only if its source does not have them too. Turns the source's deltas into positions. */
+static bool find_folds(fw_context *ctx, const cloning *self, size_t index, fw_vec3 *source_deltas) {
+    const fw_mesh *source = self->request->source->mesh;
+    const fw_mesh *target = self->request->mesh->mesh;
+    fw_damage damage;
+    fw_damage of_source = {0};
+    if (!fw_assess_shape(ctx, target, &self->shapes[index], &damage))
         return false;
-    *flipped_share = (double)damage->flipped_triangles / (double)fw_mesh_triangle_count(mesh);
+    double excess = flipped_share(target, &damage) - FOLDED_SHARE;
+    if (excess > 0 && (!fw_apply_motions(ctx, source->positions, source->vertex_count, source_deltas) ||
+                       !fw_assess_damage(ctx, source, source_deltas, &of_source)))
+        return false;
+    self->verdicts[index].flipped_triangles = damage.flipped_triangles;
+    self->verdicts[index].findings.vertices[FW_TROUBLE_FOLDED] =
+        excess > 2 * flipped_share(source, &of_source) ? damage.flipped_vertex : FW_NONE;
     return true;
 }
 
 static bool clone_shape(fw_context *ctx, void *argument, size_t index) {
     FW_SCOPED_ARENA(scratch);
+    FW_SCOPED_ARENA(of_target);
     const cloning *self = argument;
     const fw_mesh *source = self->request->source->mesh;
     const fw_mesh *target = self->request->mesh->mesh;
     fw_shape_verdict *verdict = &self->verdicts[index];
     const char *name = fw_arena_copy(ctx, &self->arenas[index], fw_bytes_of(self->expressions[index].name));
     fw_vec3 *given = FW_NEW_UNSET(ctx, &scratch, fw_vec3, source->vertex_count);
-    fw_vec3 *deltas = FW_NEW_UNSET(ctx, &scratch, fw_vec3, target->vertex_count);
+    fw_vec3 *deltas = FW_NEW_UNSET(ctx, &of_target, fw_vec3, target->vertex_count);
     if (!name || !given || !deltas)
         return false;
 
@@ -111,23 +125,12 @@ static bool clone_shape(fw_context *ctx, void *argument, size_t index) {
         (self->retouch.apply && !self->retouch.apply(ctx, self->retouch.self, name, deltas, &verdict->findings)) ||
         (self->parts && !fw_move_parts(ctx, self->parts, deltas)))
         return false;
-    for (size_t v = 0; v < target->vertex_count; v++)
-        deltas[v] = fw_scale(deltas[v], fw_weight_at(&self->request->weights, v));
+    const fw_weights *weights = &self->request->weights;
+    fw_scale_motions(deltas, weights->values ? 1 : weights->uniform, weights->values, target->vertex_count);
     if (!fw_shape_from_deltas(ctx, &self->arenas[index], name, deltas, target->vertex_count, &self->shapes[index]))
         return false;
-
-    /* Folds count against the clone only if its source does not have them too. */
-    fw_damage damage;
-    fw_damage source_damage;
-    double share = 0;
-    double source_share = 0;
-    if (!assess(ctx, target, deltas, &damage, &share) ||
-        (share > FOLDED_SHARE && !assess(ctx, source, given, &source_damage, &source_share)))
-        return false;
-    verdict->flipped_triangles = damage.flipped_triangles;
-    verdict->findings.vertices[FW_TROUBLE_FOLDED] =
-        share > FOLDED_SHARE + 2 * source_share ? damage.flipped_vertex : FW_NONE;
-    return true;
+    fw_arena_release(&of_target);
+    return find_folds(ctx, self, index, given);
 }
 
 bool fw_op_begin_transfer(fw_op *op, const fw_transfer_request *request, fw_transfer_job *job) {

@@ -32,7 +32,7 @@ bool fw_review_fit(fw_op *op, const fw_correspondence *map, const fw_pairing *pa
         /* A found point has a doubt of its own, and on a jaw line it may rightly lie anywhere. */
         bool is_found = false;
         for (size_t side = 0; side < 2; side++)
-            is_found |= pairing->meshes[side].doubts && pairing->meshes[side].doubts[i] > 0;
+            is_found |= pairing->meshes[side].uncertainties && pairing->meshes[side].uncertainties[i] > 0;
         if (is_found || map->landmark_errors[i] < DOUBTFUL_LANDMARK)
             continue;
         worst = fw_max(worst, map->landmark_errors[i] * unit);

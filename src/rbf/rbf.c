@@ -241,7 +241,7 @@ fw_rbf *fw_rbf_factorize(fw_context *ctx, fw_arena *arena, const fw_vec3 *landma
 }
 
 /* Sets the centres and returns their anchors. Landmarks that touch from different lips stay apart. */
-static const fw_anchor *merge_anchors(fw_context *ctx, fw_arena *arena, const fw_footing *footing, fw_rbf *rbf) {
+static const fw_anchor *merge_anchors(fw_context *ctx, fw_arena *arena, const fw_snapped_landmarks *snapped, fw_rbf *rbf) {
     FW_SCOPED_ARENA(scratch);
     size_t count = rbf->landmark_count;
     fw_vec3 *places = FW_NEW_UNSET(ctx, &scratch, fw_vec3, count);
@@ -249,19 +249,19 @@ static const fw_anchor *merge_anchors(fw_context *ctx, fw_arena *arena, const fw
     if (!places || !anchors)
         return NULL;
     for (size_t i = 0; i < count; i++)
-        places[i] = fw_anchor_sample(&footing->anchors[i], footing->anatomy->surface->positions);
-    if (!merge_repeats(ctx, arena, places, fw_first_equal_keys(ctx, arena, footing->anchors, sizeof(fw_anchor), count),
+        places[i] = fw_anchor_sample(&snapped->anchors[i], snapped->anatomy->surface->positions);
+    if (!merge_repeats(ctx, arena, places, fw_first_equal_keys(ctx, arena, snapped->anchors, sizeof(fw_anchor), count),
                        rbf))
         return NULL;
     for (size_t j = 0; j < rbf->basis.count; j++)
-        anchors[j] = footing->anchors[rbf->landmark_of_centre[j]];
+        anchors[j] = snapped->anchors[rbf->landmark_of_centre[j]];
     return anchors;
 }
 
-fw_rbf *fw_rbf_factorize_on_surface(fw_context *ctx, fw_arena *arena, const fw_footing *footing,
+fw_rbf *fw_rbf_factorize_on_surface(fw_context *ctx, fw_arena *arena, const fw_snapped_landmarks *snapped,
                                     const fw_landmark_set *landmarks, const fw_rbf_settings *settings) {
     fw_rbf *rbf = start_rbf(ctx, arena, landmarks->count);
-    const fw_anchor *anchors = rbf ? merge_anchors(ctx, arena, footing, rbf) : NULL;
+    const fw_anchor *anchors = rbf ? merge_anchors(ctx, arena, snapped, rbf) : NULL;
     if (!anchors)
         return NULL;
     uint32_t crowded = settings->smoothing > 0 ? FW_NONE : fw_first_crowded_anchor(anchors, rbf->basis.count);
@@ -274,8 +274,8 @@ fw_rbf *fw_rbf_factorize_on_surface(fw_context *ctx, fw_arena *arena, const fw_f
     }
     fw_rbf_settings chosen = *settings;
     chosen.kernel = FW_KERNEL_SURFACE;
-    chosen.c = chosen.c > 0 ? chosen.c : default_surface_width(rbf, footing->anatomy->head_area);
+    chosen.c = chosen.c > 0 ? chosen.c : default_surface_width(rbf, snapped->anatomy->head_area);
     rbf->settings = resolve_settings(chosen, rbf, 0);
-    rbf->surface = fw_surface_basis_create(ctx, arena, footing, anchors, rbf->basis.count, chosen.c);
+    rbf->surface = fw_surface_basis_create(ctx, arena, snapped, anchors, rbf->basis.count, chosen.c);
     return rbf->surface && factorize_system(ctx, arena, rbf) ? rbf : NULL;
 }

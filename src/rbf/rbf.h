@@ -52,8 +52,8 @@ static inline uint32_t fw_cited_number(const uint32_t *numbers, uint32_t landmar
     return numbers ? numbers[landmark] : landmark;
 }
 
-/* For the surface kernel. It borrows the footing's anatomy. */
-fw_rbf *fw_rbf_factorize_on_surface(fw_context *ctx, fw_arena *arena, const fw_footing *footing,
+/* For the surface kernel. It borrows the landmarks' anatomy. */
+fw_rbf *fw_rbf_factorize_on_surface(fw_context *ctx, fw_arena *arena, const fw_snapped_landmarks *snapped,
                                     const fw_landmark_set *landmarks, const fw_rbf_settings *settings);
 
 /* values[j · stride + i] = h(points[i], centre j) for some of the centres. With the surface kernel, the points must be

@@ -33,8 +33,8 @@ static fw_anchor canonical_anchor(fw_anchor given) {
     return sorted;
 }
 
-bool fw_find_footing(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh, const fw_location *landmarks, size_t count,
-                     fw_footing *footing) {
+bool fw_snap_landmarks(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh, const fw_location *landmarks, size_t count,
+                     fw_snapped_landmarks *snapped) {
     const fw_surface *surface = fw_coarse_surface(ctx, arena, mesh, landmarks, count);
     if (!surface)
         return false;
@@ -43,16 +43,16 @@ bool fw_find_footing(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh, cons
                        "the surface kernel needs faces, and the mesh has none with three different corners; use the "
                        "layered kernel for a point cloud");
     const fw_anatomy *anatomy = fw_find_anatomy(ctx, arena, surface, landmarks, count);
-    *footing = (fw_footing){anatomy, anatomy ? FW_NEW(ctx, arena, fw_anchor, count) : NULL, 0};
-    if (!footing->anchors)
+    *snapped = (fw_snapped_landmarks){anatomy, anatomy ? FW_NEW(ctx, arena, fw_anchor, count) : NULL, 0};
+    if (!snapped->anchors)
         return false;
     for (size_t i = 0; i < count; i++) {
         fw_anchor anchor = canonical_anchor(fw_surface_anchor(anatomy->pieces->skin, &landmarks[i]));
         /* By member, so that the padding stays zero. */
-        memcpy(footing->anchors[i].vertices, anchor.vertices, sizeof anchor.vertices);
-        memcpy(footing->anchors[i].weights, anchor.weights, sizeof anchor.weights);
-        footing->longest_snap = fw_max(
-            footing->longest_snap, fw_distance(landmarks[i].position, fw_anchor_sample(&anchor, surface->positions)));
+        memcpy(snapped->anchors[i].vertices, anchor.vertices, sizeof anchor.vertices);
+        memcpy(snapped->anchors[i].weights, anchor.weights, sizeof anchor.weights);
+        snapped->longest_snap = fw_max(
+            snapped->longest_snap, fw_distance(landmarks[i].position, fw_anchor_sample(&anchor, surface->positions)));
     }
     return true;
 }
@@ -163,17 +163,17 @@ static bool find_free_lids(fw_context *ctx, fw_arena *arena, const fw_pieces *pi
     return basis->lids;
 }
 
-fw_surface_basis *fw_surface_basis_create(fw_context *ctx, fw_arena *arena, const fw_footing *footing,
+fw_surface_basis *fw_surface_basis_create(fw_context *ctx, fw_arena *arena, const fw_snapped_landmarks *snapped,
                                           const fw_anchor *anchors, size_t count, double c) {
     FW_SCOPED_ARENA(scratch);
     fw_surface_basis *basis = FW_NEW(ctx, arena, fw_surface_basis, 1);
     if (!basis)
         return NULL;
-    *basis = (fw_surface_basis){.surface = footing->anatomy->surface, .anchors = anchors, .count = count};
-    const fw_surface *sheet = attach_loose_pieces(ctx, arena, &scratch, footing->anatomy, basis);
+    *basis = (fw_surface_basis){.surface = snapped->anatomy->surface, .anchors = anchors, .count = count};
+    const fw_surface *sheet = attach_loose_pieces(ctx, arena, &scratch, snapped->anatomy, basis);
     if (!sheet || !fw_laplacian_create_even(ctx, arena, sheet, c, &basis->laplacian) ||
-        !weigh_nodes(ctx, arena, footing->anatomy->pieces, basis) ||
-        !find_free_lids(ctx, arena, footing->anatomy->pieces, basis))
+        !weigh_nodes(ctx, arena, snapped->anatomy->pieces, basis) ||
+        !find_free_lids(ctx, arena, snapped->anatomy->pieces, basis))
         return NULL;
     if (basis->node_count * count * sizeof(double) <= MAX_KEPT_BYTES) {
         basis->at_nodes = FW_NEW_UNSET(ctx, arena, double, (basis->node_count * count));

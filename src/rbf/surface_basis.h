@@ -10,15 +10,15 @@
 #include "mesh/laplacian.h"
 
 /* Landmarks tied to a mesh. It borrows nothing from the mesh. */
-typedef struct fw_footing {
+typedef struct fw_snapped_landmarks {
     const fw_anatomy *anatomy;
     fw_anchor *anchors;  /* one a landmark, in nodes; those of one place have the same bytes */
     double longest_snap; /* from a bare position to the skin */
-} fw_footing;
+} fw_snapped_landmarks;
 
 /* A bare position goes to the closest point of the skin; any other landmark stays on its own piece. */
-bool fw_find_footing(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh, const fw_location *landmarks, size_t count,
-                     fw_footing *footing);
+bool fw_snap_landmarks(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh, const fw_location *landmarks, size_t count,
+                     fw_snapped_landmarks *snapped);
 
 /* The first anchor whose triangle or edge holds more of the anchors than it has corners, or FW_NONE. */
 uint32_t fw_first_crowded_anchor(const fw_anchor *anchors, size_t count);
@@ -37,8 +37,8 @@ typedef struct fw_surface_basis {
     double *at_nodes; /* node_count × count; NULL if that is too large to keep */
 } fw_surface_basis;
 
-/* Borrows the anchors, which must differ, and the footing's anatomy. */
-fw_surface_basis *fw_surface_basis_create(fw_context *ctx, fw_arena *arena, const fw_footing *footing,
+/* Borrows the anchors, which must differ, and the landmarks' anatomy. */
+fw_surface_basis *fw_surface_basis_create(fw_context *ctx, fw_arena *arena, const fw_snapped_landmarks *snapped,
                                           const fw_anchor *anchors, size_t count, double c);
 
 /* G times the weights, with the loose pieces carried along: one sum for each vertex of the mesh. */

@@ -74,15 +74,15 @@ static const fw_rbf *factorize_in_space(fw_context *ctx, fw_arena *arena, const 
     return fw_rbf_factorize(ctx, arena, positions, count, &plan->settings, lone_radius(plan), plan->path);
 }
 
-static bool suits_auto(const fw_footing *footing) {
-    const fw_pieces *pieces = footing->anatomy->pieces;
+static bool suits_auto(const fw_snapped_landmarks *snapped) {
+    const fw_pieces *pieces = snapped->anatomy->pieces;
     double area = 0;
     double skin_area = 0;
     for (size_t p = 0; p < pieces->count; p++) {
         area += pieces->areas[p];
         skin_area += pieces->kinds[p] == FW_PIECE_SKIN ? pieces->areas[p] : 0;
     }
-    return footing->longest_snap <= AUTO_MAX_SNAP * footing->anatomy->size &&
+    return snapped->longest_snap <= AUTO_MAX_SNAP * snapped->anatomy->size &&
            (skin_area > AUTO_MIN_SKIN_SHARE * area || pieces->skin->triangle_count >= AUTO_MIN_SKIN_TRIANGLES);
 }
 
@@ -97,11 +97,11 @@ static bool merges_landmarks(const fw_rbf *rbf, const fw_location *locations) {
 static const fw_rbf *factorize_on_surface(fw_context *ctx, fw_arena *arena, const fw_warp_plan *plan) {
     const fw_landmark_set *landmarks = &plan->landmarks;
     bool is_auto = plan->settings.kernel == FW_KERNEL_AUTO;
-    fw_footing footing;
+    fw_snapped_landmarks snapped;
     const fw_rbf *rbf = NULL;
-    if (fw_find_footing(ctx, arena, plan->mesh, landmarks->locations, landmarks->count, &footing) &&
-        (!is_auto || suits_auto(&footing)))
-        rbf = fw_rbf_factorize_on_surface(ctx, arena, &footing, landmarks, &plan->settings);
+    if (fw_snap_landmarks(ctx, arena, plan->mesh, landmarks->locations, landmarks->count, &snapped) &&
+        (!is_auto || suits_auto(&snapped)))
+        rbf = fw_rbf_factorize_on_surface(ctx, arena, &snapped, landmarks, &plan->settings);
     if (!is_auto || (rbf && rbf->lu.condition <= WORRYING_CONDITION && !merges_landmarks(rbf, landmarks->locations)))
         return rbf;
     fw_error_code code = ctx->error.code;

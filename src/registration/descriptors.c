@@ -12,23 +12,40 @@ enum {
     MAX_SPECK_NODES = 6
 };
 
+static void measure_curvatures(const fw_described_surface *described) {
+    const fw_surface *surface = described->surface;
+    fw_vec3 *curvatures = described->curvatures;
+    for (size_t n = 0; n < surface->node_count; n++)
+        curvatures[n] = fw_surface_has_node(surface, n) ? surface->positions[n] : fw_vec(0, 0, 0);
+    fw_laplacian_smooth(&described->head->laplacian, curvatures);
+    for (size_t n = 0; n < surface->node_count; n++)
+        curvatures[n] = fw_surface_has_node(surface, n) ? fw_sub(curvatures[n], surface->positions[n]) : fw_vec(0, 0, 0);
+}
+
 bool fw_describe_surface(fw_context *ctx, fw_arena *arena, const fw_head *head, fw_piece_kind kind, fw_vec3 *positions,
                          fw_described_surface *described) {
-    size_t count = head->surface->node_count;
     const bool *is_kept = fw_nodes_of_kind(ctx, arena, head->pieces, kind);
     if (!is_kept)
         return false;
     *described =
-        (fw_described_surface){head, head->pieces, fw_surface_select(ctx, arena, head->surface, is_kept, positions),
-                               FW_NEW_UNSET(ctx, arena, fw_vec3, count)};
+        (fw_described_surface){head, head->pieces, kind, fw_surface_select(ctx, arena, head->surface, is_kept, positions),
+                               FW_NEW_UNSET(ctx, arena, fw_vec3, head->surface->node_count)};
     if (!described->surface || !described->curvatures)
         return false;
-    for (size_t n = 0; n < count; n++)
-        described->curvatures[n] = is_kept[n] ? positions[n] : fw_vec(0, 0, 0);
-    fw_laplacian_smooth(&head->laplacian, described->curvatures);
-    for (size_t n = 0; n < count; n++)
-        described->curvatures[n] = is_kept[n] ? fw_sub(described->curvatures[n], positions[n]) : fw_vec(0, 0, 0);
+    measure_curvatures(described);
     return true;
+}
+
+static void update_halves(void *argument, size_t begin, size_t end) {
+    const fw_described_surface *described = argument;
+    if (begin == 0)
+        measure_curvatures(described);
+    if (end == 2)
+        fw_surface_refit(described->surface);
+}
+
+bool fw_update_description(fw_context *ctx, fw_described_surface *described) {
+    return fw_parallel_for(ctx, 2, 1, update_halves, described);
 }
 
 static fw_vec3 outward(const fw_described_surface *described, fw_vec3 normal) {

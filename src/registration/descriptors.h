@@ -10,6 +10,7 @@
 typedef struct fw_described_surface {
     const fw_head *head;
     const fw_pieces *pieces;
+    fw_piece_kind kind;
     const fw_surface *surface;
     fw_vec3 *curvatures;
 } fw_described_surface;
@@ -17,6 +18,9 @@ typedef struct fw_described_surface {
 /* Borrows the head and the positions, of which there is one a node. */
 bool fw_describe_surface(fw_context *ctx, fw_arena *arena, const fw_head *head, fw_piece_kind kind, fw_vec3 *positions,
                          fw_described_surface *described);
+
+/* After the positions have changed. */
+bool fw_update_description(fw_context *ctx, fw_described_surface *described);
 
 typedef struct fw_descriptor {
     fw_vec3 position, curvature, normal;

@@ -1,8 +1,8 @@
 #include "registration/matching.h"
 
-/* Doubt begins at this distance, and is complete at twice it. */
+/* Uncertainty begins at this distance, and is complete at twice it. */
 #define FAR_MATCH 0.05
-/* Neighbours' matches may lie this many times as far apart as they do themselves. Doubt is complete at TEAR more. */
+/* Neighbours' matches may lie this many times as far apart as they do themselves. Uncertainty is complete at TEAR more. */
 #define STRETCH 2
 #define TEAR 0.03
 /* Matches beyond this are not worth a wide search for the most alike spot. */
@@ -79,7 +79,7 @@ static void keep_to_twins(void *argument, size_t begin, size_t end) {
 }
 
 bool fw_match_nodes(fw_context *ctx, const fw_described_surface *source, const fw_described_surface *target,
-                    fw_match *matches, double *doubts) {
+                    fw_match *matches, double *uncertainties) {
     FW_SCOPED_ARENA(scratch);
     const fw_surface *surface = target->surface;
     matching self = {source, target, matches};
@@ -90,7 +90,7 @@ bool fw_match_nodes(fw_context *ctx, const fw_described_surface *source, const f
     for (size_t n = 0; n < surface->node_count; n++) {
         if (fw_surface_has_node(surface, n)) {
             found[n] = fw_describe_anchor(source, &matches[n].anchor);
-            doubts[n] = fw_smoothstep(sqrt(matches[n].cost) / FAR_MATCH - 1);
+            uncertainties[n] = fw_smoothstep(sqrt(matches[n].cost) / FAR_MATCH - 1);
         }
     }
     for (size_t corner = 0; corner < 3 * surface->triangle_count; corner++) {
@@ -99,8 +99,8 @@ bool fw_match_nodes(fw_context *ctx, const fw_described_surface *source, const f
         fw_descriptor ends[2] = {fw_describe_node(target, a), fw_describe_node(target, b)};
         double tear = sqrt(fw_descriptor_distance2(&found[a], &found[b])) -
                       STRETCH * sqrt(fw_descriptor_distance2(&ends[0], &ends[1]));
-        doubts[a] = fw_max(doubts[a], fw_smoothstep(tear / TEAR));
-        doubts[b] = fw_max(doubts[b], fw_smoothstep(tear / TEAR));
+        uncertainties[a] = fw_max(uncertainties[a], fw_smoothstep(tear / TEAR));
+        uncertainties[b] = fw_max(uncertainties[b], fw_smoothstep(tear / TEAR));
     }
     return true;
 }

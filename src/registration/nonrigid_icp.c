@@ -131,14 +131,13 @@ static bool bend(fw_context *ctx, fit *self, size_t count) {
     FW_SCOPED_ARENA(scratch);
     count += add_pins(self, self->constraints + count);
     return fw_gaussian_process_fit(ctx, &scratch, self->constraints, count, &self->process) &&
-           fw_parallel_for(ctx, self->head->surface->node_count, NODES_PER_TASK, move_nodes, self);
+           fw_parallel_for(ctx, self->head->surface->node_count, NODES_PER_TASK, move_nodes, self) &&
+           fw_update_description(ctx, &self->described[FW_SOURCE]);
 }
 
 static bool run_round(fw_context *ctx, fit *self) {
-    FW_SCOPED_ARENA(scratch);
     size_t sample_count = samples_in_round(self, FW_SOURCE) + samples_in_round(self, FW_TARGET);
-    if (!fw_describe_surface(ctx, &scratch, self->head, self->kind, self->positions, &self->described[FW_SOURCE]) ||
-        !fw_parallel_for(ctx, sample_count, 32, match_samples, self))
+    if (!fw_parallel_for(ctx, sample_count, 32, match_samples, self))
         return false;
     size_t count = 0;
     for (size_t i = 0; i < sample_count; i++)
@@ -155,14 +154,12 @@ static bool take_samples(fw_context *ctx, void *argument, size_t side) {
 }
 
 static bool prepare(fw_context *ctx, fw_arena *arena, fit *self, size_t most_samples) {
-    FW_SCOPED_ARENA(scratch);
     size_t node_count = self->head->surface->node_count;
     self->start = FW_NEW_UNSET(ctx, arena, fw_vec3, node_count);
     self->sites = FW_NEW_UNSET(ctx, arena, fw_vec3, node_count);
     self->constraints =
         FW_NEW_UNSET(ctx, arena, fw_constraint, 2 * most_samples + 3 * self->pins->count + self->pins->rim_count);
-    if (!self->start || !self->sites || !self->constraints ||
-        !fw_describe_surface(ctx, &scratch, self->head, self->kind, self->positions, &self->described[FW_SOURCE]))
+    if (!self->start || !self->sites || !self->constraints)
         return false;
     for (size_t n = 0; n < node_count; n++) {
         self->start[n] = self->positions[n];
@@ -172,10 +169,11 @@ static bool prepare(fw_context *ctx, fw_arena *arena, fit *self, size_t most_sam
     return fw_run_tasks(ctx, 2, take_samples, self);
 }
 
-bool fw_nonrigid_icp(fw_context *ctx, const fw_head *source, fw_piece_kind kind, const fw_described_surface *target,
-                     const fw_pins *pins, fw_vec3 *positions) {
+bool fw_nonrigid_icp(fw_context *ctx, const fw_described_surface *source, const fw_described_surface *target,
+                     const fw_pins *pins) {
     FW_SCOPED_ARENA(scratch);
-    fit self = {.head = source, .kind = kind, .pins = pins, .described[FW_TARGET] = *target, .positions = positions};
+    fw_piece_kind kind = source->kind;
+    fit self = {.head = source->head, .kind = kind, .pins = pins, .described = {*source, *target}, .positions = source->surface->positions};
     size_t round_count = kind == FW_PIECE_SKIN ? FW_LENGTH(ROUNDS) : ROUNDS_FOR_LOOSE_PIECES;
     bool ok = prepare(ctx, &scratch, &self, ROUNDS[round_count - 1].samples) && bend(ctx, &self, 0);
     for (size_t round = 0; ok && round < round_count; round++) {

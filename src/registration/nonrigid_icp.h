@@ -4,9 +4,9 @@
 
 #include "registration/pins.h"
 
-/* Moves `positions`, one for each node of the source, so that its pieces of one kind lie on `target`. All other pieces
- * go along with the skin. Pins may be a little off: the surfaces have the last word. */
-bool fw_nonrigid_icp(fw_context *ctx, const fw_head *source, fw_piece_kind kind, const fw_described_surface *target,
-                     const fw_pins *pins, fw_vec3 *positions);
+/* Moves the positions that `source` has borrowed until it lies on `target`, and keeps its description up to date. All
+ * other pieces go along with the skin. Pins may be a little off: the surfaces have the last word. */
+bool fw_nonrigid_icp(fw_context *ctx, const fw_described_surface *source, const fw_described_surface *target,
+                     const fw_pins *pins);
 
 #endif

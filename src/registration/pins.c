@@ -2,8 +2,8 @@
 
 #include "numeric/gaussian_process.h"
 
-/* In eye spans: the doubt that FW_PIN_VARIANCE stands for. */
-#define CLICK_DOUBT 0.01
+/* In eye spans: what FW_PIN_VARIANCE stands for. */
+#define CLICK_UNCERTAINTY 0.01
 
 fw_anchor fw_anchor_on_skin(const fw_head *head, const fw_location *landmark) {
     fw_anchor anchor = fw_surface_anchor(head->surface, landmark);
@@ -58,8 +58,8 @@ bool fw_choose_pins(fw_context *ctx, const fw_head *source, const fw_head *targe
         pins->goals[k] = fw_add(sites[k], motions[k]);
         pins->variances[k] = FW_PIN_VARIANCE;
         for (size_t side = 0; side < 2; side++)
-            if (meshes[side].doubts)
-                pins->variances[k] += FW_PIN_VARIANCE * pow(meshes[side].doubts[chosen[k]] / CLICK_DOUBT, 2);
+            if (meshes[side].uncertainties)
+                pins->variances[k] += FW_PIN_VARIANCE * pow(meshes[side].uncertainties[chosen[k]] / CLICK_UNCERTAINTY, 2);
     }
     bool is_stray[FW_MAX_PINS];
     if (!fw_gaussian_process_find_strays(ctx, sites, motions, count, FW_PIN_VARIANCE, is_stray))

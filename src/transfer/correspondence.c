@@ -1,6 +1,7 @@
 #include "transfer/correspondence.h"
 
 #include "base/buffer.h"
+#include "base/tasks.h"
 #include "numeric/matrix.h"
 #include "registration/matching.h"
 #include "registration/nonrigid_icp.h"
@@ -73,7 +74,7 @@ static bool find_rims(fw_context *ctx, fw_arena *arena, const search *self, cons
         return false;
     size_t found = 0;
     for (uint32_t n = 0; n < map->node_count; n++)
-        if (fw_kind_of_node(map->target.pieces, n) == FW_PIECE_SKIN && map->doubts[n] < 0.5 &&
+        if (fw_kind_of_node(map->target.pieces, n) == FW_PIECE_SKIN && map->uncertainties[n] < 0.5 &&
             fw_length(fw_anchor_sample(&self->matches[n].anchor, fitted->curvatures)) > RIM_CURVATURE)
             nodes[found++] = n;
     size_t count = fw_min_size(found, MAX_RIMS);
@@ -84,22 +85,34 @@ static bool find_rims(fw_context *ctx, fw_arena *arena, const search *self, cons
     return true;
 }
 
+typedef struct description {
+    const search *search;
+    fw_piece_kind kind;
+    fw_arena *arenas[2];
+    fw_described_surface surfaces[2];
+} description;
+
+static bool describe_side(fw_context *ctx, void *argument, size_t side) {
+    description *self = argument;
+    const fw_correspondence *map = self->search->map;
+    return fw_describe_surface(ctx, self->arenas[side], side == FW_SOURCE ? &map->source : &map->target, self->kind,
+                               side == FW_SOURCE ? self->search->fitted : map->target.positions, &self->surfaces[side]);
+}
+
 static bool match_skin(fw_context *ctx, fw_arena *arena, search *self) {
-    FW_SCOPED_ARENA(scratch);
+    FW_SCOPED_ARENA(of_source);
+    FW_SCOPED_ARENA(of_target);
     fw_correspondence *map = self->map;
-    fw_described_surface skin;
-    fw_described_surface fitted;
-    if (!fw_describe_surface(ctx, &scratch, &map->target, FW_PIECE_SKIN, map->target.positions, &skin) ||
-        !fw_describe_surface(ctx, &scratch, &map->source, FW_PIECE_SKIN, self->fitted, &fitted) ||
-        !fw_check_coincidence(ctx, &fitted, &skin, fw_foci_of(&self->pins), &map->is_coincident))
+    description both = {.search = self, .kind = FW_PIECE_SKIN, .arenas = {&of_source, &of_target}};
+    const fw_described_surface *fitted = &both.surfaces[FW_SOURCE];
+    const fw_described_surface *skin = &both.surfaces[FW_TARGET];
+    if (!fw_run_tasks(ctx, 2, describe_side, &both) ||
+        !fw_check_coincidence(ctx, fitted, skin, fw_foci_of(&self->pins), &map->is_coincident) ||
+        (!map->is_coincident && !fw_nonrigid_icp(ctx, fitted, skin, &self->pins)))
         return false;
-    if (!map->is_coincident &&
-        (!fw_nonrigid_icp(ctx, &map->source, FW_PIECE_SKIN, &skin, &self->pins, self->fitted) ||
-         !fw_describe_surface(ctx, &scratch, &map->source, FW_PIECE_SKIN, self->fitted, &fitted)))
-        return false;
-    return measure_fit(ctx, self, &fitted, &skin) && fw_match_nodes(ctx, &fitted, &skin, self->matches, map->doubts) &&
-           find_rims(ctx, arena, self, &fitted) &&
-           fw_measure_proportions(ctx, arena, &map->source, &fitted, &map->target, fw_foci_of(&self->pins),
+    return measure_fit(ctx, self, fitted, skin) && fw_match_nodes(ctx, fitted, skin, self->matches, map->uncertainties) &&
+           find_rims(ctx, arena, self, fitted) &&
+           fw_measure_proportions(ctx, arena, &map->source, fitted, &map->target, fw_foci_of(&self->pins),
                                   &map->proportions);
 }
 
@@ -109,17 +122,18 @@ static bool knows_features(const fw_correspondence *map) {
 
 /* Teeth and eyeballs sit differently in each head, so unless the anatomy tells them, they get a fit of their own. */
 static bool match_pieces(fw_context *ctx, search *self, fw_piece_kind kind) {
-    FW_SCOPED_ARENA(scratch);
+    FW_SCOPED_ARENA(of_source);
+    FW_SCOPED_ARENA(of_target);
     fw_correspondence *map = self->map;
-    fw_described_surface loose;
-    fw_described_surface fitted;
     if (!has_triangles_of(&map->source, kind) || !has_triangles_of(&map->target, kind))
         return true;
+    description both = {.search = self, .kind = kind, .arenas = {&of_source, &of_target}};
+    const fw_described_surface *fitted = &both.surfaces[FW_SOURCE];
+    const fw_described_surface *loose = &both.surfaces[FW_TARGET];
     bool needs_fit = kind == FW_PIECE_SOLID && !map->is_coincident && !knows_features(map);
-    return fw_describe_surface(ctx, &scratch, &map->target, kind, map->target.positions, &loose) &&
-           (!needs_fit || fw_nonrigid_icp(ctx, &map->source, kind, &loose, &(fw_pins){0}, self->fitted)) &&
-           fw_describe_surface(ctx, &scratch, &map->source, kind, self->fitted, &fitted) &&
-           fw_match_nodes(ctx, &fitted, &loose, self->matches, map->doubts);
+    return fw_run_tasks(ctx, 2, describe_side, &both) &&
+           (!needs_fit || fw_nonrigid_icp(ctx, fitted, loose, &(fw_pins){0})) &&
+           fw_match_nodes(ctx, fitted, loose, self->matches, map->uncertainties);
 }
 
 /* What is worn has a counterpart only on the same character. */
@@ -207,7 +221,7 @@ static bool cut_patch(fw_context *ctx, fw_arena *arena, const fw_surface *surfac
     return patch->triangles;
 }
 
-static bool build_laplacians(fw_context *ctx, fw_arena *arena, fw_correspondence *map) {
+static bool build_laplacians(fw_context *ctx, fw_arena *arena, fw_correspondence *map, bool smooths_solids) {
     FW_SCOPED_ARENA(scratch);
     const fw_head *target = &map->target;
     double *pulls = FW_NEW_UNSET(ctx, arena, double, map->node_count);
@@ -216,14 +230,14 @@ static bool build_laplacians(fw_context *ctx, fw_arena *arena, fw_correspondence
     if (!pulls || !is_doubtful || !is_solid)
         return false;
     for (size_t n = 0; n < map->node_count; n++) {
-        double ratio = FW_HEAD_SMOOTHING_LENGTH / (MENDING_LENGTH * map->doubts[n] + 1e-4);
+        double ratio = FW_HEAD_SMOOTHING_LENGTH / (MENDING_LENGTH * map->uncertainties[n] + 1e-4);
         pulls[n] = target->laplacian.pulls[n] * ratio * ratio;
-        is_doubtful[n] = map->doubts[n] > 0;
+        is_doubtful[n] = map->uncertainties[n] > 0;
     }
     fw_surface solids;
     return cut_patch(ctx, arena, target->surface, is_doubtful, &map->doubtful) &&
            fw_laplacian_create(ctx, arena, &map->doubtful, pulls, &map->inpainting) &&
-           (map->features || (cut_patch(ctx, &scratch, target->surface, is_solid, &solids) &&
+           (!smooths_solids || (cut_patch(ctx, &scratch, target->surface, is_solid, &solids) &&
                               fw_laplacian_create(ctx, arena, &solids, target->laplacian.pulls, &map->solid_smoother)));
 }
 
@@ -246,16 +260,35 @@ static bool allocate(fw_context *ctx, fw_arena *arena, fw_arena *scratch, search
     self->matches = FW_NEW_UNSET(ctx, scratch, fw_match, count);
     map->anchors = FW_NEW_UNSET(ctx, arena, fw_anchor, count);
     map->origins = FW_NEW_UNSET(ctx, arena, fw_vec3, count);
-    map->doubts = FW_NEW(ctx, arena, double, count);
+    map->uncertainties = FW_NEW(ctx, arena, double, count);
     map->is_orphan = FW_NEW(ctx, arena, bool, count);
     map->landmark_errors = FW_NEW(ctx, arena, double, landmark_count);
-    if (!self->fitted || !self->matches || !map->anchors || !map->origins || !map->doubts || !map->is_orphan ||
+    if (!self->fitted || !self->matches || !map->anchors || !map->origins || !map->uncertainties || !map->is_orphan ||
         !map->landmark_errors)
         return false;
     memcpy(self->fitted, self->map->source.positions, self->map->source.surface->node_count * sizeof *self->fitted);
     for (size_t n = 0; n < count; n++)
         self->matches[n] = (fw_match){.triangle = FW_NONE, .cost = INFINITY};
     return true;
+}
+
+typedef struct finishing {
+    const search *search;
+    fw_arena *arenas[2];
+} finishing;
+
+/* What each shape will need, in two halves that take about as long. */
+static bool finish_half(fw_context *ctx, void *argument, size_t half) {
+    const finishing *job = argument;
+    fw_correspondence *map = job->search->map;
+    fw_arena *arena = job->arenas[half];
+    if (half == 0)
+        return build_laplacians(ctx, arena, map, !job->search->poses_features);
+    map->orphans = fw_attach_pieces(ctx, arena, map->target.anatomy, map->is_orphan);
+    map->lids = map->orphans ? fw_find_lids(ctx, arena, map->target.surface, map->target.pieces, NULL) : NULL;
+    if (map->lids && job->search->poses_features)
+        map->features = fw_rig_features(ctx, arena, map, job->search->matches);
+    return map->lids && (map->features || !job->search->poses_features);
 }
 
 fw_correspondence *fw_find_correspondence(fw_context *ctx, fw_arena *arena, const fw_marked_mesh meshes[2],
@@ -280,10 +313,8 @@ fw_correspondence *fw_find_correspondence(fw_context *ctx, fw_arena *arena, cons
     measure_landmarks(&self, meshes, landmark_count);
     keep_matches(&self);
 
-    /* What each shape will need. */
-    map->orphans = fw_attach_pieces(ctx, arena, map->target.anatomy, map->is_orphan);
-    map->lids = map->orphans ? fw_find_lids(ctx, arena, map->target.surface, map->target.pieces, NULL) : NULL;
-    if (!map->lids || (self.poses_features && !(map->features = fw_rig_features(ctx, arena, map, self.matches))))
-        return NULL;
-    return build_laplacians(ctx, arena, map) ? map : NULL;
+    FW_SCOPED_ARENA(other);
+    bool ok = fw_run_tasks(ctx, 2, finish_half, &(finishing){&self, {&other, arena}});
+    fw_arena_merge(arena, &other);
+    return ok ? map : NULL;
 }

@@ -27,7 +27,7 @@ typedef struct fw_correspondence {
     /* For each node of the target. */
     fw_anchor *anchors; /* in the source's nodes; the weights fall to 0 where the source has nothing */
     fw_vec3 *origins;   /* where the anchor is on the unbent source */
-    double *doubts;
+    double *uncertainties;
     bool *is_orphan; /* the source has nothing like its piece, which goes along with the skin */
 
     const fw_attachments *orphans;

@@ -52,7 +52,7 @@ static void trust_matches(const fw_correspondence *map, const fw_match *matches,
     }
     for (size_t n = 0; n < map->node_count; n++)
         if (trusts[n] > 0 && areas[own[n].role] > 0)
-            trusts[n] *= (1 - map->doubts[n]) * fw_ramp(trusted[own[n].role] / areas[own[n].role], 0.55, 0.75);
+            trusts[n] *= (1 - map->uncertainties[n]) * fw_ramp(trusted[own[n].role] / areas[own[n].role], 0.55, 0.75);
 }
 
 /* How far the tip of the tongue lies behind the lips, in eye spans. */

@@ -1,5 +1,6 @@
 #include "transfer/transfer.h"
 
+#include "mesh/motion.h"
 #include "transfer/contacts.h"
 #include "transfer/features.h"
 #include "transfer/seals.h"
@@ -7,6 +8,9 @@
 
 /* Mending moves a node whose match is still only by more than this share of the shape's largest motion. */
 #define STILLNESS 0.02
+/* A trace is below this share of its shape's largest motion, and this many eye spans: 0.03 mm on a person. */
+#define TRACE_SHARE 0.005
+#define TRACE_LENGTH 3e-4
 
 static void mend(const fw_correspondence *map, const fw_vec3 *matched, fw_vec3 *mended) {
     double largest2 = 0;
@@ -18,7 +22,7 @@ static void mend(const fw_correspondence *map, const fw_vec3 *matched, fw_vec3 *
         return;
     fw_laplacian_smooth(&map->inpainting, mended);
     for (size_t n = 0; n < map->node_count; n++) {
-        if (map->doubts[n] == 0)
+        if (map->uncertainties[n] == 0)
             mended[n] = matched[n];
         else if (fw_is_zero(matched[n]))
             mended[n] = fw_scale(mended[n], fw_smoothstep(sqrt(fw_length2(mended[n]) / largest2) / STILLNESS - 1));
@@ -38,6 +42,15 @@ static bool adapt_motions(fw_context *ctx, const fw_correspondence *map, double 
     for (size_t n = 0; n < map->node_count; n++)
         motions[n] = fw_add_scaled(motions[n], fw_sub(adapted[n], motions[n]), adapt);
     return true;
+}
+
+/* Scanned shapes and smoothing leave a trace of motion all over a head, which would be most of the file. */
+static void drop_traces(const fw_correspondence *map, fw_vec3 *motions) {
+    double trace = fw_min(TRACE_SHARE * fw_longest_motion(motions, NULL, map->node_count),
+                          TRACE_LENGTH * map->target.anatomy->size);
+    for (size_t n = 0; trace > 0 && n < map->node_count; n++)
+        if (fw_length2(motions[n]) < 4 * trace * trace)
+            motions[n] = fw_scale(motions[n], fw_ramp(fw_length(motions[n]), trace, 2 * trace));
 }
 
 bool fw_transfer_shape(fw_context *ctx, const fw_correspondence *map, const fw_vec3 *source_deltas,
@@ -74,6 +87,8 @@ bool fw_transfer_shape(fw_context *ctx, const fw_correspondence *map, const fw_v
         return false;
     if (!map->features)
         fw_clear_eyeballs(map->lids, adapt, motions);
+    if (!map->is_coincident)
+        drop_traces(map, motions);
     fw_surface_close_cracks(surface, motions);
 
     troubles[FW_TROUBLE_SEALED] = fw_find_seal(map, matched);

@@ -71,7 +71,7 @@ static bool run_round(fw_context *ctx, fit *self, double stiffness, fw_vec3 *pos
     FW_SCOPED_ARENA(scratch);
     const fw_surface *skin = self->head->pieces->skin;
     double *pulls = FW_NEW_UNSET(ctx, &scratch, double, skin->node_count);
-    if (!pulls || !fw_describe_surface(ctx, &scratch, self->head, FW_PIECE_SKIN, positions, &self->own) ||
+    if (!pulls || !fw_update_description(ctx, &self->own) ||
         !fw_parallel_for(ctx, skin->node_count, 256, match_range, self))
         return false;
 
@@ -92,13 +92,16 @@ static bool run_round(fw_context *ctx, fit *self, double stiffness, fw_vec3 *pos
     return true;
 }
 
-bool fw_fit_surface(fw_context *ctx, const fw_head *head, const fw_described_surface *reference, const double *weights,
-                    double stiffness, fw_vec3 *positions, double *holds) {
+bool fw_fit_surface(fw_context *ctx, const fw_described_surface *skin, const fw_described_surface *reference,
+                    const double *weights, double stiffness, double *holds) {
     FW_SCOPED_ARENA(scratch);
+    const fw_head *head = skin->head;
+    fw_vec3 *positions = skin->surface->positions;
     size_t count = head->surface->node_count;
     fw_vec3 *start = FW_NEW_UNSET(ctx, &scratch, fw_vec3, count);
     fit self = {.head = head,
-                .reference = reference,
+                .own = *skin,
+.reference = reference,
                 .weights = weights,
                 .start = start,
                 .holds = holds,

@@ -6,7 +6,7 @@
 
 /* Moves the skin's `positions`, one a node of the head in the frame of the fit. `weights` may be NULL, or say for each
  * node how far it is drawn. Sets `holds`, one a node, to how firmly each ends up held by the reference, from 0 to 1. */
-bool fw_fit_surface(fw_context *ctx, const fw_head *head, const fw_described_surface *reference, const double *weights,
-                    double stiffness, fw_vec3 *positions, double *holds);
+bool fw_fit_surface(fw_context *ctx, const fw_described_surface *skin, const fw_described_surface *reference,
+ const double *weights, double stiffness, double *holds);
 
 #endif

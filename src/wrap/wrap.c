@@ -40,7 +40,9 @@ static bool fit_skin(fw_context *ctx, wrapper *self, double stiffness) {
     for (size_t n = 0; given && n < count; n++)
         weights[n] = given[own->surface->vertex_of_node[n]];
     memcpy(self->fitted, own->positions, count * sizeof *self->fitted);
-    if (!fw_nonrigid_icp(ctx, own, FW_PIECE_SKIN, &reference, &self->pins, self->fitted))
+    fw_described_surface skin;
+    if (!fw_describe_surface(ctx, &scratch, own, FW_PIECE_SKIN, self->fitted, &skin) ||
+        !fw_nonrigid_icp(ctx, &skin, &reference, &self->pins))
         return false;
 
     /* The warp means nothing far from the head that it was fitted to, so a body keeps its shape. */
@@ -48,7 +50,7 @@ static bool fit_skin(fw_context *ctx, wrapper *self, double stiffness) {
         if (fw_kind_of_node(own->pieces, n) == FW_PIECE_SKIN)
             self->fitted[n] =
                 fw_add_scaled(own->positions[n], fw_sub(self->fitted[n], own->positions[n]), own->focus[n]);
-    return fw_fit_surface(ctx, own, &reference, weights, stiffness, self->fitted, self->holds);
+    return fw_fit_surface(ctx, &skin, &reference, weights, stiffness, self->holds);
 }
 
 /* Turns the fit into motions in the mesh's own frame, seats the pieces, and gives each vertex its place. */

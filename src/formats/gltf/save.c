@@ -154,6 +154,7 @@ static int compare_views(const void *a, const void *b) {
 typedef struct span {
     fw_bytes bytes;
     size_t offset;
+    size_t origin; /* in the editor's data, or SIZE_MAX if they are the source's */
 } span;
 
 typedef struct packing {
@@ -171,7 +172,7 @@ static void pack(fw_gltf_editor *editor, packed_view *views, size_t count, packi
         if (!first || from->buffer != first->buffer ||
             from->offset >= first->offset + packed->spans[packed->count - 1].bytes.size) {
             size_t phase = from->buffer == FW_NONE ? 0 : from->offset % 4;
-            packed->spans[packed->count++] = (span){from->bytes, packed->size + (4 + phase - packed->size % 4) % 4};
+            packed->spans[packed->count++] = (span){from->bytes, packed->size + (4 + phase - packed->size % 4) % 4, from->buffer == FW_NONE ? from->offset : SIZE_MAX};
             first = from;
         }
         span *last = &packed->spans[packed->count - 1];
@@ -232,16 +233,40 @@ static bool pack_views(fw_gltf_editor *editor, packing *packed) {
            fw_check_limit(editor->ctx, packed->unpacked_size, "bytes of unpacked data", UINT32_MAX, NULL);
 }
 
-static void append_spans(const packing *packed, fw_buffer *out) {
-    char *room = fw_buffer_extend(out, packed->size);
-    size_t end = 0;
-    for (const span *next = packed->spans; room && next < packed->spans + packed->count; next++) {
-        memset(room + end, 0, next->offset - end);
-        memcpy(room + next->offset, next->bytes.data, next->bytes.size);
-        end = next->offset + next->bytes.size;
+/* New data may be most of a large file, so it is not copied: the file is laid out in the editor's own buffer, which then
+ * takes the place of `out`. */
+static bool append_spans(fw_gltf_editor *editor, const packing *packed, fw_buffer *out) {
+    fw_buffer *file = &editor->data;
+    size_t size = out->size + packed->size;
+    fw_buffer_reserve(file, size - fw_min_size(size, file->size));
+    if (!fw_buffer_check(editor->ctx, out) || !fw_buffer_check(editor->ctx, file))
+        return false;
+
+    /* What goes toward the start moves in rising order, and the rest in falling, so that nothing is overwritten. */
+    char *room = file->data + out->size;
+    const span *end = packed->spans + packed->count;
+    for (const span *next = packed->spans; next < end; next++)
+        if (next->origin != SIZE_MAX && next->origin > out->size + next->offset)
+            memmove(room + next->offset, file->data + next->origin, next->bytes.size);
+    for (const span *past = end; past > packed->spans; past--)
+        if (past[-1].origin < out->size + past[-1].offset)
+            memmove(room + past[-1].offset, file->data + past[-1].origin, past[-1].bytes.size);
+
+    size_t filled = 0;
+    for (const span *next = packed->spans; next < end; next++) {
+        memset(room + filled, 0, next->offset - filled);
+        if (next->origin == SIZE_MAX)
+            memcpy(room + next->offset, next->bytes.data, next->bytes.size);
+        filled = next->offset + next->bytes.size;
     }
-    if (room)
-        memset(room + end, 0, packed->size - end);
+    memset(room + filled, 0, packed->size - filled);
+    memcpy(file->data, fw_buffer_bytes(out).data, out->size);
+    file->size = size;
+
+    fw_buffer head = *out;
+    *out = *file;
+    *file = head;
+    return true;
 }
 
 static bool write_glb(fw_gltf_editor *editor, const packing *packed, fw_buffer *out) {
@@ -253,19 +278,16 @@ static bool write_glb(fw_gltf_editor *editor, const packing *packed, fw_buffer *
         return false;
     uint32_t header[] = {FW_GLB_MAGIC, 2, (uint32_t)size, (uint32_t)json.size, FW_GLB_JSON_CHUNK};
     uint32_t chunk[] = {(uint32_t)packed->size, FW_GLB_BINARY_CHUNK};
-    fw_buffer_reserve(out, size);
     fw_buffer_append(out, header, sizeof header);
     fw_buffer_append(out, json.data, json.size);
     fw_buffer_append(out, chunk, sizeof chunk);
-    append_spans(packed, out);
-    return fw_buffer_check(editor->ctx, out);
+    return append_spans(editor, packed, out);
 }
 
 static bool write_text(fw_gltf_editor *editor, const packing *packed, fw_buffer *out) {
     FW_SCOPED_BUFFER(binary, editor->ctx);
-    append_spans(packed, &binary);
     cJSON *buffers = fw_gltf_get(editor->root, "buffers");
-    if (!fw_buffer_check(editor->ctx, &binary))
+    if (!append_spans(editor, packed, &binary))
         return false;
     fw_json_open(out, NULL, '{');
     for (const cJSON *member = editor->root->child; member; member = member->next)
