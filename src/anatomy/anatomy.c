@@ -103,7 +103,8 @@ bool fw_shave(fw_context *ctx, fw_anatomy *anatomy) {
         return false;
 
     /* From the nose and both cheeks, which hair seldom covers. */
-    const fw_vec3 places[] = {fw_vec(0, -0.3, 0.2), fw_vec(0.32, -0.38, 0), fw_vec(-0.32, -0.38, 0), fw_vec(0, -0.12, 0.1), fw_vec(0, -0.55, 0.15)};
+    const fw_vec3 places[] = {fw_vec(0, -0.3, 0.2), fw_vec(0.32, -0.38, 0), fw_vec(-0.32, -0.38, 0),
+                              fw_vec(0, -0.12, 0.1), fw_vec(0, -0.55, 0.15)};
     fw_anchor sources[FW_LENGTH(places)];
     for (size_t i = 0; i < FW_LENGTH(places); i++)
         sources[i] = fw_bvh_closest(skin->bvh, fw_from_face(&anatomy->face.frame, places[i])).anchor;
@@ -111,7 +112,8 @@ bool fw_shave(fw_context *ctx, fw_anatomy *anatomy) {
 
     for (size_t n = 0; n < skin->node_count; n++) {
         double way = fw_distance(fw_place_of_node(anatomy, n), places[0]) + MOST_DETOUR;
-        if (way < LONGEST_WAY && search->distances[n] > way * anatomy->size && anatomy->mouth[n].role == FW_MOUTH_OUTSIDE)
+        if (way < LONGEST_WAY && search->distances[n] > way * anatomy->size &&
+            anatomy->mouth[n].role == FW_MOUTH_OUTSIDE)
             anatomy->on_head[n] = 0;
     }
     return fw_buffer_check(ctx, &search->front);
@@ -193,7 +195,8 @@ bool fw_is_white_of_eye(const fw_anatomy *anatomy, size_t piece) {
     fw_box box = fw_box_empty();
     for (size_t i = 0; i < fw_piece_size(pieces, piece); i++)
         fw_box_include(&box, fw_place_of_node(anatomy, fw_piece_nodes(pieces, piece)[i]));
-    fw_front_view view = {&anatomy->face.frame, anatomy->surface->bvh, fw_is_of_piece, &(fw_piece_filter){pieces, piece}};
+    fw_front_view view = {&anatomy->face.frame, anatomy->surface->bvh, fw_is_of_piece,
+                          &(fw_piece_filter){pieces, piece}};
     double middle = fw_look_at(&view, (box.min.x + box.max.x) / 2, (box.min.y + box.max.y) / 2).z;
     return box.max.x - box.min.x > 0.9 * fw_opening_width(anatomy, &anatomy->eyes[side]) &&
            middle < fw_to_face(&anatomy->face.frame, pieces->centres[piece]).z;
@@ -214,9 +217,12 @@ static fw_eyeball find_eyeball(const fw_anatomy *self, size_t side, double *weig
         weights[n] = pieces->piece_of_node[n] == best ? self->surface->areas[n] : 0;
 
     /* A cap turns as a ball does, if it bulges forward and fills the opening. */
-    fw_vec3 bulge = fw_sub(fw_to_face(&self->face.frame, pieces->centres[best]), fw_to_face(&self->face.frame, pieces->pivots[best]));
-    bool is_round = pieces->is_ball[best] ? bulge.z > -0.02 : bulge.z > 0 && bulge.z < 0.2 && self->eyes[side].is_found &&
-                    fw_box_diagonal(pieces->boxes[best]) > 1.2 * fw_opening_width(self, &self->eyes[side]) * self->size;
+    fw_vec3 bulge = fw_sub(fw_to_face(&self->face.frame, pieces->centres[best]),
+                           fw_to_face(&self->face.frame, pieces->pivots[best]));
+    bool is_round = pieces->is_ball[best] ? bulge.z > -0.02
+                                          : bulge.z > 0 && bulge.z < 0.2 && self->eyes[side].is_found &&
+                                                fw_box_diagonal(pieces->boxes[best]) >
+                                                    1.2 * fw_opening_width(self, &self->eyes[side]) * self->size;
     return (fw_eyeball){fw_bone_sample(weights, self->surface->node_count), is_round,
                         is_round ? pieces->pivots[best] : pieces->centres[best]};
 }

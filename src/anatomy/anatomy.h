@@ -17,8 +17,8 @@ typedef struct fw_opening {
 
 /* The solid pieces of one eye: a ball with its shells, or the cards of a cartoon's iris. */
 typedef struct fw_eyeball {
-    fw_bone bone; /* empty if the eye has none */
-    bool is_round;  /* it turns about its pivot; else it slides */
+    fw_bone bone;  /* empty if the eye has none */
+    bool is_round; /* it turns about its pivot; else it slides */
     fw_vec3 pivot; /* in the mesh's coordinates */
 } fw_eyeball;
 
@@ -87,7 +87,8 @@ bool fw_faces_outward(const fw_anatomy *anatomy, size_t node);
 bool fw_is_white_of_eye(const fw_anatomy *anatomy, size_t piece);
 
 static inline double fw_opening_width(const fw_anatomy *anatomy, const fw_opening *opening) {
-    return fw_place_of_anchor(anatomy, &opening->upper[FW_RIM_POINTS - 1]).x - fw_place_of_anchor(anatomy, &opening->upper[0]).x;
+    return fw_place_of_anchor(anatomy, &opening->upper[FW_RIM_POINTS - 1]).x -
+           fw_place_of_anchor(anatomy, &opening->upper[0]).x;
 }
 
 /* The side whose eyeball a piece is part of, or FW_NONE. */

@@ -13,7 +13,8 @@ typedef struct fw_face_guess {
 
 bool fw_find_eyes(fw_context *ctx, const fw_surface *surface, const fw_pieces *pieces, fw_face_guess *guess);
 
-/* The frame of a face in `piece` whose two eyes are about there, right first, and whose forward direction is about that. */
+/* The frame of a face in `piece` whose two eyes are about there, right first, and whose forward direction is about
+ * that. */
 fw_face_guess fw_frame_face(const fw_surface *surface, const fw_pieces *pieces, uint32_t piece, const fw_vec3 *eyes,
                             fw_vec3 forward);
 

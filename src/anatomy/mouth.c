@@ -85,7 +85,8 @@ static void find_hidden_skin(void *argument, size_t begin, size_t end) {
         fw_vec3 offset = fw_sub(place_in_mouth(anatomy, n), anatomy->mouth_centre);
         if (!(anatomy->on_head[n] > 0) || fabs(offset.x) > 0.65 || offset.y > 0.6 || offset.y < -1.2 || offset.z < -1.5)
             continue;
-        fw_vec3 start = fw_add_scaled(skin->positions[n], fw_outward_normal(anatomy->pieces, n), 0.002 * mouth_unit(anatomy));
+        fw_vec3 start =
+            fw_add_scaled(skin->positions[n], fw_outward_normal(anatomy->pieces, n), 0.002 * mouth_unit(anatomy));
         size_t clear = 0;
         for (size_t i = 0; i < FW_LENGTH(VIEWS) && clear < 2; i++) {
             fw_ray_hit hit = fw_bvh_cast(skin->bvh, start, fw_face_direction(&anatomy->face.frame, VIEWS[i]));
@@ -195,8 +196,9 @@ static bool fills_mouth(const fw_anatomy *anatomy, size_t piece) {
     for (size_t i = 0; i < fw_piece_size(anatomy->pieces, piece); i++)
         fw_box_include(&box, place_in_mouth(anatomy, fw_piece_nodes(anatomy->pieces, piece)[i]));
     fw_vec3 above = fw_vec(0.01, box.max.y + 0.1, 0.6 * box.min.z + 0.4 * box.max.z);
-    fw_ray ray = {fw_from_face(frame, fw_add_scaled(anatomy->mouth_centre, fw_sub(above, anatomy->mouth_centre), anatomy->mouth_scale)), fw_scale(frame->up, -1), fw_is_of_piece,
-                  &(fw_piece_filter){anatomy->pieces, piece}};
+    fw_ray ray = {fw_from_face(frame, fw_add_scaled(anatomy->mouth_centre, fw_sub(above, anatomy->mouth_centre),
+                                                    anatomy->mouth_scale)),
+                  fw_scale(frame->up, -1), fw_is_of_piece, &(fw_piece_filter){anatomy->pieces, piece}};
     return box.max.z - box.min.z > 0.15 && fw_bvh_trace(anatomy->surface->bvh, &ray).side != FW_HIT_NOTHING;
 }
 

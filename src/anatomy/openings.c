@@ -177,8 +177,8 @@ static bool claim_irises(const fw_anatomy *anatomy, const fw_opening *eye, bool 
         /* On a ball, a film from corner to corner is the lids' shadow, and goes with them. */
         bool is_film = has_ball && fw_box_diagonal(pieces->boxes[p]) > (left - right) * anatomy->size &&
                        top.y - bottom.y < 0.5 * (left - right);
-        if (!is_film && centre.y < top.y - 0.1 * (top.y - bottom.y) && centre.y > bottom.y && centre.z < fw_max(top.z, bottom.z) + 0.01 &&
-            fw_look_at(&own, centre.x, centre.y).side != FW_HIT_NOTHING) {
+        if (!is_film && centre.y < top.y - 0.1 * (top.y - bottom.y) && centre.y > bottom.y &&
+            centre.z < fw_max(top.z, bottom.z) + 0.01 && fw_look_at(&own, centre.x, centre.y).side != FW_HIT_NOTHING) {
             pieces->kinds[p] = FW_PIECE_SOLID;
             claims = true;
         }
@@ -292,8 +292,10 @@ bool fw_find_lips(fw_context *ctx, fw_anatomy *anatomy) {
     if (nose.side != FW_HIT_NOTHING && find_slit(&self, 0, top, bottom, &middle) > fw_min(LEAST_DETOUR, 0.2 * width))
         anatomy->lips = trace_opening(find_lips, &self, &middle, fw_min(LEAST_WIDTH, 0.3 * width));
     if (anatomy->lips.is_found) {
-        anatomy->mouth_centre = fw_scale(fw_add(fw_place_of_anchor(anatomy, &middle.upper), fw_place_of_anchor(anatomy, &middle.lower)), 0.5);
-        width = fw_place_of_anchor(anatomy, &anatomy->lips.upper[FW_RIM_POINTS - 1]).x - fw_place_of_anchor(anatomy, &anatomy->lips.upper[0]).x;
+        anatomy->mouth_centre = fw_scale(
+            fw_add(fw_place_of_anchor(anatomy, &middle.upper), fw_place_of_anchor(anatomy, &middle.lower)), 0.5);
+        width = fw_place_of_anchor(anatomy, &anatomy->lips.upper[FW_RIM_POINTS - 1]).x -
+                fw_place_of_anchor(anatomy, &anatomy->lips.upper[0]).x;
     }
 
     /* A cartoon's mouth is smaller inside too, though by less than its slit is. */

@@ -49,7 +49,8 @@ static bool is_ball(const fw_surface *surface, const fw_pieces *pieces, size_t p
     for (size_t i = 0; i < size; i++)
         if (fabs(fw_distance(surface->positions[nodes[i]], pieces->pivots[piece]) - radius) < 0.1 * radius)
             on_sphere += surface->areas[nodes[i]];
-    return variances[1] > 0.5 * variances[0] && variances[2] > 0.02 * variances[0] && on_sphere > 0.75 * pieces->areas[piece];
+    return variances[1] > 0.5 * variances[0] && variances[2] > 0.02 * variances[0] &&
+           on_sphere > 0.75 * pieces->areas[piece];
 }
 
 static void measure_piece(const fw_surface *surface, fw_pieces *pieces, size_t piece) {

@@ -117,10 +117,12 @@ static bool has_turned_inside_out(const assessment *self, double size) {
     return fabs(before) > fw_max(0.3 * unsigned_before, 1e-2 * size * size * size) && before * after < 0;
 }
 
-static bool assess(fw_context *ctx, const fw_mesh *mesh, const fw_vec3 *moved, const bool *is_moved, fw_damage *damage) {
+static bool assess(fw_context *ctx, const fw_mesh *mesh, const fw_vec3 *moved, const bool *is_moved,
+                   fw_damage *damage) {
     FW_SCOPED_ARENA(scratch);
     size_t task_count = fw_divide_up(mesh->face_count, FACES_PER_TASK);
-    assessment self = {.mesh = mesh, .moved = moved, .is_moved = is_moved, .tallies = FW_NEW(ctx, &scratch, tally, task_count)};
+    assessment self = {
+        .mesh = mesh, .moved = moved, .is_moved = is_moved, .tallies = FW_NEW(ctx, &scratch, tally, task_count)};
     fit_overall_pose(&self);
     if (!self.tallies || !fw_parallel_for(ctx, mesh->face_count, FACES_PER_TASK, tally_faces, &self))
         return false;

@@ -74,7 +74,7 @@ static uint32_t corner_beyond(const fw_surface *surface, const window *here) {
 }
 
 size_t fw_find_visible_nodes(const fw_surface *surface, const fw_anchor *source, double radius,
-                      fw_sighting sightings[FW_MAX_SIGHTINGS]) {
+                             fw_sighting sightings[FW_MAX_SIGHTINGS]) {
     view self;
     self.surface = surface;
     self.radius = radius;

@@ -13,6 +13,6 @@ typedef struct fw_sighting {
 
 /* Looks across the edges within the radius, nearest triangles first, and returns how many nodes it saw. */
 size_t fw_find_visible_nodes(const fw_surface *surface, const fw_anchor *source, double radius,
-                      fw_sighting sightings[FW_MAX_SIGHTINGS]);
+                             fw_sighting sightings[FW_MAX_SIGHTINGS]);
 
 #endif

@@ -21,7 +21,7 @@ typedef struct fw_pairing {
     bool prefers_overlap;      /* meshes that lie on each other get no landmarks, though they have faces */
     bool needs_faces;          /* meshes with no face are not tried as overlapping ones */
 
-    fw_marked_mesh meshes[2];      /* the result, with lists[0].count landmarks each */
+    fw_marked_mesh meshes[2]; /* the result, with lists[0].count landmarks each */
     fw_face_hint hints[2];
     const fw_landmarks *found[2];  /* NULL for a list that was used as it was given */
     const fw_input_mesh *faceless; /* the mesh in which no face was found, if that left them with no landmarks */

@@ -2,15 +2,10 @@
 
 #include "ops/cost.h"
 #include "ops/pairing.h"
-#include "registration/skull_alignment.h"
 #include "wrap/wrap.h"
 
 /* In eye spans: a median gap of about half a millimetre on a person. */
 #define POOR_FIT 0.006
-
-enum {
-    ALIGNMENT_POINTS = 200
-};
 
 const fw_field FW_WRAP_FIELDS[] = {
     {FW_FIELD(fw_wrap_request, mesh, MESH), .is_required = true, .example = "head.obj",
@@ -44,25 +39,6 @@ static const double *weights_of(fw_context *ctx, fw_arena *arena, const fw_wrap_
     return values;
 }
 
-/* Takes the reference's pose out of the result. */
-static bool bring_back(fw_context *ctx, const fw_pairing *pairing, bool with_scale, fw_vec3 *positions) {
-    const fw_mesh *mesh = pairing->inputs[FW_SOURCE]->mesh;
-    const fw_landmark_list *lists = pairing->lists;
-    fw_vec3 points[2][ALIGNMENT_POINTS];
-    size_t total = lists[0].count ? lists[0].count : mesh->vertex_count;
-    size_t count = 0;
-    for (size_t i = 0; i < total; i += fw_divide_up(total, ALIGNMENT_POINTS), count++) {
-        points[0][count] = lists[0].count ? lists[0].locations[i].position : mesh->positions[i];
-        points[1][count] = lists[0].count ? lists[1].locations[i].position : positions[i];
-    }
-    fw_pose pose;
-    if (!fw_align_skulls(ctx, mesh, pairing->inputs[FW_TARGET]->mesh, points[0], points[1], count, with_scale, &pose))
-        return false;
-    for (size_t v = 0; v < mesh->vertex_count; v++)
-        positions[v] = fw_pose_point(&pose, positions[v]);
-    return true;
-}
-
 static void note_gaps(fw_op *op, const fw_wrapping *wrapping) {
     fw_note_number(&op->findings, "median_gap", wrapping->median_gap);
     fw_note_number(&op->findings, "gap_95", wrapping->gap_95);
@@ -87,7 +63,8 @@ bool fw_op_wrap(fw_op *op, const fw_wrap_request *request, fw_edit *edit) {
     fw_align align = request->align != FW_ALIGN_DEFAULT ? request->align
                      : request->output.as_shape         ? FW_ALIGN_RIGID
                                                         : FW_ALIGN_NONE;
-    fw_wrap_settings settings = {request->stiffness, request->output.as_shape && align == FW_ALIGN_RIGID};
+    fw_wrap_settings settings = {request->stiffness, request->output.as_shape && align == FW_ALIGN_RIGID,
+                                 align == FW_ALIGN_RIGID};
     fw_wrapping wrapping;
     if (!fw_wrap(ctx, op->arena, pairing.meshes, pairing.lists[0].count, &settings, &wrapping))
         return fw_fail_for_lack_of_landmarks(ctx, &pairing);
@@ -99,10 +76,11 @@ bool fw_op_wrap(fw_op *op, const fw_wrap_request *request, fw_edit *edit) {
         fw_warn(ctx, "poor_fit", "half of the face lies over %.2g from the reference; check the landmarks, or add some",
                 wrapping.median_gap);
 
-    if (align != FW_ALIGN_NONE && !bring_back(ctx, &pairing, align == FW_ALIGN_SIMILARITY, wrapping.positions))
-        return false;
-    for (size_t v = 0; v < mesh->vertex_count; v++)
-        wrapping.positions[v] = fw_sub(wrapping.positions[v], mesh->positions[v]);
+    for (size_t v = 0; v < mesh->vertex_count; v++) {
+        fw_vec3 place = wrapping.positions[v];
+        wrapping.positions[v] =
+            fw_sub(align == FW_ALIGN_NONE ? place : fw_pose_point(&wrapping.to_mesh, place), mesh->positions[v]);
+    }
     if (!fw_edit_from_motions(op, mesh, wrapping.positions, request->output.as_shape, edit))
         return false;
 

@@ -241,7 +241,8 @@ fw_rbf *fw_rbf_factorize(fw_context *ctx, fw_arena *arena, const fw_vec3 *landma
 }
 
 /* Sets the centres and returns their anchors. Landmarks that touch from different lips stay apart. */
-static const fw_anchor *merge_anchors(fw_context *ctx, fw_arena *arena, const fw_snapped_landmarks *snapped, fw_rbf *rbf) {
+static const fw_anchor *merge_anchors(fw_context *ctx, fw_arena *arena, const fw_snapped_landmarks *snapped,
+                                      fw_rbf *rbf) {
     FW_SCOPED_ARENA(scratch);
     size_t count = rbf->landmark_count;
     fw_vec3 *places = FW_NEW_UNSET(ctx, &scratch, fw_vec3, count);

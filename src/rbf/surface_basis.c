@@ -33,8 +33,8 @@ static fw_anchor canonical_anchor(fw_anchor given) {
     return sorted;
 }
 
-bool fw_snap_landmarks(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh, const fw_location *landmarks, size_t count,
-                     fw_snapped_landmarks *snapped) {
+bool fw_snap_landmarks(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh, const fw_location *landmarks,
+                       size_t count, fw_snapped_landmarks *snapped) {
     const fw_surface *surface = fw_coarse_surface(ctx, arena, mesh, landmarks, count);
     if (!surface)
         return false;

@@ -17,8 +17,8 @@ typedef struct fw_snapped_landmarks {
 } fw_snapped_landmarks;
 
 /* A bare position goes to the closest point of the skin; any other landmark stays on its own piece. */
-bool fw_snap_landmarks(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh, const fw_location *landmarks, size_t count,
-                     fw_snapped_landmarks *snapped);
+bool fw_snap_landmarks(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh, const fw_location *landmarks,
+                       size_t count, fw_snapped_landmarks *snapped);
 
 /* The first anchor whose triangle or edge holds more of the anchors than it has corners, or FW_NONE. */
 uint32_t fw_first_crowded_anchor(const fw_anchor *anchors, size_t count);

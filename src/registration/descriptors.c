@@ -19,7 +19,8 @@ static void measure_curvatures(const fw_described_surface *described) {
         curvatures[n] = fw_surface_has_node(surface, n) ? surface->positions[n] : fw_vec(0, 0, 0);
     fw_laplacian_smooth(&described->head->laplacian, curvatures);
     for (size_t n = 0; n < surface->node_count; n++)
-        curvatures[n] = fw_surface_has_node(surface, n) ? fw_sub(curvatures[n], surface->positions[n]) : fw_vec(0, 0, 0);
+        curvatures[n] =
+            fw_surface_has_node(surface, n) ? fw_sub(curvatures[n], surface->positions[n]) : fw_vec(0, 0, 0);
 }
 
 bool fw_describe_surface(fw_context *ctx, fw_arena *arena, const fw_head *head, fw_piece_kind kind, fw_vec3 *positions,
@@ -27,9 +28,9 @@ bool fw_describe_surface(fw_context *ctx, fw_arena *arena, const fw_head *head, 
     const bool *is_kept = fw_nodes_of_kind(ctx, arena, head->pieces, kind);
     if (!is_kept)
         return false;
-    *described =
-        (fw_described_surface){head, head->pieces, kind, fw_surface_select(ctx, arena, head->surface, is_kept, positions),
-                               FW_NEW_UNSET(ctx, arena, fw_vec3, head->surface->node_count)};
+    *described = (fw_described_surface){head, head->pieces, kind,
+                                        fw_surface_select(ctx, arena, head->surface, is_kept, positions),
+                                        FW_NEW_UNSET(ctx, arena, fw_vec3, head->surface->node_count)};
     if (!described->surface || !described->curvatures)
         return false;
     measure_curvatures(described);

@@ -14,8 +14,9 @@ typedef struct fw_marked_mesh {
     const fw_mesh *mesh;
     const fw_location *landmarks;
     const fw_face_hint *hint; /* may be NULL */
-    const char *name;      /* for messages */
-    const double *uncertainties;  /* for each landmark: 0 if it was given, else how far off it may be, in eye spans; or NULL */
+    const char *name;         /* for messages */
+    const double
+        *uncertainties;    /* for each landmark: 0 if it was given, else how far off it may be, in eye spans; or NULL */
     const double *weights; /* for each vertex: at 0 it takes no part in the fit; may be NULL */
 } fw_marked_mesh;
 

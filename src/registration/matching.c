@@ -2,7 +2,8 @@
 
 /* Uncertainty begins at this distance, and is complete at twice it. */
 #define FAR_MATCH 0.05
-/* Neighbours' matches may lie this many times as far apart as they do themselves. Uncertainty is complete at TEAR more. */
+/* Neighbours' matches may lie this many times as far apart as they do themselves. Uncertainty is complete at TEAR more.
+ */
 #define STRETCH 2
 #define TEAR 0.03
 /* Matches beyond this are not worth a wide search for the most alike spot. */

@@ -20,7 +20,8 @@ typedef struct round_plan {
 /* Stiff and tolerant at first, so that whole features move, then ever looser and stricter, as in Amberg, Romdhani and
  * Vetter, "Optimal step nonrigid ICP algorithms for surface registration" (2007). The variance falls about fivefold a
  * round, the tolerance ends at a millimetre, and the samples grow as the cubic cost of a round allows. */
-static const round_plan ROUNDS[] = {{120, 1, 0.2}, {180, 0.15, 0.1}, {250, 0.03, 0.05}, {330, 0.007, 0.03}, {450, 0.002, 0.02}};
+static const round_plan ROUNDS[] = {
+    {120, 1, 0.2}, {180, 0.15, 0.1}, {250, 0.03, 0.05}, {330, 0.007, 0.03}, {450, 0.002, 0.02}};
 
 enum {
     ROUNDS_FOR_LOOSE_PIECES = 4,
@@ -93,7 +94,11 @@ static void match_samples(void *argument, size_t begin, size_t end) {
                                          : match_sample(self, FW_TARGET, self->samples[FW_TARGET][i - split]);
 }
 
-static size_t add_pins(const fit *self, fw_constraint *out) {
+static size_t count_constraints(const fw_pins *pins) {
+    return 3 * (pins->count + pins->still_count) + pins->rim_count;
+}
+
+static void add_pins(const fit *self, fw_constraint *out) {
     const fw_pins *pins = self->pins;
     fw_mat3 axes = fw_mat3_identity();
     for (size_t i = 0; i < pins->count; i++) {
@@ -105,7 +110,9 @@ static size_t add_pins(const fit *self, fw_constraint *out) {
     }
     for (size_t i = 0; i < pins->rim_count; i++)
         *out++ = constrain(self, &pins->rim_anchors[i], pins->rim_goals[i], pins->up, FW_PIN_VARIANCE / 2);
-    return 3 * pins->count + pins->rim_count;
+    for (size_t i = 0; i < pins->still_count; i++)
+        for (size_t k = 0; k < 3; k++)
+            *out++ = (fw_constraint){self->sites[pins->still_nodes[i]], axes.rows[k], 0, pins->still_variances[i]};
 }
 
 static void move_nodes(void *argument, size_t begin, size_t end) {
@@ -129,7 +136,8 @@ static void move_nodes(void *argument, size_t begin, size_t end) {
 /* Meets the pins and the first `count` constraints. */
 static bool bend(fw_context *ctx, fit *self, size_t count) {
     FW_SCOPED_ARENA(scratch);
-    count += add_pins(self, self->constraints + count);
+    add_pins(self, self->constraints + count);
+    count += count_constraints(self->pins);
     return fw_gaussian_process_fit(ctx, &scratch, self->constraints, count, &self->process) &&
            fw_parallel_for(ctx, self->head->surface->node_count, NODES_PER_TASK, move_nodes, self) &&
            fw_update_description(ctx, &self->described[FW_SOURCE]);
@@ -157,8 +165,7 @@ static bool prepare(fw_context *ctx, fw_arena *arena, fit *self, size_t most_sam
     size_t node_count = self->head->surface->node_count;
     self->start = FW_NEW_UNSET(ctx, arena, fw_vec3, node_count);
     self->sites = FW_NEW_UNSET(ctx, arena, fw_vec3, node_count);
-    self->constraints =
-        FW_NEW_UNSET(ctx, arena, fw_constraint, 2 * most_samples + 3 * self->pins->count + self->pins->rim_count);
+    self->constraints = FW_NEW_UNSET(ctx, arena, fw_constraint, 2 * most_samples + count_constraints(self->pins));
     if (!self->start || !self->sites || !self->constraints)
         return false;
     for (size_t n = 0; n < node_count; n++) {
@@ -173,7 +180,11 @@ bool fw_nonrigid_icp(fw_context *ctx, const fw_described_surface *source, const 
                      const fw_pins *pins) {
     FW_SCOPED_ARENA(scratch);
     fw_piece_kind kind = source->kind;
-    fit self = {.head = source->head, .kind = kind, .pins = pins, .described = {*source, *target}, .positions = source->surface->positions};
+    fit self = {.head = source->head,
+                .kind = kind,
+                .pins = pins,
+                .described = {*source, *target},
+                .positions = source->surface->positions};
     size_t round_count = kind == FW_PIECE_SKIN ? FW_LENGTH(ROUNDS) : ROUNDS_FOR_LOOSE_PIECES;
     bool ok = prepare(ctx, &scratch, &self, ROUNDS[round_count - 1].samples) && bend(ctx, &self, 0);
     for (size_t round = 0; ok && round < round_count; round++) {

@@ -59,7 +59,8 @@ bool fw_choose_pins(fw_context *ctx, const fw_head *source, const fw_head *targe
         pins->variances[k] = FW_PIN_VARIANCE;
         for (size_t side = 0; side < 2; side++)
             if (meshes[side].uncertainties)
-                pins->variances[k] += FW_PIN_VARIANCE * pow(meshes[side].uncertainties[chosen[k]] / CLICK_UNCERTAINTY, 2);
+                pins->variances[k] +=
+                    FW_PIN_VARIANCE * pow(meshes[side].uncertainties[chosen[k]] / CLICK_UNCERTAINTY, 2);
     }
     bool is_stray[FW_MAX_PINS];
     if (!fw_gaussian_process_find_strays(ctx, sites, motions, count, FW_PIN_VARIANCE, is_stray))

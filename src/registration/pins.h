@@ -14,6 +14,8 @@
 #define FW_RIM_COLUMNS 5
 #define FW_MAX_RIM_PINS (3 * 2 * FW_RIM_COLUMNS)
 
+#define FW_MAX_STILL_PINS 100
+
 typedef struct fw_pins {
     size_t count;
     fw_anchor anchors[FW_MAX_PINS]; /* on the source's skin, in nodes */
@@ -26,6 +28,11 @@ typedef struct fw_pins {
     fw_anchor rim_anchors[FW_MAX_RIM_PINS];
     fw_vec3 rim_goals[FW_MAX_RIM_PINS];
     fw_vec3 up;
+
+    /* Nodes that are to stay where they start, as firmly as each variance says. */
+    size_t still_count;
+    uint32_t still_nodes[FW_MAX_STILL_PINS];
+    double still_variances[FW_MAX_STILL_PINS];
 } fw_pins;
 
 static inline fw_foci fw_foci_of(const fw_pins *pins) {

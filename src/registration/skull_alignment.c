@@ -6,7 +6,6 @@
 #include <gsl/gsl_linalg.h>
 #include <gsl/gsl_statistics_double.h>
 
-#include "mesh/bvh.h"
 #include "numeric/linear_algebra.h"
 #include "numeric/matrix.h"
 
@@ -26,8 +25,7 @@ enum {
 };
 
 typedef struct alignment {
-    const fw_mesh *mesh, *reference;
-    const fw_bvh *bvh; /* of the reference; NULL if it has the mesh's own vertices */
+    const fw_surface *mesh, *reference; /* the reference has no tree if it has the mesh's own vertices */
     const fw_vec3 *landmarks, *targets;
     size_t landmark_count;
     bool with_scale;
@@ -48,8 +46,9 @@ static double sampling_weight(const alignment *self, const uint32_t *corners) {
 }
 
 /* The middles of triangles, in proportion to their area. */
-static void take_samples(alignment *self, const uint32_t *triangles) {
-    size_t count = fw_mesh_triangle_count(self->mesh);
+static void take_samples(alignment *self) {
+    const uint32_t *triangles = self->mesh->triangles;
+    size_t count = self->mesh->triangle_count;
     double total = 0;
     double passed = 0;
     for (size_t t = 0; t < count; t++)
@@ -65,7 +64,7 @@ static void match_range(void *argument, size_t begin, size_t end) {
     const fw_vec3 *p = self->reference->positions;
     for (size_t i = begin; i < end; i++) {
         fw_vec3 point = fw_pose_point(&self->pose, fw_anchor_sample(&self->samples[i], self->mesh->positions));
-        fw_anchor match = self->bvh ? fw_bvh_closest(self->bvh, point).anchor : self->samples[i];
+        fw_anchor match = self->reference->bvh ? fw_bvh_closest(self->reference->bvh, point).anchor : self->samples[i];
         self->matches[i] = fw_anchor_sample(&match, p);
         self->normals[i] =
             fw_normalize(fw_area_normal(p[match.vertices[0]], p[match.vertices[1]], p[match.vertices[2]]));
@@ -119,7 +118,7 @@ static double improve(alignment *self, double scale) {
                                .radius = self->pose.scale * self->radius};
     for (size_t i = 0; i < self->count; i++) {
         fw_vec3 point = fw_pose_point(&self->pose, fw_anchor_sample(&self->samples[i], self->mesh->positions));
-        if (self->bvh)
+        if (self->reference->bvh)
             add_equation(&system, point, self->matches[i], self->normals[i], robust_weight(self->gaps[i], scale));
         else
             add_pair(&system, point, self->matches[i], robust_weight(self->gaps[i], scale));
@@ -166,16 +165,14 @@ static bool iterate(fw_context *ctx, alignment *self, double *gap) {
     return measure(ctx, self, gap);
 }
 
-bool fw_align_skulls(fw_context *ctx, const fw_mesh *mesh, const fw_mesh *reference, const fw_vec3 *landmarks,
-                     const fw_vec3 *targets, size_t count, bool with_scale, fw_pose *pose) {
+bool fw_align_surfaces(fw_context *ctx, const fw_surface *mesh, const fw_surface *reference, const fw_vec3 *landmarks,
+                       const fw_vec3 *targets, size_t count, bool with_scale, fw_pose *pose, double *gap) {
     FW_SCOPED_ARENA(scratch);
     const fw_pose identity = {.rotation = fw_mat3_identity(), .scale = 1};
     alignment *self = FW_NEW(ctx, &scratch, alignment, 1);
-    const uint32_t *triangles = fw_mesh_triangles(ctx, &scratch, mesh);
-    bool is_same = false;
-    if (!self || !triangles ||
-        (mesh->vertex_count == reference->vertex_count && !fw_mesh_same_connectivity(ctx, mesh, reference, &is_same)))
+    if (!self)
         return false;
+    double diagonal = fw_box_diagonal(fw_box_around(mesh->positions, mesh->node_count));
     *self = (alignment){.mesh = mesh,
                         .reference = reference,
                         .landmarks = landmarks,
@@ -184,16 +181,9 @@ bool fw_align_skulls(fw_context *ctx, const fw_mesh *mesh, const fw_mesh *refere
                         .with_scale = with_scale,
                         .centre = fw_centroid(landmarks, count),
                         .pose = identity,
-                        .radius = fw_max(fw_rms_radius(landmarks, count), 0.03 * fw_box_diagonal(mesh->bounds))};
-    if (!is_same) {
-        const uint32_t *others = fw_mesh_triangles(ctx, &scratch, reference);
-        self->bvh = others
-                        ? fw_bvh_build(ctx, &scratch, reference->positions, others, fw_mesh_triangle_count(reference))
-                        : NULL;
-        if (!self->bvh)
-            return false;
-    }
-    take_samples(self, triangles);
+                        .radius = fw_max(fw_rms_radius(landmarks, count), 0.03 * diagonal)};
+    take_samples(self);
+    *gap = INFINITY;
     *pose = fw_procrustes(targets, landmarks, NULL, count, with_scale);
     if (self->count == 0 || !(pose->scale > 0))
         return true;
@@ -213,7 +203,31 @@ bool fw_align_skulls(fw_context *ctx, const fw_mesh *mesh, const fw_mesh *refere
         misses[1] += fw_distance(fw_pose_point(&self->pose, landmarks[i]), targets[i]);
     }
     bool is_in_place = in_place <= IN_PLACE_FACTOR * fitted &&
-                       (is_same || misses[0] <= 10 * misses[1] + 0.3 * self->radius * (double)count);
+                       (!reference->bvh || misses[0] <= 10 * misses[1] + 0.3 * self->radius * (double)count);
     *pose = is_in_place ? identity : fw_pose_inverse(&self->pose);
+    *gap = is_in_place ? in_place : fitted;
     return true;
+}
+
+/* With no more than an alignment needs. */
+static fw_surface bare_surface(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh) {
+    return (fw_surface){.node_count = mesh->vertex_count,
+                        .positions = mesh->positions,
+                        .triangle_count = fw_mesh_triangle_count(mesh),
+                        .triangles = fw_mesh_triangles(ctx, arena, mesh)};
+}
+
+bool fw_align_skulls(fw_context *ctx, const fw_mesh *mesh, const fw_mesh *reference, const fw_vec3 *landmarks,
+                     const fw_vec3 *targets, size_t count, bool with_scale, fw_pose *pose) {
+    FW_SCOPED_ARENA(scratch);
+    fw_surface own = bare_surface(ctx, &scratch, mesh);
+    fw_surface other = bare_surface(ctx, &scratch, reference);
+    bool is_same = false;
+    if (!own.triangles || !other.triangles ||
+        (mesh->vertex_count == reference->vertex_count && !fw_mesh_same_connectivity(ctx, mesh, reference, &is_same)))
+        return false;
+    if (!is_same && !(other.bvh = fw_bvh_build(ctx, &scratch, other.positions, other.triangles, other.triangle_count)))
+        return false;
+    double gap = 0;
+    return fw_align_surfaces(ctx, &own, &other, landmarks, targets, count, with_scale, pose, &gap);
 }

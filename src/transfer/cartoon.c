@@ -93,7 +93,8 @@ void fw_close_cartoon_eye(const fw_anatomy *anatomy, size_t side, const fw_closu
         size_t piece = pieces->piece_of_node[n];
         fw_piece_kind kind = pieces->kinds[piece];
         fw_vec3 place = fw_place_of_node(anatomy, n);
-        double near = fw_ramp(fw_distance(place, middle) / reach, 1.4, 1.1) * fw_ramp(place.x / fw_eye_x(side), 0, 0.25);
+        double near =
+            fw_ramp(fw_distance(place, middle) / reach, 1.4, 1.1) * fw_ramp(place.x / fw_eye_x(side), 0, 0.25);
         fw_vec3 motion = {0};
         if (fw_eye_of_piece(anatomy, piece) == side) {
             motion.z = -retreat;

@@ -110,7 +110,8 @@ static bool match_skin(fw_context *ctx, fw_arena *arena, search *self) {
         !fw_check_coincidence(ctx, fitted, skin, fw_foci_of(&self->pins), &map->is_coincident) ||
         (!map->is_coincident && !fw_nonrigid_icp(ctx, fitted, skin, &self->pins)))
         return false;
-    return measure_fit(ctx, self, fitted, skin) && fw_match_nodes(ctx, fitted, skin, self->matches, map->uncertainties) &&
+    return measure_fit(ctx, self, fitted, skin) &&
+           fw_match_nodes(ctx, fitted, skin, self->matches, map->uncertainties) &&
            find_rims(ctx, arena, self, fitted) &&
            fw_measure_proportions(ctx, arena, &map->source, fitted, &map->target, fw_foci_of(&self->pins),
                                   &map->proportions);
@@ -237,8 +238,9 @@ static bool build_laplacians(fw_context *ctx, fw_arena *arena, fw_correspondence
     fw_surface solids;
     return cut_patch(ctx, arena, target->surface, is_doubtful, &map->doubtful) &&
            fw_laplacian_create(ctx, arena, &map->doubtful, pulls, &map->inpainting) &&
-           (!smooths_solids || (cut_patch(ctx, &scratch, target->surface, is_solid, &solids) &&
-                              fw_laplacian_create(ctx, arena, &solids, target->laplacian.pulls, &map->solid_smoother)));
+           (!smooths_solids ||
+            (cut_patch(ctx, &scratch, target->surface, is_solid, &solids) &&
+             fw_laplacian_create(ctx, arena, &solids, target->laplacian.pulls, &map->solid_smoother)));
 }
 
 static void measure_landmarks(const search *self, const fw_marked_mesh meshes[2], size_t count) {

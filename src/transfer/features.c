@@ -24,7 +24,7 @@ struct fw_features {
     const fw_correspondence *map;
     const fw_mouth_rig *mouth;
     const fw_blink *blinks[2]; /* NULL for an eye with no rims */
-    double tongue_depths[2]; /* of the source and the target */
+    double tongue_depths[2];   /* of the source and the target */
     const fw_cheeks *cheeks;
     const fw_binding *twins;           /* lashes that the source has too */
     uint32_t mouth_node, eye_nodes[2]; /* of the skin, whose proportions stand for those of the whole feature */
@@ -132,7 +132,8 @@ static double travel_of_chin(const fw_anatomy *anatomy, const fw_vec3 *motions, 
 static double travel_with_jaw(const fw_anatomy *anatomy, const fw_pose *jaw, fw_vec3 direction) {
     double sum = 0;
     for (size_t i = 0; i < anatomy->jaw.chin.count; i++)
-        sum += fw_dot(fw_pose_motion(jaw, anatomy->surface->positions[anatomy->jaw.chin.nodes[i]]), direction) / (double)anatomy->jaw.chin.count;
+        sum += fw_dot(fw_pose_motion(jaw, anatomy->surface->positions[anatomy->jaw.chin.nodes[i]]), direction) /
+               (double)anatomy->jaw.chin.count;
     return sum;
 }
 
@@ -150,7 +151,8 @@ static void keep_jaw_in_chin(const fw_correspondence *map, const fw_pose *own, c
     if (!(followed > 0.5 && followed < 1.5))
         return;
     double excess = travel_with_jaw(target, jaw, direction) - travel_of_chin(target, motions, direction) / followed;
-    jaw->to_centre = fw_add_scaled(jaw->to_centre, direction, -adapt * fw_clamp(excess, -0.3 * fw_length(shift), 0.8 * fw_length(shift)));
+    jaw->to_centre = fw_add_scaled(jaw->to_centre, direction,
+                                   -adapt * fw_clamp(excess, -0.3 * fw_length(shift), 0.8 * fw_length(shift)));
 }
 
 /* A tongue that comes out between the source's lips must come out between these, from wherever it lies. */
@@ -179,7 +181,8 @@ static bool pose_mouth(fw_context *ctx, const fw_features *self, const fw_vec3 *
     fw_vec3 pivots[2];
     for (size_t side = 0; side < 2; side++)
         pivots[side] =
-            fw_from_face(&both[side]->face.frame, fw_add(both[side]->mouth_centre, fw_vec(0, 0, -TEETH_DEPTH * both[side]->mouth_scale)));
+            fw_from_face(&both[side]->face.frame,
+                         fw_add(both[side]->mouth_centre, fw_vec(0, 0, -TEETH_DEPTH * both[side]->mouth_scale)));
     fw_mouth_pose pose = fw_mouth_pose_of_all(both[FW_SOURCE], source_motions);
     fw_pose own_jaw = pose.jaws[1];
     for (size_t jaw = 0; jaw < 2; jaw++)
@@ -199,14 +202,17 @@ static fw_pose slide_instead(const fw_anatomy *anatomy, size_t side, const fw_po
     fw_vec3 across = fw_vec(2 * EYE_RADIUS, 0, 0);
     fw_vec3 upward = fw_vec(0, EYE_RADIUS, 0);
     if (eye->is_found) {
-        across = fw_sub(fw_place_of_anchor(anatomy, &eye->lower[FW_RIM_POINTS - 1]), fw_place_of_anchor(anatomy, &eye->lower[0]));
-        upward = fw_sub(fw_place_of_anchor(anatomy, &eye->upper[FW_RIM_POINTS / 2]), fw_place_of_anchor(anatomy, &eye->lower[FW_RIM_POINTS / 2]));
+        across = fw_sub(fw_place_of_anchor(anatomy, &eye->lower[FW_RIM_POINTS - 1]),
+                        fw_place_of_anchor(anatomy, &eye->lower[0]));
+        upward = fw_sub(fw_place_of_anchor(anatomy, &eye->upper[FW_RIM_POINTS / 2]),
+                        fw_place_of_anchor(anatomy, &eye->lower[FW_RIM_POINTS / 2]));
         across.y = upward.x = 0;
     }
     fw_vec3 gaze = fw_mat3_apply(&turn->rotation, frame->forward);
     fw_vec3 slide = fw_add_scaled(fw_scale(across, fw_dot(gaze, frame->left)), upward, fw_dot(gaze, frame->up));
     slide.z = fw_min(slide.z, 0);
-    fw_vec3 shift = fw_add_scaled(fw_sub(turn->to_centre, turn->from_centre), fw_face_direction(frame, slide), IRIS_TRAVEL * frame->span);
+    fw_vec3 shift = fw_add_scaled(fw_sub(turn->to_centre, turn->from_centre), fw_face_direction(frame, slide),
+                                  IRIS_TRAVEL * frame->span);
     return (fw_pose){.rotation = fw_mat3_identity(), .scale = 1, .to_centre = shift};
 }
 
@@ -274,7 +280,8 @@ bool fw_pose_features(fw_context *ctx, const fw_features *features, const fw_vec
     fw_clear_eyeballs(map->lids, adapt, motions);
     for (size_t side = 0; side < 2; side++) {
         fw_closure closure = fw_measure_closure(map->source.anatomy, side, source_motions);
-        if (features->blinks[side] && !fw_is_cartoon_eye(map->target.anatomy, side) && !fw_close_eye(ctx, features->blinks[side], &closure, adapt, motions))
+        if (features->blinks[side] && !fw_is_cartoon_eye(map->target.anatomy, side) &&
+            !fw_close_eye(ctx, features->blinks[side], &closure, adapt, motions))
             return false;
     }
 

@@ -76,7 +76,8 @@ static bool find_spot(const fw_head *source, const fw_described_surface *fitted,
         double area = 0;
         fw_vec3 sums[2] = {0};
         for (size_t n = 0; n < source->surface->node_count; n++) {
-            double weight = anatomy->pieces->skin->areas[n] * fw_ramp(fw_distance(fw_place_of_node(anatomy, n), place), SPOT_RADIUS, 0);
+            double weight = anatomy->pieces->skin->areas[n] *
+                            fw_ramp(fw_distance(fw_place_of_node(anatomy, n), place), SPOT_RADIUS, 0);
             area += weight;
             sums[0] = fw_add_scaled(sums[0], source->positions[n], weight);
             sums[1] = fw_add_scaled(sums[1], fitted->surface->positions[n], weight);
@@ -95,10 +96,12 @@ static bool find_spot(const fw_head *source, const fw_described_surface *fitted,
 
 /* A receding chin or forehead looks like a nod to any fit of the whole face. Anatomists level a head by Camper's plane
  * instead, which runs from the wings of the nose to the ears. */
-static void level_by_ears(const fw_head *source, const fw_described_surface *fitted, const fw_head *target, fw_pose *pose) {
+static void level_by_ears(const fw_head *source, const fw_described_surface *fitted, const fw_head *target,
+                          fw_pose *pose) {
     fw_vec3 nose[2];
     fw_vec3 ears[2];
-    if (!fw_has_face(source->anatomy) || !find_spot(source, fitted, target, NOSE_WING, nose) || !find_spot(source, fitted, target, TRAGUS, ears))
+    if (!fw_has_face(source->anatomy) || !find_spot(source, fitted, target, NOSE_WING, nose) ||
+        !find_spot(source, fitted, target, TRAGUS, ears))
         return;
     fw_vec3 left = fw_mat3_apply(&source->to_frame.rotation, source->anatomy->face.frame.left);
     fw_vec3 turned_left = fw_mat3_apply(&pose->rotation, left);

@@ -101,7 +101,7 @@ bool fw_fit_surface(fw_context *ctx, const fw_described_surface *skin, const fw_
     fw_vec3 *start = FW_NEW_UNSET(ctx, &scratch, fw_vec3, count);
     fit self = {.head = head,
                 .own = *skin,
-.reference = reference,
+                .reference = reference,
                 .weights = weights,
                 .start = start,
                 .holds = holds,

@@ -4,9 +4,9 @@
 
 #include "registration/descriptors.h"
 
-/* Moves the skin's `positions`, one a node of the head in the frame of the fit. `weights` may be NULL, or say for each
+/* Moves the positions that `skin` has borrowed. `weights` may be NULL, or say for each
  * node how far it is drawn. Sets `holds`, one a node, to how firmly each ends up held by the reference, from 0 to 1. */
 bool fw_fit_surface(fw_context *ctx, const fw_described_surface *skin, const fw_described_surface *reference,
- const double *weights, double stiffness, double *holds);
+                    const double *weights, double stiffness, double *holds);
 
 #endif

@@ -5,16 +5,21 @@
 #include <gsl/gsl_statistics_double.h>
 
 #include "registration/nonrigid_icp.h"
+#include "registration/skull_alignment.h"
 #include "wrap/seating.h"
+#include "wrap/stillness.h"
 #include "wrap/surface_fit.h"
 
 /* In the unit of a fit: how far a vertex of a large mesh may go to meet the reference's own detail. */
 #define DETAIL_REACH 0.012
 /* A fit that leaves half of the face farther off has found no face at all. */
 #define HOPELESS_GAP 0.25
+/* Two scans of one person have skulls that fit within a third of a millimetre, and no two people do. */
+#define SAME_SKULL 0.005
 
 enum {
-    GAP_SAMPLES = 2000
+    GAP_SAMPLES = 2000,
+    ALIGNMENT_POINTS = 200
 };
 
 typedef struct wrapper {
@@ -25,7 +30,36 @@ typedef struct wrapper {
     double *holds;
     const fw_bvh *reference; /* all of its triangles, in its own frame */
     fw_vec3 *positions;
+    bool is_same_person;
 } wrapper;
+
+/* Finds the reference's pose. If both are one person, the fit starts from that, since the landmarks would take an open
+ * jaw for a longer head. */
+static bool align_skulls(fw_context *ctx, wrapper *self, size_t landmark_count, bool with_scale, fw_pose *pose) {
+    fw_head *own = &self->heads[FW_SOURCE];
+    const fw_head *other = &self->heads[FW_TARGET];
+    fw_vec3 points[2][ALIGNMENT_POINTS];
+    size_t total = landmark_count ? landmark_count : own->surface->node_count;
+    size_t count = 0;
+    for (size_t i = 0; i < total; i += fw_divide_up(total, ALIGNMENT_POINTS), count++)
+        for (size_t side = 0; side < 2; side++)
+            points[side][count] =
+                landmark_count ? self->meshes[side].landmarks[i].position : own->surface->positions[i];
+    double gap = 0;
+    if (!fw_align_surfaces(ctx, own->pieces->skin, other->pieces->skin, points[0], points[1], count, with_scale, pose,
+                           &gap))
+        return false;
+
+    self->is_same_person = gap * other->to_frame.scale < SAME_SKULL && fw_has_face(own->anatomy);
+    if (!self->is_same_person)
+        return true;
+    fw_pose there = fw_pose_inverse(pose);
+    own->to_frame = (fw_pose){there.rotation, there.scale * other->to_frame.scale, there.from_centre,
+                              fw_pose_point(&other->to_frame, there.to_centre)};
+    for (size_t n = 0; n < own->surface->node_count; n++)
+        own->positions[n] = fw_pose_point(&own->to_frame, own->surface->positions[n]);
+    return true;
+}
 
 static bool fit_skin(fw_context *ctx, wrapper *self, double stiffness) {
     FW_SCOPED_ARENA(scratch);
@@ -42,6 +76,7 @@ static bool fit_skin(fw_context *ctx, wrapper *self, double stiffness) {
     memcpy(self->fitted, own->positions, count * sizeof *self->fitted);
     fw_described_surface skin;
     if (!fw_describe_surface(ctx, &scratch, own, FW_PIECE_SKIN, self->fitted, &skin) ||
+        (self->is_same_person && !fw_pin_still_skin(ctx, &skin, &reference, &self->pins)) ||
         !fw_nonrigid_icp(ctx, &skin, &reference, &self->pins))
         return false;
 
@@ -61,21 +96,8 @@ static bool place_vertices(fw_context *ctx, const wrapper *self, bool is_express
     fw_vec3 *motions = FW_NEW_UNSET(ctx, &scratch, fw_vec3, own->surface->node_count);
     if (!motions)
         return false;
-    fw_pose into_fit = own->to_frame;
     fw_pose to_reference = fw_pose_inverse(&self->heads[FW_TARGET].to_frame);
-
-    /* The landmarks' scale takes an open jaw for a larger head, but one person's skull keeps its size. */
-    if (is_expression && fw_has_face(own->anatomy) && own->anatomy->skull.count > 0) {
-        const fw_bone *skull = &own->anatomy->skull;
-        fw_vec3 from[FW_BONE_SAMPLES];
-        fw_vec3 to[FW_BONE_SAMPLES];
-        for (size_t i = 0; i < skull->count; i++) {
-            from[i] = own->surface->positions[skull->nodes[i]];
-            to[i] = self->fitted[skull->nodes[i]];
-        }
-        into_fit = fw_procrustes(from, to, NULL, skull->count, true);
-    }
-    fw_pose back = fw_pose_inverse(&into_fit);
+    fw_pose back = fw_pose_inverse(&own->to_frame);
     for (size_t n = 0; n < own->surface->node_count; n++)
         motions[n] = fw_sub(fw_pose_point(&back, self->fitted[n]), own->surface->positions[n]);
     if (!fw_seat_pieces(ctx, own->anatomy, is_expression, motions) ||
@@ -83,7 +105,7 @@ static bool place_vertices(fw_context *ctx, const wrapper *self, bool is_express
         return false;
     for (size_t v = 0; v < mesh->vertex_count; v++)
         self->positions[v] =
-            fw_pose_point(&to_reference, fw_pose_point(&into_fit, fw_add(mesh->positions[v], self->positions[v])));
+            fw_pose_point(&to_reference, fw_pose_point(&own->to_frame, fw_add(mesh->positions[v], self->positions[v])));
     return true;
 }
 
@@ -170,6 +192,7 @@ bool fw_wrap(fw_context *ctx, fw_arena *arena, const fw_marked_mesh meshes[2], s
     self->positions = FW_NEW_UNSET(ctx, arena, fw_vec3, own->surface->vertex_count);
     *wrapping = (fw_wrapping){.positions = self->positions};
     if (!self->fitted || !self->holds || !self->positions ||
+        !align_skulls(ctx, self, landmark_count, !settings->keeps_scale, &wrapping->to_mesh) ||
         !fw_choose_pins(ctx, own, other, meshes, landmark_count, &self->pins) ||
         !fit_skin(ctx, self, settings->stiffness) || !place_vertices(ctx, self, settings->is_expression))
         return false;

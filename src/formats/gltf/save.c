@@ -172,7 +172,8 @@ static void pack(fw_gltf_editor *editor, packed_view *views, size_t count, packi
         if (!first || from->buffer != first->buffer ||
             from->offset >= first->offset + packed->spans[packed->count - 1].bytes.size) {
             size_t phase = from->buffer == FW_NONE ? 0 : from->offset % 4;
-            packed->spans[packed->count++] = (span){from->bytes, packed->size + (4 + phase - packed->size % 4) % 4, from->buffer == FW_NONE ? from->offset : SIZE_MAX};
+            packed->spans[packed->count++] = (span){from->bytes, packed->size + (4 + phase - packed->size % 4) % 4,
+                                                    from->buffer == FW_NONE ? from->offset : SIZE_MAX};
             first = from;
         }
         span *last = &packed->spans[packed->count - 1];
@@ -233,8 +234,8 @@ static bool pack_views(fw_gltf_editor *editor, packing *packed) {
            fw_check_limit(editor->ctx, packed->unpacked_size, "bytes of unpacked data", UINT32_MAX, NULL);
 }
 
-/* New data may be most of a large file, so it is not copied: the file is laid out in the editor's own buffer, which then
- * takes the place of `out`. */
+/* New data may be most of a large file, so it is not copied: the file is laid out in the editor's own buffer, which
+ * then takes the place of `out`. */
 static bool append_spans(fw_gltf_editor *editor, const packing *packed, fw_buffer *out) {
     fw_buffer *file = &editor->data;
     size_t size = out->size + packed->size;
