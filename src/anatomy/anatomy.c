@@ -2,6 +2,7 @@
 
 #include <gsl/gsl_statistics_double.h>
 
+#include "anatomy/eyeballs.h"
 #include "anatomy/loose_pieces.h"
 #include "anatomy/mouth.h"
 #include "anatomy/openings.h"
@@ -178,55 +179,6 @@ bool fw_faces_outward(const fw_anatomy *anatomy, size_t node) {
            fw_kind_of_node(anatomy->pieces, hit.anchor.vertices[0]) == FW_PIECE_HEADWEAR;
 }
 
-uint32_t fw_eye_of_piece(const fw_anatomy *anatomy, size_t piece) {
-    if (!fw_has_face(anatomy) || anatomy->pieces->kinds[piece] != FW_PIECE_SOLID)
-        return FW_NONE;
-    fw_vec3 centre = fw_to_face(&anatomy->face.frame, anatomy->pieces->centres[piece]);
-    return !fw_is_at_eyes(anatomy, centre) ? FW_NONE : centre.x > 0 ? FW_LEFT : FW_RIGHT;
-}
-
-bool fw_is_white_of_eye(const fw_anatomy *anatomy, size_t piece) {
-    const fw_pieces *pieces = anatomy->pieces;
-    uint32_t side = fw_eye_of_piece(anatomy, piece);
-    if (side == FW_NONE || !anatomy->eyes[side].is_found)
-        return false;
-
-    /* It spans the opening, and is hollow toward the viewer. */
-    fw_box box = fw_box_empty();
-    for (size_t i = 0; i < fw_piece_size(pieces, piece); i++)
-        fw_box_include(&box, fw_place_of_node(anatomy, fw_piece_nodes(pieces, piece)[i]));
-    fw_front_view view = {&anatomy->face.frame, anatomy->surface->bvh, fw_is_of_piece,
-                          &(fw_piece_filter){pieces, piece}};
-    double middle = fw_look_at(&view, (box.min.x + box.max.x) / 2, (box.min.y + box.max.y) / 2).z;
-    return box.max.x - box.min.x > 0.9 * fw_opening_width(anatomy, &anatomy->eyes[side]) &&
-           middle < fw_to_face(&anatomy->face.frame, pieces->centres[piece]).z;
-}
-
-/* The largest ball, or else the largest card, stands for the whole eye. */
-static fw_eyeball find_eyeball(const fw_anatomy *self, size_t side, double *weights) {
-    const fw_pieces *pieces = self->pieces;
-    size_t best = FW_NONE;
-    for (size_t p = 0; p < pieces->count; p++)
-        if (fw_eye_of_piece(self, p) == side && !fw_is_white_of_eye(self, p) &&
-            (best == FW_NONE || pieces->is_ball[p] > pieces->is_ball[best] ||
-             (pieces->is_ball[p] == pieces->is_ball[best] && pieces->areas[p] > pieces->areas[best])))
-            best = p;
-    if (best == FW_NONE)
-        return (fw_eyeball){0};
-    for (size_t n = 0; n < self->surface->node_count; n++)
-        weights[n] = pieces->piece_of_node[n] == best ? self->surface->areas[n] : 0;
-
-    /* A cap turns as a ball does, if it bulges forward and fills the opening. */
-    fw_vec3 bulge = fw_sub(fw_to_face(&self->face.frame, pieces->centres[best]),
-                           fw_to_face(&self->face.frame, pieces->pivots[best]));
-    bool is_round = pieces->is_ball[best] ? bulge.z > -0.02
-                                          : bulge.z > 0 && bulge.z < 0.2 && self->eyes[side].is_found &&
-                                                fw_box_diagonal(pieces->boxes[best]) >
-                                                    1.2 * fw_opening_width(self, &self->eyes[side]) * self->size;
-    return (fw_eyeball){fw_bone_sample(weights, self->surface->node_count), is_round,
-                        is_round ? pieces->pivots[best] : pieces->centres[best]};
-}
-
 static void sample_mouth(fw_anatomy *self, double *weights) {
     fw_bone *bones[] = {&self->teeth[0], &self->teeth[1], &self->tongue};
     for (size_t b = 0; b < FW_LENGTH(bones); b++) {
@@ -248,7 +200,7 @@ static bool find_bones(fw_context *ctx, fw_anatomy *self) {
     self->skull = sample_bone(self, (fw_box){fw_vec(-1.5, -0.45, -1.6), fw_vec(1.5, 1.2, 1)}, weights);
     self->upper_face = sample_bone(self, (fw_box){fw_vec(-1, -0.45, -0.7), fw_vec(1, 0.6, 1)}, weights);
     for (size_t side = 0; side < 2; side++)
-        self->eyeballs[side] = find_eyeball(self, side, weights);
+        self->eyeballs[side] = fw_find_eyeball(self, side, weights);
     sample_mouth(self, weights);
 
     /* The jaw's size goes by the distance from the eyes to the lips, which is short on a cartoon. */

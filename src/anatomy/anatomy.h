@@ -7,6 +7,8 @@
 #include "anatomy/eyes.h"
 
 #define FW_RIM_POINTS 24
+/* A smaller mouth_scale is a cartoon's. */
+#define FW_SMALL_MOUTH 0.8
 
 /* An open eye, or the slit between the lips. Its rims are the edges of the skin as seen from the front, at even steps
  * from the character's right to left. */

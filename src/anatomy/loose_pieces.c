@@ -46,6 +46,7 @@ typedef struct contact {
     size_t floating, floating_face; /* within FLOATING */
     size_t far;                     /* beyond the face's size */
     double farthest;                /* in the mesh's units */
+    fw_vec3 tip;                    /* the point that is so far */
 } contact;
 
 /* Glasses rest on the bridge of the nose, and nothing grows there. */
@@ -68,6 +69,8 @@ static contact measure_contact(const piece_view *piece) {
         found.floating += distance < FLOATING;
         found.floating_face += distance < FLOATING && is_on_face;
         found.far += distance > 1;
+        if (sqrt(nearest.cost) >= found.farthest)
+            found.tip = piece->surface->positions[piece->nodes[i]];
         found.farthest = fw_max(found.farthest, sqrt(nearest.cost));
     }
     return found;
@@ -81,6 +84,27 @@ static bool is_film(const piece_view *piece, const contact *lie, double diagonal
     return false;
 }
 
+/* The normals of a tube or a box cancel out, and those of a card do not. */
+static bool is_body(const piece_view *piece) {
+    fw_vec3 sum = {0};
+    double area = 0;
+    for (size_t i = 0; i < piece->size; i++) {
+        sum = fw_add_scaled(sum, piece->surface->normals[piece->nodes[i]], piece->surface->areas[piece->nodes[i]]);
+        area += piece->surface->areas[piece->nodes[i]];
+    }
+    return fw_length(sum) < 0.5 * area;
+}
+
+/* A beard has more of itself on the other side of the face, and the microphone of a headset has nothing there. */
+static bool is_one_sided(const piece_view *piece, const contact *lie) {
+    const fw_face_frame *frame = &piece->anatomy->face.frame;
+    fw_vec3 place = fw_to_face(frame, lie->tip);
+    fw_vec3 image = fw_from_face(frame, fw_vec(-place.x, place.y, place.z));
+    double gap = sqrt(fw_bvh_closest(piece->surface->bvh, image).cost);
+    return lie->farthest > TOUCH * frame->span &&
+           gap > (lie->touching == 0 && is_body(piece) ? 0.05 : 0.8) * lie->farthest;
+}
+
 static bool grows_from_face(const piece_view *piece, const contact *lie) {
     double lips = piece->anatomy->mouth_centre.y;
     /* A fringe hangs from the scalp and a collar goes round the neck, wherever they touch. */
@@ -92,7 +116,7 @@ static bool grows_from_face(const piece_view *piece, const contact *lie) {
 
     /* What stands off the skin is a beard if it begins below the eyes, and lashes if it is small. */
     if (piece->box.max.y < 0.2 * lips)
-        return piece->box.max.y > 1.85 * lips &&
+        return piece->box.max.y > 1.85 * lips && !is_one_sided(piece, lie) &&
                ((is_rooted && 20 * lie->touching > lie->samples) ||
                 (10 * lie->floating_face > 6 * lie->floating && 5 * lie->floating > lie->samples));
     return is_rooted && fw_box_diagonal(piece->box) < SMALL_PIECE && 10 * lie->touching > lie->samples;

@@ -177,8 +177,11 @@ static bool claim_irises(const fw_anatomy *anatomy, const fw_opening *eye, bool 
         /* On a ball, a film from corner to corner is the lids' shadow, and goes with them. */
         bool is_film = has_ball && fw_box_diagonal(pieces->boxes[p]) > (left - right) * anatomy->size &&
                        top.y - bottom.y < 0.5 * (left - right);
+        bool is_highlight = has_ball && fw_box_diagonal(pieces->boxes[p]) < 0.4 * (left - right) * anatomy->size &&
+                            fabs(2 * centre.y - top.y - bottom.y) < 0.7 * (top.y - bottom.y);
         if (!is_film && centre.y < top.y - 0.1 * (top.y - bottom.y) && centre.y > bottom.y &&
-            centre.z < fw_max(top.z, bottom.z) + 0.01 && fw_look_at(&own, centre.x, centre.y).side != FW_HIT_NOTHING) {
+            centre.z < fw_max(top.z, bottom.z) + (is_highlight ? 0.06 : 0.01) &&
+            fw_look_at(&own, centre.x, centre.y).side != FW_HIT_NOTHING) {
             pieces->kinds[p] = FW_PIECE_SOLID;
             claims = true;
         }

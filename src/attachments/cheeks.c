@@ -2,12 +2,16 @@
 
 #include "base/buffer.h"
 
-/* In eye spans. A lip may rightly go behind the teeth, so the cheeks begin this far from the slit. */
+/* In eye spans. A lip may rightly go behind the teeth, so the cheeks begin this far from the slit. A
+ * cartoon's small mouth has next to no lips. */
 #define LIP_WIDTH 0.17
 #define CHEEK_REACH 0.55
 /* A tooth that stands out less than the first length is not seen, and none stands out more than the second. */
 #define LEAST_PIERCING 0.01
 #define MOST_PIERCING 0.08
+/* The skin over the teeth is this thick, and they are looked for this far in front of it. */
+#define SKIN_THICKNESS 0.015
+#define UNDERBITE_REACH 0.2
 
 enum {
     MAX_NODES = 400
@@ -25,7 +29,8 @@ static bool is_cheek(const fw_anatomy *anatomy, size_t node) {
         fw_distance(place, anatomy->mouth_centre) > CHEEK_REACH)
         return false;
     for (size_t i = 0; i < FW_RIM_POINTS; i++)
-        if (fw_distance(place, fw_place_of_anchor(anatomy, &anatomy->lips.upper[i])) < LIP_WIDTH)
+        if (fw_distance(place, fw_place_of_anchor(anatomy, &anatomy->lips.upper[i])) <
+            LIP_WIDTH * pow(anatomy->mouth_scale, 4))
             return false;
     return fw_faces_outward(anatomy, node);
 }
@@ -73,4 +78,38 @@ uint32_t fw_find_pierced_cheek(const fw_cheeks *cheeks, const fw_vec3 *motions) 
         }
     }
     return FW_NONE;
+}
+
+static bool is_of_lower_jaw(const void *argument, uint32_t node) {
+    const fw_mouth_node *own = &((const fw_anatomy *)argument)->mouth[node];
+    return own->role >= FW_MOUTH_LINING && own->jaw_share > 0.9F;
+}
+
+/* How far in front of a point the lower jaw at rest reaches. It is negative behind the point. */
+static double lead_of_jaw(const fw_anatomy *anatomy, fw_vec3 point, fw_vec3 forward) {
+    fw_ray ray = {fw_add_scaled(point, forward, UNDERBITE_REACH * anatomy->size), fw_scale(forward, -1),
+                  is_of_lower_jaw, anatomy};
+    return UNDERBITE_REACH * anatomy->size - fw_bvh_trace(anatomy->surface->bvh, &ray).distance;
+}
+
+double fw_measure_underbite(const fw_cheeks *cheeks, const fw_pose *jaw, const fw_vec3 *motions) {
+    const fw_anatomy *anatomy = cheeks->anatomy;
+    const fw_surface *skin = anatomy->pieces->skin;
+    fw_pose back = fw_pose_inverse(jaw);
+    fw_vec3 forward = fw_mat3_apply(&back.rotation, anatomy->face.frame.forward);
+    double most = 0;
+    for (size_t i = 0; i < cheeks->count; i += fw_divide_up(cheeks->count, MAX_NODES)) {
+        uint32_t node = cheeks->nodes[i];
+        if (anatomy->mouth[node].jaw_share < 0.9F ||
+            fw_dot(fw_outward_normal(anatomy->pieces, node), anatomy->face.frame.forward) < 0.3)
+            continue;
+
+        /* What lies close under the skin at rest may stay as close. */
+        double allowed = fw_max(lead_of_jaw(anatomy, skin->positions[node], anatomy->face.frame.forward),
+                                -SKIN_THICKNESS * anatomy->size);
+        most = fw_max(
+            most, lead_of_jaw(anatomy, fw_pose_point(&back, fw_add(skin->positions[node], motions[node])), forward) -
+                      allowed);
+    }
+    return most;
 }

@@ -12,4 +12,7 @@ fw_cheeks *fw_find_cheeks(fw_context *ctx, fw_arena *arena, const fw_anatomy *an
 /* A node that has a tooth just outside it after these motions, one a node, or FW_NONE. */
 uint32_t fw_find_pierced_cheek(const fw_cheeks *cheeks, const fw_vec3 *motions);
 
+/* How far the lower jaw must go back from a pose for its teeth and lining to stay behind the skin. */
+double fw_measure_underbite(const fw_cheeks *cheeks, const fw_pose *jaw, const fw_vec3 *motions);
+
 #endif

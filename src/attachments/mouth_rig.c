@@ -109,7 +109,7 @@ static void fit_tongue(const fw_anatomy *anatomy, const fw_vec3 *motions, fw_mou
 
     /* A tongue that merely lags behind its jaw does nothing of its own. */
     fw_vec3 lips = fw_from_face(&anatomy->face.frame, anatomy->mouth_centre);
-    double of_tip = fw_length(fw_add(fw_add(pose->tongue[0], pose->tongue[2]), pose->tongue[3]));
+    double of_tip = fw_length(fw_motion_of_tongue_tip(pose));
     double of_jaw = fw_length(fw_pose_motion(&pose->jaws[1], lips));
     for (size_t j = 0; j < FW_TONGUE_TERMS && of_jaw > 0; j++)
         pose->tongue[j] = fw_scale(pose->tongue[j], fw_ramp(of_tip / of_jaw, 0.6, 0.9));
@@ -125,8 +125,12 @@ fw_mouth_pose fw_mouth_pose_of_all(const fw_anatomy *anatomy, const fw_vec3 *mot
     if (anatomy->teeth[1].count > 0) {
         fw_vec3 lips = fw_from_face(&anatomy->face.frame, anatomy->mouth_centre);
         fw_pose teeth = fw_bone_pose(&anatomy->teeth[1], positions, motions);
-        double by_chin = fw_length(fw_pose_motion(&pose.jaws[1], lips));
-        if (by_chin < 0.1 * anatomy->size || fw_length(fw_pose_motion(&teeth, lips)) > LEAST_FOLLOWING * by_chin)
+        fw_vec3 of_chin = fw_pose_motion(&pose.jaws[1], lips);
+        double by_chin = fw_length(of_chin);
+
+        /* A jaw that is shut cannot rise, so a chin that does is only pushed up by its muscle. */
+        if (by_chin < 0.1 * anatomy->size || fw_dot(of_chin, anatomy->face.frame.up) > 0.5 * by_chin ||
+            fw_length(fw_pose_motion(&teeth, lips)) > LEAST_FOLLOWING * by_chin)
             pose.jaws[1] = teeth;
     }
     fit_tongue(anatomy, motions, &pose);

@@ -20,6 +20,11 @@ typedef struct fw_mouth_pose {
     fw_vec3 tongue[FW_TONGUE_TERMS];
 } fw_mouth_pose;
 
+/* Beside what it does with the jaw. */
+static inline fw_vec3 fw_motion_of_tongue_tip(const fw_mouth_pose *pose) {
+    return fw_add(fw_add(pose->tongue[0], pose->tongue[2]), pose->tongue[3]);
+}
+
 /* The pose that the skull and the chin tell, given one motion a node. */
 fw_mouth_pose fw_mouth_pose_of_skin(const fw_anatomy *anatomy, const fw_vec3 *motions);
 

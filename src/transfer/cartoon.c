@@ -1,6 +1,9 @@
 /* Places are in the face's coordinates. */
 #include "transfer/cartoon.h"
 
+/* Heights of an eye, as shares of its width. */
+#define TALL_EYE 0.45
+#define TALLER_THAN_HUMAN 0.7
 /* In heights of the eye. The lids meet this far above the lower rim. Above the upper, the line of the lashes keeps its
  * thickness up to the first height, and the lid stretches from there to the second. */
 #define MEETING_HEIGHT 0.2
@@ -10,6 +13,10 @@
 /* In eye spans: how far behind the shut lid the iris is kept, and the most that it is pushed back for that. */
 #define IRIS_GAP 0.02
 #define MOST_RETREAT 0.12
+/* A smile in proportion to a tiny mouth would not be seen. So corners go this much farther, and the skin follows to
+ * this many eye spans from them. */
+#define CORNER_BOOST 0.8
+#define BOOST_REACH 0.25
 
 typedef struct outline {
     fw_vec3 upper[FW_RIM_POINTS], lower[FW_RIM_POINTS];
@@ -28,8 +35,12 @@ static outline outline_of(const fw_anatomy *anatomy, size_t side) {
 
 bool fw_is_cartoon_eye(const fw_anatomy *anatomy, size_t side) {
     const fw_opening *eye = &anatomy->eyes[side];
-    return eye->is_found && (!anatomy->eyeballs[side].is_round || anatomy->mouth_scale < 0.8) &&
-           outline_of(anatomy, side).height > 0.45 * fw_opening_width(anatomy, eye);
+    const fw_eyeball *ball = &anatomy->eyeballs[side];
+    if (!eye->is_found)
+        return false;
+    double tallness = outline_of(anatomy, side).height / fw_opening_width(anatomy, eye);
+    bool is_drawn = anatomy->mouth_scale < FW_SMALL_MOUTH || (ball->bone.count > 0 && !ball->is_round);
+    return is_drawn ? tallness > TALL_EYE : !ball->is_round && tallness > TALLER_THAN_HUMAN;
 }
 
 static fw_vec3 rim_at(const fw_vec3 rim[FW_RIM_POINTS], double x) {
@@ -109,20 +120,41 @@ void fw_close_cartoon_eye(const fw_anatomy *anatomy, size_t side, const fw_closu
     }
 }
 
-void fw_soften_cartoon_mouth(const fw_anatomy *anatomy, double source_mouth_scale, const fw_pose *jaw, double share,
-                             fw_vec3 *motions) {
+/* From 0 to 1, how much a shape is led by the corners of the mouth, as a smile or a frown is. */
+static double measure_corner_lead(const fw_anatomy *anatomy, const fw_vec3 *motions) {
+    const fw_opening *lips = &anatomy->lips;
+    double corner = fw_max(fw_length(fw_anchor_sample(&lips->upper[0], motions)),
+                           fw_length(fw_anchor_sample(&lips->upper[FW_RIM_POINTS - 1], motions)));
+    double middle = fw_max(fw_length(fw_anchor_sample(&lips->upper[FW_RIM_POINTS / 2], motions)),
+                           fw_length(fw_anchor_sample(&lips->lower[FW_RIM_POINTS / 2], motions)));
+    return corner > 0 ? fw_ramp(middle / corner, 0.9, 0.65) : 0;
+}
+
+void fw_restyle_cartoon_mouth(const fw_anatomy *anatomy, const fw_anatomy *source, const fw_pose *jaw, double share,
+                              fw_vec3 *motions) {
     const fw_face_frame *frame = &anatomy->face.frame;
     double of_jaw = fw_length(fw_pose_motion(jaw, fw_from_face(frame, anatomy->mouth_centre))) / frame->span;
-    share *= fw_ramp(anatomy->mouth_scale / source_mouth_scale, 0.9, 0.65) * fw_ramp(of_jaw, 0.03, 0.005);
-    for (size_t n = 0; share > 0 && n < anatomy->surface->node_count; n++) {
-        fw_vec3 place = fw_place_of_node(anatomy, n);
-        double weight = share * fw_ramp(place.y / anatomy->mouth_centre.y, 0.1, 0.4);
+    share *= fw_ramp(anatomy->mouth_scale / source->mouth_scale, 0.95, 0.75) * fw_ramp(of_jaw, 0.03, 0.005);
+    if (share == 0)
+        return;
+    double boost = anatomy->lips.is_found ? CORNER_BOOST * measure_corner_lead(anatomy, motions) : 0;
+    double half_width = anatomy->lips.is_found ? fw_opening_width(anatomy, &anatomy->lips) / 2 : 1;
+    for (size_t n = 0; n < anatomy->surface->node_count; n++) {
         if (fw_is_zero(motions[n]) || fw_kind_of_node(anatomy->pieces, n) != FW_PIECE_SKIN)
             continue;
+        fw_vec3 place = fw_place_of_node(anatomy, n);
+        double weight = share * fw_ramp(place.y / anatomy->mouth_centre.y, 0.1, 0.4);
+
+        /* Corners that went farther inward would cross. The cheeks only give way. */
+        fw_vec3 own = fw_to_face(frame, fw_add(frame->origin, motions[n]));
+        double near = fw_ramp(fw_distance(place, anatomy->mouth_centre) - half_width, BOOST_REACH, 0);
+        fw_vec3 extra = fw_vec(own.x * place.x > 0 ? own.x * fw_ramp(fabs(place.x), 0, half_width) : 0,
+                               own.y * fw_ramp(fabs(place.x), 0, half_width), 0);
+        fw_vec3 motion =
+            fw_add_scaled(motions[n], fw_face_direction(frame, extra), weight * near * boost * frame->span);
 
         /* The normal of a ball that stands for the head, since that of a lip turns all the way round. */
         fw_vec3 normal = fw_face_direction(frame, fw_normalize(fw_vec(1.5 * place.x, place.y + 0.1, place.z + 0.7)));
-        fw_vec3 along = fw_add_scaled(motions[n], normal, -0.75 * weight * fw_dot(motions[n], normal));
-        motions[n] = fw_scale(along, 1 - 0.35 * weight);
+        motions[n] = fw_add_scaled(motion, normal, -0.75 * weight * fw_dot(motion, normal));
     }
 }

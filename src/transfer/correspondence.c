@@ -13,6 +13,7 @@
 #define SOLID_REACH 0.2
 /* On a face, lashes that are not the source's very own do better to follow their lid. */
 #define TWIN_REACH 0.025
+#define KIN_REACH 0.05
 /* Past the source's edge, its motion fades out between these distances. */
 #define FADE_START 0.3
 #define FADE_END 1.3
@@ -153,7 +154,7 @@ static bool has_same_solids(const search *self) {
     return map->is_coincident;
 }
 
-static bool is_orphan(const search *self, size_t piece) {
+static bool is_orphan(const search *self, size_t piece, bool needs_twin) {
     const fw_correspondence *map = self->map;
     const fw_pieces *pieces = map->target.pieces;
     fw_piece_kind kind = pieces->kinds[piece];
@@ -162,15 +163,29 @@ static bool is_orphan(const search *self, size_t piece) {
     double mean = 0;
     for (size_t i = 0; i < fw_piece_size(pieces, piece); i++)
         mean += sqrt(self->matches[fw_piece_nodes(pieces, piece)[i]].cost) / (double)fw_piece_size(pieces, piece);
-    return !(mean < (kind == FW_PIECE_SOLID             ? SOLID_REACH
-                     : fw_has_face(map->target.anatomy) ? TWIN_REACH
-                                                        : COVERING_REACH));
+    return !(mean < (kind == FW_PIECE_SOLID ? SOLID_REACH : needs_twin ? TWIN_REACH : COVERING_REACH));
+}
+
+/* Heads that were made from one base mesh have the same teeth, and then the same lashes too. */
+static bool are_kin(const search *self) {
+    const fw_correspondence *map = self->map;
+    double sum = 0;
+    double count = 0;
+    for (size_t n = 0; n < map->node_count; n++) {
+        if (map->target.anatomy->mouth[n].role == FW_MOUTH_TEETH &&
+            fw_kind_of_node(map->target.pieces, n) == FW_PIECE_SOLID) {
+            sum += sqrt(self->matches[n].cost);
+            count++;
+        }
+    }
+    return sum < KIN_REACH * count;
 }
 
 static void find_orphans(const search *self) {
     const fw_pieces *pieces = self->map->target.pieces;
+    bool needs_twin = fw_has_face(self->map->target.anatomy) && !are_kin(self);
     for (size_t p = 0; p < pieces->count; p++) {
-        bool has_no_match = is_orphan(self, p);
+        bool has_no_match = is_orphan(self, p, needs_twin);
         for (size_t i = 0; has_no_match && i < fw_piece_size(pieces, p); i++) {
             self->map->is_orphan[fw_piece_nodes(pieces, p)[i]] = true;
             self->matches[fw_piece_nodes(pieces, p)[i]].anchor = (fw_anchor){0};
