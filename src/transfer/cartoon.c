@@ -1,7 +1,8 @@
 /* Places are in the face's coordinates. */
 #include "transfer/cartoon.h"
 
-/* Heights of an eye, as shares of its width. */
+/* As shares of an eye's width. */
+#define SMALLEST_IRIS 0.35
 #define TALL_EYE 0.45
 #define TALLER_THAN_HUMAN 0.7
 /* In heights of the eye. The lids meet this far above the lower rim. Above the upper, the line of the lashes keeps its
@@ -38,8 +39,12 @@ bool fw_is_cartoon_eye(const fw_anatomy *anatomy, size_t side) {
     const fw_eyeball *ball = &anatomy->eyeballs[side];
     if (!eye->is_found)
         return false;
-    double tallness = outline_of(anatomy, side).height / fw_opening_width(anatomy, eye);
-    bool is_drawn = anatomy->mouth_scale < FW_SMALL_MOUTH || (ball->bone.count > 0 && !ball->is_round);
+    double width = fw_opening_width(anatomy, eye);
+    double tallness = outline_of(anatomy, side).height / width;
+    double iris_area =
+        ball->bone.count ? anatomy->pieces->areas[anatomy->pieces->piece_of_node[ball->bone.nodes[0]]] : 0;
+    bool has_flat_iris = !ball->is_round && sqrt(iris_area) > SMALLEST_IRIS * width * anatomy->size;
+    bool is_drawn = anatomy->mouth_scale < FW_SMALL_MOUTH || has_flat_iris;
     return is_drawn ? tallness > TALL_EYE : !ball->is_round && tallness > TALLER_THAN_HUMAN;
 }
 

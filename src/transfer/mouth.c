@@ -33,7 +33,8 @@ static void keep_jaw_in_chin(const fw_carrier *carrier, const fw_cheeks *cheeks,
     if (travel < LEAST_TRAVEL * target->size || fw_length(own_lag) > 0.5 * travel)
         return;
     fw_vec3 excess = fw_sub(lag_of_chin(target, jaw, motions), own_lag);
-    shift_pose(jaw, excess, -carrier->adapt * fw_min(1, 0.8 * travel / fw_length(excess)));
+    double share = fw_ramp(fw_length(excess) / target->size, LEAST_TRAVEL / 2, 2 * LEAST_TRAVEL);
+    shift_pose(jaw, excess, -carrier->adapt * fw_min(share, 0.8 * travel / fw_length(excess)));
     shift_pose(jaw, target->face.frame.forward,
                -carrier->adapt * fw_min(fw_measure_underbite(cheeks, jaw, motions), travel));
 }

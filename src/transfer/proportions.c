@@ -17,6 +17,8 @@
 #define SPOT_RADIUS 0.25
 /* In radians. */
 #define MOST_NOD 0.12
+/* Noses sit higher or lower too, so the ears have only most of the say. */
+#define EAR_SHARE 0.75
 
 enum {
     SAMPLE_COUNT = 400,
@@ -109,7 +111,7 @@ static void level_by_ears(const fw_head *source, const fw_described_surface *fit
 
     /* A larger difference is the character's design. */
     fw_vec3 turned = fw_mat3_apply(&pose->rotation, lines[0]);
-    double share = fw_ramp(fw_distance(turned, lines[1]), 2 * MOST_NOD, MOST_NOD);
+    double share = EAR_SHARE * fw_ramp(fw_distance(turned, lines[1]), 2 * MOST_NOD, MOST_NOD);
     fw_mat3 covariance = {0};
     fw_mat3_add_outer(&covariance, left, fw_scale(turned_left, 100));
     fw_mat3_add_outer(&covariance, lines[0], fw_add_scaled(turned, fw_sub(lines[1], turned), share));

@@ -53,9 +53,9 @@ def errors(server, seed, chosen, adapt):
 @pytest.mark.parametrize(
     "seed, chosen, adapt, bounds",
     [
-        (0, ALL_MARKS, 0, (0.028, 0.06, 0.04)),
-        (1, ALL_MARKS, 0, (0.028, 0.06, 0.04)),
-        (2, FEW_MARKS, 0, (0.036, 0.075, 0.055)),
+        (0, ALL_MARKS, 0, (0.038, 0.052, 0.056)),
+        (1, ALL_MARKS, 0, (0.038, 0.052, 0.056)),
+        (2, FEW_MARKS, 0, (0.041, 0.06, 0.064)),
         (3, ALL_MARKS, 1, (0.09, 0.14, 0.085)),
     ],
 )
