@@ -215,8 +215,16 @@ paths:
       operationId: refit
       tags: [Operations]
       summary: Carry hair, brows, teeth or clothes from one shape of a mesh to another
-      description: Binds `mesh` to the surface of `before`, and moves it as that surface moves to `after`.
-      parameters: *output-parameters
+      description: Binds `mesh` to the surface of `before`, and moves it as that surface moves to `after`, or in each of its shapes.
+      parameters:
+        - {name: format, in: query, schema: {$ref: '#/components/schemas/RefitFormat'}}
+        - $ref: '#/components/parameters/AsShape'
+        - $ref: '#/components/parameters/Existing'
+        - $ref: '#/components/parameters/Precision'
+        - $ref: '#/components/parameters/Sparse'
+        - $ref: '#/components/parameters/Normals'
+        - $ref: '#/components/parameters/Units'
+        - $ref: '#/components/parameters/Strict'
       requestBody:
         required: true
         content:
@@ -234,6 +242,7 @@ paths:
                 mesh: {$ref: '#/components/schemas/MeshFile'}
                 before: {$ref: '#/components/schemas/MeshFile'}
                 after: {$ref: '#/components/schemas/MeshFile'}
+                shapes: {$ref: '#/components/schemas/RepeatedPart'}
               additionalProperties: {$ref: '#/components/schemas/Part'}
       responses:
         '200': {$ref: '#/components/responses/Mesh'}
@@ -249,6 +258,7 @@ paths:
         - {name: format, in: query, schema: {$ref: '#/components/schemas/ShapesFormat'}}
         - $ref: '#/components/parameters/Existing'
         - $ref: '#/components/parameters/Precision'
+        - $ref: '#/components/parameters/Sparse'
         - $ref: '#/components/parameters/Normals'
         - $ref: '#/components/parameters/Units'
         - $ref: '#/components/parameters/Strict'
@@ -566,6 +576,7 @@ components:
         application/json: {schema: {$ref: '#/components/schemas/JsonMesh'}}
         application/octet-stream:
           schema: {description: 'Format `f32`: x, y and z of each vertex as little-endian 32-bit floats.'}
+        application/zip: &zip {schema: {description: 'Format `zip`, where it is offered: `neutral.obj`, and an OBJ for each shape.'}}
     Shapes:
       description: The mesh with its shapes.
       headers: *result-headers
@@ -574,7 +585,7 @@ components:
         model/gltf+json: *gltf
         model/x-fbx: *fbx
         application/json: {schema: {$ref: '#/components/schemas/JsonMesh'}}
-        application/zip: {schema: {description: 'Format `zip`: `neutral.obj`, and an OBJ for each shape.'}}
+        application/zip: *zip
     Animation:
       description: The frames.
       headers: *result-headers
@@ -935,7 +946,7 @@ components:
           $ref: '#/components/schemas/Strict'
     RefitRequest:
       type: object
-      required: [mesh, before, after]
+      required: [mesh, before]
       additionalProperties: false
       properties:
         mesh:
@@ -946,12 +957,15 @@ components:
           description: The head or body as it was. It needs faces.
         after:
           $ref: '#/components/schemas/Mesh'
-          description: Its new shape, in the same topology.
+          description: Its new shape, in the same topology. Without it, each morph target of `before` becomes one of `mesh`.
+        shapes:
+          $ref: '#/components/schemas/Shapes'
+          description: 'In place of `after` and of all the morph targets: expressions of `before`, as `transfer` takes them.'
         rigid:
           $ref: '#/components/schemas/Names'
           description: Groups of `mesh` that keep their shape. Those that share a vertex or a seam move as one.
         format:
-          $ref: '#/components/schemas/Format'
+          $ref: '#/components/schemas/RefitFormat'
         precision:
           $ref: '#/components/schemas/Precision'
         sparse:
@@ -1227,6 +1241,11 @@ components:
       enum: [json, glb, gltf, vrm, fbx, zip]
       default: glb
       description: 'The result''s format. `zip` gives OBJs: `neutral.obj`, and one for each new shape.'
+    RefitFormat:
+      type: string
+      enum: [obj, json, glb, gltf, ply, stl, f32, vrm, fbx, zip]
+      description: 'The result''s format. By default it is that of the mesh, or `glb` if that cannot hold new shapes. `zip`
+        gives OBJs: `neutral.obj`, and one for each new shape.'
     LandmarkFormat:
       type: string
       enum: [json, csv, meshlab, slicer, wrap]

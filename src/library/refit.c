@@ -16,7 +16,8 @@ fw_result *fw_model_refit(fw_session *session, const fw_model *model, const fw_m
     bool ok = ctx && fw_argument_options(ctx, options, &chosen, sizeof chosen) &&
               fw_take_model(&call, model, "model", &request.mesh) &&
               fw_take_model(&call, before, "before", &request.before) &&
-              fw_take_model(&call, after, "after", &request.after) &&
+              (!after || fw_take_model(&call, after, "after", &request.after)) &&
+              fw_take_expressions(&call, chosen.shapes, chosen.shape_count, request.before, &request.shapes) &&
               fw_take_options(&call, FW_REFIT_FIELDS, &request, &chosen, MEMBERS) &&
               fw_op_refit(&call.op, &request, &edit);
     return ok ? fw_keep_result(&call, model, &edit) : NULL;

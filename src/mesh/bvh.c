@@ -1,7 +1,18 @@
 #include "mesh/bvh.h"
 
+#include "base/buffer.h"
+
+/* Long, thin triangles that lie aslant leave an upright box almost empty, so that a query meets all of a fan's. A
+ * branch of them has its boxes turned their way (Gottschalk, Lin and Manocha, "OBBTree", 1996). It goes by one
+ * triangle, which must be this many times as long as wide, and this share of the branch's size. */
+#define THIN_ASPECT 16
+#define LONG_SHARE 0.25
+/* As a share of the coordinates: more than turning a point can be off by. */
+#define TURNING_ERROR 1e-14
+
 enum {
     LEAF_SIZE = 4,
+    LEAST_TURNED = 12,      /* triangles in a branch that is worth turning */
     MAX_SPATIAL_DEPTH = 48, /* below it, ranges are halved, so no input makes the tree deeper than the stack */
     STACK_SIZE = MAX_SPATIAL_DEPTH + 40
 };
@@ -11,6 +22,7 @@ typedef struct node {
     double min[3][2], max[3][2];
     uint32_t first[2]; /* a leaf's place in `order`, or a branch's in `nodes` */
     uint32_t count[2]; /* 0 for a branch */
+    uint32_t turn;     /* the place in `turns` of the axes that the boxes go by, or FW_NONE */
 } node;
 
 /* A child that is yet to be visited. */
@@ -25,6 +37,7 @@ struct fw_bvh {
     uint32_t *order;
     node *nodes;
     size_t node_count;
+    const fw_mat3 *turns; /* NULL if no branch is turned */
 };
 
 typedef struct item {
@@ -54,6 +67,7 @@ static size_t partition(item *items, size_t count) {
 /* Children come after their parents. */
 static void build_node(fw_bvh *bvh, item *items, size_t first, size_t count, int depth) {
     node *self = &bvh->nodes[bvh->node_count++];
+    self->turn = FW_NONE;
     size_t low = depth < MAX_SPATIAL_DEPTH ? partition(items + first, count) : 0;
     if (low < 2 || count - low < 2) /* two a leaf keep the nodes to half of the triangles */
         low = count / 2;
@@ -81,16 +95,89 @@ static fw_box box_of_child(const fw_bvh *bvh, const node *parent, size_t side) {
     return box;
 }
 
-void fw_bvh_refit(fw_bvh *bvh) {
-    for (size_t i = bvh->node_count; i-- > 0;) {
-        for (size_t side = 0; side < 2; side++) {
-            fw_box box = box_of_child(bvh, &bvh->nodes[i], side);
-            for (size_t k = 0; k < 3; k++) {
-                bvh->nodes[i].min[k][side] = box.min.axis[k];
-                bvh->nodes[i].max[k][side] = box.max.axis[k];
-            }
+static void set_box(node *parent, size_t side, fw_box box) {
+    for (size_t k = 0; k < 3; k++) {
+        parent->min[k][side] = box.min.axis[k];
+        parent->max[k][side] = box.max.axis[k];
+    }
+}
+
+/* The place in `order` at which a child's triangles begin, for `end` 0, or end, for 1. */
+static size_t limit_of_child(const fw_bvh *bvh, const node *parent, size_t side, size_t end) {
+    for (; parent->count[side] == 0; side = end)
+        parent = &bvh->nodes[parent->first[side]];
+    return parent->first[side] + end * parent->count[side];
+}
+
+static fw_vec3 corner_at(const fw_bvh *bvh, size_t place, size_t corner) {
+    return bvh->positions[bvh->triangles[3 * (size_t)bvh->order[place] + corner % 3]];
+}
+
+static void turn_boxes(const fw_bvh *bvh) {
+    for (node *parent = bvh->nodes; bvh->turns && parent < bvh->nodes + bvh->node_count; parent++) {
+        for (size_t side = 0; parent->turn != FW_NONE && side < 2; side++) {
+            fw_box box = fw_box_empty();
+            for (size_t i = limit_of_child(bvh, parent, side, 0), end = limit_of_child(bvh, parent, side, 1); i < end;
+                 i++)
+                for (size_t k = 0; k < 3; k++)
+                    fw_box_include(&box, fw_mat3_apply(&bvh->turns[parent->turn], corner_at(bvh, i, k)));
+            fw_vec3 error = fw_scale(fw_vec(1, 1, 1), TURNING_ERROR * (fw_length(box.min) + fw_length(box.max)));
+            set_box(parent, side, (fw_box){fw_sub(box.min, error), fw_add(box.max, error)});
         }
     }
+}
+
+void fw_bvh_refit(fw_bvh *bvh) {
+    for (size_t i = bvh->node_count; i-- > 0;)
+        for (size_t side = 0; side < 2; side++)
+            set_box(&bvh->nodes[i], side, box_of_child(bvh, &bvh->nodes[i], side));
+    turn_boxes(bvh);
+}
+
+/* Along the longest edge of a triangle where the children meet, and its normal. False unless that is long and thin. */
+static bool choose_axes(const fw_bvh *bvh, const node *parent, fw_mat3 *axes) {
+    if (limit_of_child(bvh, parent, 1, 1) - limit_of_child(bvh, parent, 0, 0) < LEAST_TURNED)
+        return false;
+    size_t middle = limit_of_child(bvh, parent, 1, 0);
+    fw_vec3 longest = {0};
+    double size2 = 0;
+    for (size_t k = 0; k < 3; k++) {
+        fw_vec3 edge = fw_sub(corner_at(bvh, middle, k + 1), corner_at(bvh, middle, k));
+        longest = fw_length2(edge) > fw_length2(longest) ? edge : longest;
+        double side = fw_max(parent->max[k][0], parent->max[k][1]) - fw_min(parent->min[k][0], parent->min[k][1]);
+        size2 += side * side;
+    }
+    fw_vec3 normal = fw_area_normal(corner_at(bvh, middle, 0), corner_at(bvh, middle, 1), corner_at(bvh, middle, 2));
+    if (fw_length2(longest) <= fw_max(LONG_SHARE * LONG_SHARE * size2, THIN_ASPECT * fw_length(normal)))
+        return false;
+
+    fw_vec3 along = fw_normalize(longest);
+    fw_vec3 across = fw_normalize(fw_cross(normal, along));
+    across = fw_normalize(fw_add_scaled(across, along, -fw_dot(across, along)));
+    across = fw_is_zero(across) ? fw_perpendicular_to(along) : across;
+    *axes = (fw_mat3){{along, across, fw_cross(along, across)}};
+    return true;
+}
+
+static bool turn_thin_branches(fw_context *ctx, fw_arena *arena, fw_bvh *bvh) {
+    FW_SCOPED_BUFFER(turns, ctx);
+    size_t count = 0;
+    for (node *parent = bvh->nodes; parent < bvh->nodes + bvh->node_count; parent++) {
+        fw_mat3 axes;
+        if (!choose_axes(bvh, parent, &axes))
+            continue;
+        parent->turn = (uint32_t)count++;
+        fw_buffer_append(&turns, &axes, sizeof axes);
+    }
+    if (count > 0 && !(bvh->turns = fw_buffer_keep(ctx, &turns, arena)))
+        return false;
+    turn_boxes(bvh);
+    return true;
+}
+
+/* A point or a direction in the axes of a branch's boxes. */
+FW_INLINE fw_vec3 as_seen_by(const fw_bvh *bvh, const node *parent, fw_vec3 v) {
+    return parent->turn == FW_NONE ? v : fw_mat3_apply(&bvh->turns[parent->turn], v);
 }
 
 fw_bvh *fw_bvh_build(fw_context *ctx, fw_arena *arena, const fw_vec3 *positions, const uint32_t *triangles,
@@ -106,13 +193,13 @@ fw_bvh *fw_bvh_build(fw_context *ctx, fw_arena *arena, const fw_vec3 *positions,
         const uint32_t *v = triangles + 3 * t;
         items[t] = (item){fw_add(fw_add(positions[v[0]], positions[v[1]]), positions[v[2]]), (uint32_t)t};
     }
-    *bvh = (fw_bvh){positions, triangles, order, nodes, 0};
+    *bvh = (fw_bvh){positions, triangles, order, nodes, 0, NULL};
     if (triangle_count > 0)
         build_node(bvh, items, 0, triangle_count, 0);
     for (size_t t = 0; t < triangle_count; t++)
         order[t] = items[t].triangle;
     fw_bvh_refit(bvh);
-    return bvh;
+    return turn_thin_branches(ctx, arena, bvh) ? bvh : NULL;
 }
 
 /* Stacks the children that are nearer than `limit`, the nearer on top. Returns the new depth. */
@@ -159,10 +246,18 @@ fw_match fw_bvh_search(const fw_bvh *bvh, const fw_query *query) {
         if (next.count > 0)
             continue;
         double distances2[2];
-        measure_distances2(&bvh->nodes[next.first], query->point, distances2);
-        depth = push_children(&bvh->nodes[next.first], distances2, best.cost, stack, depth);
+        const node *branch = &bvh->nodes[next.first];
+        measure_distances2(branch, as_seen_by(bvh, branch, query->point), distances2);
+        depth = push_children(branch, distances2, best.cost, stack, depth);
     }
     return best;
+}
+
+static fw_vec3 slowness_of(fw_vec3 direction) {
+    fw_vec3 slowness;
+    for (size_t k = 0; k < 3; k++)
+        slowness.axis[k] = fw_clamp(1 / direction.axis[k], -1e200, 1e200); /* 0 × infinity has no value */
+    return slowness;
 }
 
 /* The distances at which a ray enters the children, or INFINITY. `slowness` has the reciprocals of its direction. */
@@ -205,9 +300,7 @@ static void try_to_hit(const fw_bvh *bvh, const fw_ray *ray, const uint32_t *ver
 
 fw_ray_hit fw_bvh_trace(const fw_bvh *bvh, const fw_ray *ray) {
     fw_ray_hit best = {.side = FW_HIT_NOTHING, .distance = INFINITY};
-    fw_vec3 slowness;
-    for (size_t k = 0; k < 3; k++)
-        slowness.axis[k] = fw_clamp(1 / ray->direction.axis[k], -1e200, 1e200); /* 0 × infinity has no value */
+    fw_vec3 slowness = slowness_of(ray->direction);
     pending stack[STACK_SIZE];
     stack[0] = (pending){0};
     for (size_t depth = bvh->node_count > 0; depth > 0;) {
@@ -219,8 +312,11 @@ fw_ray_hit fw_bvh_trace(const fw_bvh *bvh, const fw_ray *ray) {
         if (next.count > 0)
             continue;
         double entries[2];
-        measure_entries(&bvh->nodes[next.first], ray->origin, slowness, entries);
-        depth = push_children(&bvh->nodes[next.first], entries, best.distance, stack, depth);
+        const node *branch = &bvh->nodes[next.first];
+        measure_entries(branch, as_seen_by(bvh, branch, ray->origin),
+                        branch->turn == FW_NONE ? slowness : slowness_of(as_seen_by(bvh, branch, ray->direction)),
+                        entries);
+        depth = push_children(branch, entries, best.distance, stack, depth);
     }
     return best;
 }

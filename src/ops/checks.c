@@ -8,6 +8,8 @@
 #define FAR_FROM_MESH 0.05
 /* Between the points of a sparse cloud there is no surface to be far from. */
 #define FAR_FROM_CLOUD 0.25
+/* A result may have this many deltas for each vertex that the limit allows. */
+#define DELTAS_PER_VERTEX 10
 
 enum {
     MIN_POINTS = 8, /* fewer say nothing of the whole */
@@ -86,4 +88,9 @@ bool fw_check_expressions(fw_context *ctx, const fw_expression_list *list, const
                                expression->name);
     }
     return true;
+}
+
+bool fw_check_delta_count(fw_context *ctx, size_t shape_count, const fw_mesh *mesh) {
+    return fw_check_limit(ctx, shape_count * mesh->vertex_count, "deltas (shapes times vertices)",
+                          DELTAS_PER_VERTEX * ctx->limits.vertices, "max-vertices");
 }

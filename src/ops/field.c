@@ -16,6 +16,7 @@ static void amend(fw_field *field, const fw_field *amendment) {
     assert(field);
     field->is_required &= !amendment->is_optional;
     field->initial = amendment->initial ? amendment->initial : field->initial;
+    field->formats = amendment->formats ? amendment->formats : field->formats;
     field->schema = amendment->schema ? amendment->schema : field->schema;
     field->example = amendment->example ? amendment->example : field->example;
     field->help = amendment->help ? amendment->help : field->help;

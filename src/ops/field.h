@@ -8,7 +8,7 @@
 
 /* Each comment gives the type of the request's member. */
 typedef enum fw_field_kind {
-    FW_FIELD_AMENDMENT, /* no field: gives an earlier row of this name another `initial`, `schema`, `example`, `help` */
+    FW_FIELD_AMENDMENT, /* no field: gives an earlier row of this name another default, formats, schema or help */
     FW_FIELD_GROUP,     /* a struct with a table of its own, `rows` */
 
     /* Values that are typed. */

@@ -15,10 +15,11 @@ fw_format_list fw_formats_for(fw_result_kind kind) {
             (fw_output_format){fw_point_cache_info(cache), FW_CONTAINER_POINT_CACHE, .cache = cache};
     for (fw_format format = 0; format < FW_FORMAT_COUNT; format++) {
         const fw_format_info *info = fw_format_info_of(format);
-        if (kind == FW_RESULT_MESH || (kind == FW_RESULT_SHAPES ? info->holds_shapes : info->holds_animation))
+        if (kind == FW_RESULT_MESH || kind == FW_RESULT_MESH_OR_SHAPES ||
+            (kind == FW_RESULT_SHAPES ? info->holds_shapes : info->holds_animation))
             list.items[list.count++] = fw_mesh_format(format);
     }
-    if (kind == FW_RESULT_SHAPES)
+    if (kind == FW_RESULT_SHAPES || kind == FW_RESULT_MESH_OR_SHAPES)
         list.items[list.count++] = FW_ZIP_FORMAT;
     return list;
 }

@@ -21,6 +21,7 @@ typedef struct fw_output_format {
 typedef enum fw_result_kind {
     FW_RESULT_MESH,
     FW_RESULT_SHAPES,
+    FW_RESULT_MESH_OR_SHAPES, /* shapes, unless `after` is given */
     FW_RESULT_ANIMATION
 } fw_result_kind;
 

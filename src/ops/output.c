@@ -83,15 +83,19 @@ const fw_field FW_ANIMATION_OUTPUT_FIELDS[] = {
     {0},
 };
 
-bool fw_check_output(fw_context *ctx, const fw_output *output) {
-    if (!output->as_shape || !output->format.info || output->format.info->holds_shapes)
+bool fw_check_holds_shapes(fw_context *ctx, const fw_output *output, const char *maker) {
+    if (!output->format.info || output->format.info->holds_shapes)
         return true;
     char list[96] = "";
     for (fw_format format = 0; format < FW_FORMAT_COUNT; format++)
         if (fw_format_info_of(format)->holds_shapes)
             fw_list_append(list, sizeof list, fw_format_info_of(format)->name);
-    return fw_fail(ctx, FW_ERROR_INVALID_FIELD, "as_shape needs a format that holds shapes (%s), not %s", list,
+    return fw_fail(ctx, FW_ERROR_INVALID_FIELD, "%s needs a format that holds shapes (%s), not %s", maker, list,
                    output->format.info->name);
+}
+
+bool fw_check_output(fw_context *ctx, const fw_output *output) {
+    return !output->as_shape || fw_check_holds_shapes(ctx, output, "as_shape");
 }
 
 static bool review_pose(fw_op *op, const fw_edit *edit) {

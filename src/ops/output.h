@@ -25,6 +25,9 @@ extern const fw_field FW_PRECISION_FIELDS[];        /* numbers alone */
 /* Lets a request be refused before its work is done. */
 bool fw_check_output(fw_context *ctx, const fw_output *output);
 
+/* The same for one that makes shapes. `maker` is what the message blames for that. */
+bool fw_check_holds_shapes(fw_context *ctx, const fw_output *output, const char *maker);
+
 /* Appends the file. Its format must have been chosen, and must not be a point cache. */
 bool fw_write_edit(fw_op *op, const fw_edit *wanted, const fw_output *output, fw_buffer *out);
 

@@ -5,7 +5,9 @@
 #include "ops/output.h"
 
 typedef struct fw_refit_request {
-    const fw_input_mesh *mesh, *before, *after;
+    const fw_input_mesh *mesh, *before;
+    const fw_input_mesh *after; /* NULL to make a shape of each expression */
+    fw_expression_list shapes;  /* empty for the morph targets of `before` */
     fw_names rigid;
     fw_output output;
 } fw_refit_request;

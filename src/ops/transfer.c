@@ -8,8 +8,6 @@
 #include "ops/transfer_findings.h"
 #include "rig/gaze.h"
 
-/* A result may have this many deltas for each vertex that the limit allows. */
-#define DELTAS_PER_VERTEX 10
 /* A clone is folded if it flips this share of its triangles more than twice the source's share. */
 #define FOLDED_SHARE 0.01
 
@@ -53,8 +51,7 @@ static bool list_expressions(fw_context *ctx, fw_arena *arena, const fw_transfer
         return fw_fail(ctx, FW_ERROR_MISSING_FIELD,
                        "shapes is missing; it must be one or more {name, mesh}, unless source has morph targets");
     return fw_check_expressions(ctx, list, request->source) &&
-           fw_check_limit(ctx, list->count * request->mesh->mesh->vertex_count, "deltas (shapes times vertices)",
-                          DELTAS_PER_VERTEX * ctx->limits.vertices, "max-vertices");
+           fw_check_delta_count(ctx, list->count, request->mesh->mesh);
 }
 
 static const void *build_correspondence(fw_context *ctx, fw_arena *home, const void *argument) {

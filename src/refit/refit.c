@@ -3,6 +3,7 @@
 #include "anatomy/loose_pieces.h"
 #include "attachments/binding.h"
 #include "attachments/worn.h"
+#include "refit/clearance.h"
 
 /* In diagonals of the body: the largest piece that grows from it, as a lash does, instead of lying on it, and the gap
  * that suggests another pose or other units. */
@@ -17,6 +18,7 @@ struct fw_refit {
     const fw_anatomy *anatomy; /* of the body */
     bool *is_worn;             /* one a node of the mesh */
     const fw_binding *binding;
+    const fw_covering *covering;
     size_t part_count;
     fw_lists parts; /* nodes */
     double gap;
@@ -87,7 +89,10 @@ fw_refit *fw_refit_bind(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh, c
                                   .scales = true};
     options.is_held = parts ? list_parts(ctx, arena, self, parts) : NULL;
     self->binding = !parts || options.is_held ? fw_bind(ctx, arena, self->loose, self->body, &options) : NULL;
-    if (!self->binding)
+    self->covering = self->binding
+                         ? fw_find_covering(ctx, arena, self->loose, self->body, self->binding, options.growth_size)
+                         : NULL;
+    if (!self->covering)
         return NULL;
     self->gap = fw_binding_gap(self->binding);
     if (self->gap > FAR_GAP * size)
@@ -136,7 +141,8 @@ bool fw_refit_follow(fw_context *ctx, const fw_refit *refit, const fw_vec3 *body
     double reshaping = fw_reshaping(refit->anatomy, of_body);
     for (size_t n = 0; reshaping < 1 && n < refit->loose->node_count; n++)
         of_nodes[n] = fw_scale(of_nodes[n], refit->is_worn[n] ? reshaping : 1);
-    return (refit->part_count == 0 || stiffen(ctx, refit, of_nodes)) &&
+    return fw_keep_clear(ctx, refit->covering, of_body, of_nodes) &&
+           (refit->part_count == 0 || stiffen(ctx, refit, of_nodes)) &&
            fw_surface_to_vertices(ctx, refit->loose, of_nodes, motions);
 }
 

@@ -96,6 +96,8 @@ struct first_transfer_options {
 struct first_refit_options {
     size_t size;
     const char *const *rigid;
+    const fw_model_shape *shapes;
+    size_t shape_count;
 };
 
 struct first_animate_options {
@@ -198,6 +200,8 @@ TEST(fields_keep_their_places) {
     FIELD(transfer_options, weights);
     FIELD(refit_options, size);
     FIELD(refit_options, rigid);
+    FIELD(refit_options, shapes);
+    FIELD(refit_options, shape_count);
     FIELD(animate_options, size);
     FIELD(animate_options, rest);
     FIELD(animate_options, rest_frame);
@@ -242,7 +246,7 @@ TEST(structs_that_grow_end_without_padding) {
     ENDS_WITH(blend_source, strength);
     ENDS_WITH(blend_options, fade);
     ENDS_WITH(transfer_options, follow);
-    ENDS_WITH(refit_options, rigid);
+    ENDS_WITH(refit_options, shape_count);
     ENDS_WITH(animate_options, weights);
     ENDS_WITH(shapes_options, existing);
     ENDS_WITH(sheet_options, landmarks);

@@ -52,6 +52,31 @@ TEST_EACH(agrees_with_brute_force, 3) {
     }
 }
 
+/* A tilted, ruffled disc. Each query is compared with a tree for each triangle, which is too small for turned boxes. */
+TEST(a_fan_agrees_with_its_single_triangles) {
+    fw_vec3 positions[TRIANGLES + 1] = {0};
+    uint32_t triangles[TRIANGLES][3];
+    const fw_bvh *singles[TRIANGLES];
+    for (uint32_t t = 0; t < TRIANGLES; t++) {
+        double angle = 2 * M_PI * t / TRIANGLES;
+        positions[t] = fw_vec(cos(angle), sin(angle), 0.7 * cos(angle) + 0.3 * sin(5 * angle));
+        memcpy(triangles[t], (uint32_t[]){TRIANGLES, t, (t + 1) % TRIANGLES}, sizeof triangles[t]);
+    }
+    for (size_t t = 0; t < TRIANGLES; t++)
+        singles[t] = fw_bvh_build(ctx, arena, positions, triangles[t], 1);
+    const fw_bvh *fan = fw_bvh_build(ctx, arena, positions, triangles[0], TRIANGLES);
+    for (int i = 0; i < 200; i++) {
+        fw_vec3 point = random_point(1), direction = fw_sub(random_point(0.5), point);
+        double cost = INFINITY, distance = INFINITY;
+        for (size_t t = 0; t < TRIANGLES; t++) {
+            cost = fmin(cost, fw_bvh_closest(singles[t], point).cost);
+            distance = fmin(distance, fw_bvh_cast(singles[t], point, direction).distance);
+        }
+        EXPECT_NEAR(fw_bvh_closest(fan, point).cost, cost, 1e-15);
+        EXPECT(fw_bvh_cast(fan, point, direction).distance == distance);
+    }
+}
+
 TEST(an_empty_tree_matches_nothing) {
     EXPECT(fw_bvh_closest(fw_bvh_build(ctx, arena, NULL, NULL, 0), fw_vec(0, 0, 0)).triangle == FW_NONE);
 }

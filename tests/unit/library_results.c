@@ -200,6 +200,17 @@ static fw_model *shaped_dome(fw_context *ctx, fw_arena *arena, fw_session *sessi
     return read_back(ctx, arena, session, file, &size);
 }
 
+TEST(a_refit_without_after_carries_every_shape) {
+    fw_session *session = open_session(ctx, arena, 1);
+    fw_result *result =
+        fw_model_refit(session, dome(ctx, arena, session, 0.01), shaped_dome(ctx, arena, session), NULL, NULL);
+    KEEP(result, free_result);
+    size_t size = 0;
+    const fw_model *model = read_back(ctx, arena, session, fw_result_write(session, result, NULL, &size), &size);
+    expect_shape(ctx, session, model, 0, "jawOpen", 1);
+    expect_shape(ctx, session, model, 1, "down", -2);
+}
+
 TEST(shapes_are_edited_and_previewed) {
     fw_session *session = open_session(ctx, arena, 1);
     char name[] = "image";

@@ -130,6 +130,8 @@ static const scenario SCENARIOS[] = {
     {&FW_REFIT, .parts = {"mesh", "<other.obj", "before", "<dome.obj", "after", "<smile.obj"}},
     {&FW_REFIT, .parts = {"mesh", "<other.obj", "before", "<dome.obj", "after", "<smile.obj", "rigid", "[\"chin\"]"}},
 
+    {&FW_REFIT, .parts = {"mesh", "<other.obj", "before", "<rigged.json"}},
+
     {&FW_SHAPES, .parts = {"mesh", SCRAP, "mirror", "*Image=*", "split", "*", "rename", "arkit"}},
     {&FW_SHAPES, .parts = {"mesh", "<dome.obj", "add", "<smile.obj", "keep", "*", "format", "zip"}},
     {&FW_PREVIEW, .parts = {"mesh", SCRAP, "shapes", "*", "size", "64"}},

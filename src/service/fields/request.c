@@ -113,10 +113,13 @@ static bool decode_file(decoding *self, const fw_field *field, const fw_json *va
 static bool settle_format(decoding *self, const fw_field *field) {
     _Static_assert(offsetof(fw_output, format) == 0, "a format's member is the start of its output");
     fw_output *output = fw_field_member(field, self->request);
+    fw_result_kind kind = field->formats;
+    if (kind == FW_RESULT_MESH_OR_SHAPES)
+        kind = fw_json_member(&self->call->fields, "after").node ? FW_RESULT_MESH : FW_RESULT_SHAPES;
     if (!output->format.info)
         output->format = fw_default_format(fw_field_mesh(self->list.rows, field, self->request)->mesh,
-                                           output->as_shape || field->formats != FW_RESULT_MESH);
-    return fw_follow_accept(self->call, field->formats, &output->format) && fw_check_output(self->call->ctx, output);
+                                           output->as_shape || kind != FW_RESULT_MESH);
+    return fw_follow_accept(self->call, kind, &output->format) && fw_check_output(self->call->ctx, output);
 }
 
 bool fw_decode_table(fw_call *call, const fw_field *table, void *request) {

@@ -4,9 +4,11 @@ import json
 
 import numpy as np
 import pytest
+from character import character
 from client import to_json
 from meshes import assert_close, grid, obj_text, warning_codes
 from scipy.spatial.transform import Rotation
+from transfer_heads import fans, shape_list, shapes_of
 
 BODY, BODY_FACES = grid(15, 0.5)
 SHEET, SHEET_FACES = grid(12, 0.5)
@@ -125,3 +127,89 @@ def test_one_rigid_group_can_be_typed_in_a_form_a_query_or_a_flag(server, run_fa
     for moved in results:
         assert_close(distances(moved), distances(CLOTH), 1e-5)
         assert np.abs(moved - CLOTH).max() > 0.05
+
+
+def heights_over(points, vertices, faces):
+    """How far a sheet of triangles is above each point in z, or NaN where it is not over it."""
+    corners = vertices[fans(faces)]
+    edges = corners[:, 1:] - corners[:, :1]
+    u, v = np.einsum("ptj,tjk->kpt", points[:, None, :2] - corners[:, 0, :2], np.linalg.inv(edges[..., :2]))
+    heights = corners[:, 0, 2] + u * edges[:, 0, 2] + v * edges[:, 1, 2] - points[:, 2:]
+    return np.fmax.reduce(np.where((u >= 0) & (v >= 0) & (u + v <= 1), heights, np.nan), axis=1)
+
+
+@pytest.mark.parametrize("side", [2, 4, 9])
+@pytest.mark.parametrize("winding", [1, -1])
+def test_skin_does_not_come_through_a_coarse_garment(refit, side, winding):
+    rng = np.random.default_rng(side)
+    skin, skin_faces = grid(41)
+    cloth, faces = grid(side)
+    cloth = cloth * 0.9 + [0, 0, 0.02]
+    for centre, height in zip(rng.uniform(-0.7, 0.7, (6, 3)) * [1, 1, 0], rng.uniform(0.05, 0.4, 6)):
+        swollen = skin + np.exp(-30 * np.sum((skin - centre) ** 2, 1))[:, None] * [0.05, 0, height]
+        moved = refit(mesh(cloth, faces), swollen @ TURN, skin, np.array(skin_faces)[:, ::winding]).vertices() @ TURN.T
+        assert 0 < np.nanmin(heights_over(swollen, moved, faces)) < 0.1
+
+
+def test_a_coarse_sleeve_clears_a_muscle_and_its_layers_keep_their_order(refit):
+    def tube(side, radius):
+        points, faces = grid(side)
+        angle = np.pi * points[:, 0]
+        return np.column_stack([radius * np.cos(angle), radius * np.sin(angle), 3 * points[:, 1]]).round(9), faces
+
+    (arm, arm_faces), (shirt, faces), (coat, _) = tube(41, 1), tube(7, 1.2), tube(7, 1.3)
+    muscle = arm * (1 + np.exp(-6 * np.sum((arm - [0, 1, 0.5]) ** 2, 1))[:, None] * [0.5, 0.5, 0])
+    layers = mesh(np.r_[shirt, coat], np.r_[faces, np.add(faces, len(shirt))])
+    inner, outer = np.split(refit(layers, muscle, arm, arm_faces).vertices(), 2)
+    front = [face for face in faces if shirt[face, 1].min() >= 0]
+    assert np.nanmin(heights_over(muscle[:, [0, 2, 1]], inner[:, [0, 2, 1]], front)) > 0
+    assert (np.linalg.norm(outer[:, :2], axis=1) > np.linalg.norm(inner[:, :2], axis=1)).all()
+
+
+def test_without_after_each_shape_of_the_body_becomes_one_of_the_mesh(server, refit):
+    poses = {"bulge": BULGED, "still": BODY, "turn": BODY @ TURN}
+    body = mesh(BODY, BODY_FACES) | {"shapes": shape_list({name: pose - BODY for name, pose in poses.items()})}
+    request = {"mesh": {"obj": obj_text(CLOTH, SHEET_FACES).decode()}, "before": body}
+    shapes = shapes_of(server.post("/v1/refit", request | {"format": "json"}))
+    assert list(shapes) == list(poses)
+    for name, pose in poses.items():
+        assert_close(CLOTH + shapes[name], refit(mesh(CLOTH, SHEET_FACES), pose).vertices(), 1e-4)
+    assert list(shapes_of(server.post("/v1/refit", request | {"format": "json", "shapes": [{"shape": "*t*"}]}))) == [
+        "still",
+        "turn",
+    ]
+    assert server.post("/v1/refit", request).ok().body[:4] == b"glTF"
+    assert server.post("/v1/refit", request | {"format": "zip"}).ok().body[:2] == b"PK"
+    server.post("/v1/refit", request | {"format": "obj"}).problem(400, "holds shapes")
+    server.post("/v1/refit", request | {"before": mesh(BODY, BODY_FACES)}).problem(400, "after is missing")
+    assert b"after.obj" in refit(request["mesh"], BULGED, format="zip").ok().body
+
+
+def test_a_beard_gets_the_heads_shapes_and_clothes_get_none(server):
+    one = character(with_shapes=True)
+
+    def part(*names):
+        nodes = np.concatenate([one.parts[name] for name in names])
+        places = np.full(len(one.points), -1)
+        places[nodes] = range(len(nodes))
+        return nodes, mesh(one.points[nodes], places[one.triangles[(places[one.triangles] >= 0).all(1)]])
+
+    (head, before), (worn, item) = part("skin", "eye_left", "eye_right"), part("beard", "trousers", "glasses")
+    before["shapes"] = shape_list({name: deltas[head] for name, deltas in one.shapes.items()})
+    shapes = shapes_of(server.post("/v1/refit", {"mesh": item, "before": before}))
+    is_beard = np.isin(worn, one.parts["beard"])
+    assert not np.any([deltas[~is_beard] for deltas in shapes.values()]) and not shapes["blink"].any()
+    truth = one.shapes["jaw_open"][worn]
+    assert np.linalg.norm(shapes["jaw_open"] - truth) < 0.1 * np.linalg.norm(truth)
+
+
+@pytest.mark.parametrize("first, end", [(21451, 24591), (25351, 26719)], ids=["eyeballs", "lashes"])
+def test_what_the_lids_slide_over_does_not_give_way(refit, shared_data, first, end):
+    """When the jaw opens they stay, and when a brow comes down they move by millimetres."""
+    model = np.load(shared_data / "ict-facekit/model.npz")
+    vertices, triangles, skin = model["vertices"].astype(float), model["triangles"], 14062
+    item = mesh(vertices[first:end], triangles[(triangles[:, 0] >= first) & (triangles[:, 0] < end)] - first)
+    for name in "jawOpen", "browDown_R":
+        posed = vertices + model["expressions"][list(model["names"]).index(name)]
+        reply = refit(item, posed[:skin], vertices[:skin], triangles[triangles[:, 0] < skin])
+        assert_close(reply.vertices(), posed[first:end], 0.3)
