@@ -1,20 +1,26 @@
 """Runs the code in docs/recipes.md against the server."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
+from character import character
 from client import TIMEOUT, obj_rows
-from conftest import ROOT
+from conftest import BINARY, ROOT, environment
 from gltf_validator import assert_valid
 from mesh_formats import columns, read_ply, send
+from meshes import obj_text
 from scipy.interpolate import RBFInterpolator
 from scipy.spatial import KDTree
+from scipy.spatial.transform import Rotation
 from test_examples import HEAD, MESHES, SMILE_MOVES, SMILE_VERTICES, assert_close, vertices
+from transfer_heads import SOURCE, TARGET, shapes_of
 
 RECIPES = re.findall(r"^```(\w+)\n(.*?)^```$", (ROOT / "docs" / "recipes.md").read_text(encoding="utf-8"), re.M | re.S)
 INTERPRETERS = {
@@ -41,11 +47,70 @@ def run(start_server, tmp_path):
     def run_recipe(word, ending=""):
         ((language, code),) = [recipe for recipe in RECIPES if word in recipe[1]]
         command = [*INTERPRETERS[language], (code + ending).replace("localhost:8080", address)]
-        result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=TIMEOUT)
+        path = f"{Path(BINARY).resolve().parent}:{os.environ['PATH']}"
+        result = subprocess.run(
+            command, cwd=tmp_path, env=environment({"PATH": path}), capture_output=True, text=True, timeout=TIMEOUT
+        )
         assert result.returncode == 0, result.stderr
         return result.stdout
 
     return run_recipe
+
+
+def triangles_within(triangles, part):
+    return triangles[np.isin(triangles, part).all(1)]
+
+
+def scan(points, seed):
+    """The skin with a new vertex in each triangle, in another order and pose, with 0.03 mm of noise."""
+    rng = np.random.default_rng(seed)
+    skin = triangles_within(TARGET.triangles, TARGET.parts["skin"])
+    middles = len(points) + np.arange(len(skin))
+    faces = np.concatenate([np.c_[skin[:, k], skin[:, k - 2], middles] for k in range(3)])
+    points = np.r_[points, points[skin].mean(1)]
+    kept = rng.permutation(np.unique(faces))
+    places = np.zeros(len(points), int)
+    places[kept] = range(len(kept))
+    turn = Rotation.from_rotvec(rng.normal(0, 0.15, 3))
+    return obj_text(
+        turn.apply(points[kept]) + rng.normal(0, 3, 3) + rng.normal(0, 0.003, (len(kept), 3)), places[faces]
+    ), turn
+
+
+def test_two_scans_become_a_shape_on_a_clean_head(run, server, tmp_path):
+    """The clean head and the scanned person come from one generator, so each landmark's true motion is known."""
+    (neutral, turn), (smile, _) = scan(TARGET.points, 1), scan(TARGET.points + TARGET.shapes["smile"], 2)
+    (tmp_path / "neutral_scan.obj").write_bytes(neutral)
+    (tmp_path / "smile_scan.obj").write_bytes(smile)
+    run("smile_scan.obj")
+    reply = send(server, (tmp_path / "person.glb").read_bytes(), format="json")
+    marks = obj_rows((tmp_path / "person.obj").read_bytes(), b"v")[[SOURCE.marks[name] for name in TARGET.marks]]
+    found = 100 * shapes_of(reply)["smile"][KDTree(100 * reply.vertices()).query(marks)[1]]
+    truth = turn.apply(TARGET.shapes["smile"][list(TARGET.marks.values())])
+    assert np.linalg.norm(found - truth) < 0.3 * np.linalg.norm(truth)
+
+
+def test_a_sculpted_side_is_mirrored(run, server, tmp_path):
+    run("sculpt.zip")
+    shapes = shapes_of(send(server, (tmp_path / "sides.json").read_bytes(), format="json"))
+    assert list(shapes) == ["smileLeft", "smileRight"]
+    assert np.allclose(sum(shapes.values()), SOURCE.shapes["smile"], atol=0.01)
+
+
+def test_a_beard_gets_every_shape(run, server, tmp_path):
+    one = character()
+    beard, faces = np.unique(triangles_within(one.triangles, one.parts["beard"]), return_inverse=True)
+    offset = HEAD[SOURCE.marks["chin"]] - 100 * one.points[one.landmarks["chin"]]
+    (tmp_path / "beard.obj").write_bytes(obj_text(100 * one.points[beard] + offset, faces.reshape(-1, 3)))
+    run("beard.obj")
+    shapes = shapes_of(send(server, (tmp_path / "beard.glb").read_bytes(), format="json"))
+    assert len(shapes) == 67 and shapes["jawOpen"][:, 1].min() < -0.015 and not shapes["eyeBlinkLeft"].any()
+
+
+def test_a_rig_is_trimmed(run, server, tmp_path):
+    run("light.glb")
+    names = server.request("POST", "/v1/meshes", (tmp_path / "light.glb").read_bytes()).json()["shapes"]
+    assert len(names) == 17 and names[-2:] == ["eyeBlinkLeft", "eyeBlinkRight"]
 
 
 def test_curl_adds_a_shape(run, server, tmp_path):
