@@ -46,6 +46,7 @@ paths:
         - $ref: '#/components/parameters/Precision'
         - $ref: '#/components/parameters/Sparse'
         - $ref: '#/components/parameters/Normals'
+        - $ref: '#/components/parameters/Compression'
         - $ref: '#/components/parameters/Units'
         - $ref: '#/components/parameters/Strict'
         - $ref: '#/components/parameters/AsShape'
@@ -123,6 +124,7 @@ paths:
         - $ref: '#/components/parameters/Precision'
         - $ref: '#/components/parameters/Sparse'
         - $ref: '#/components/parameters/Normals'
+        - $ref: '#/components/parameters/Compression'
         - $ref: '#/components/parameters/Units'
         - $ref: '#/components/parameters/Strict'
       requestBody:
@@ -161,6 +163,7 @@ paths:
         - $ref: '#/components/parameters/Precision'
         - $ref: '#/components/parameters/Sparse'
         - $ref: '#/components/parameters/Normals'
+        - $ref: '#/components/parameters/Compression'
         - $ref: '#/components/parameters/Units'
         - $ref: '#/components/parameters/Strict'
       requestBody:
@@ -223,6 +226,7 @@ paths:
         - $ref: '#/components/parameters/Precision'
         - $ref: '#/components/parameters/Sparse'
         - $ref: '#/components/parameters/Normals'
+        - $ref: '#/components/parameters/Compression'
         - $ref: '#/components/parameters/Units'
         - $ref: '#/components/parameters/Strict'
       requestBody:
@@ -260,6 +264,7 @@ paths:
         - $ref: '#/components/parameters/Precision'
         - $ref: '#/components/parameters/Sparse'
         - $ref: '#/components/parameters/Normals'
+        - $ref: '#/components/parameters/Compression'
         - $ref: '#/components/parameters/Units'
         - $ref: '#/components/parameters/Strict'
       requestBody:
@@ -297,6 +302,7 @@ paths:
       parameters:
         - {name: format, in: query, schema: {$ref: '#/components/schemas/AnimationFormat'}}
         - $ref: '#/components/parameters/Normals'
+        - $ref: '#/components/parameters/Compression'
         - $ref: '#/components/parameters/Units'
         - $ref: '#/components/parameters/Strict'
       requestBody:
@@ -441,6 +447,7 @@ paths:
         - $ref: '#/components/parameters/Precision'
         - $ref: '#/components/parameters/Sparse'
         - $ref: '#/components/parameters/Normals'
+        - $ref: '#/components/parameters/Compression'
         - $ref: '#/components/parameters/Units'
         - $ref: '#/components/parameters/Strict'
       responses:
@@ -541,6 +548,7 @@ components:
     Precision: {name: precision, in: query, schema: {$ref: '#/components/schemas/Precision'}}
     Sparse: {name: sparse, in: query, schema: {$ref: '#/components/schemas/Sparse'}}
     Normals: {name: normals, in: query, schema: {$ref: '#/components/schemas/Normals'}}
+    Compression: {name: compression, in: query, schema: {$ref: '#/components/schemas/Compression'}}
     Units: {name: units, in: query, schema: {$ref: '#/components/schemas/Units'}}
     Strict: {name: strict, in: query, schema: {$ref: '#/components/schemas/Strict'}}
     Existing: {name: existing, in: query, schema: {$ref: '#/components/schemas/Existing'}}
@@ -698,6 +706,8 @@ components:
           $ref: '#/components/schemas/Sparse'
         normals:
           $ref: '#/components/schemas/Normals'
+        compression:
+          $ref: '#/components/schemas/Compression'
         units:
           $ref: '#/components/schemas/Units'
         existing:
@@ -786,6 +796,8 @@ components:
           $ref: '#/components/schemas/Sparse'
         normals:
           $ref: '#/components/schemas/Normals'
+        compression:
+          $ref: '#/components/schemas/Compression'
         units:
           $ref: '#/components/schemas/Units'
         as_shape:
@@ -828,6 +840,8 @@ components:
           $ref: '#/components/schemas/Sparse'
         normals:
           $ref: '#/components/schemas/Normals'
+        compression:
+          $ref: '#/components/schemas/Compression'
         units:
           $ref: '#/components/schemas/Units'
         as_shape:
@@ -890,6 +904,8 @@ components:
           $ref: '#/components/schemas/Sparse'
         normals:
           $ref: '#/components/schemas/Normals'
+        compression:
+          $ref: '#/components/schemas/Compression'
         units:
           $ref: '#/components/schemas/Units'
         existing:
@@ -936,6 +952,8 @@ components:
           $ref: '#/components/schemas/Sparse'
         normals:
           $ref: '#/components/schemas/Normals'
+        compression:
+          $ref: '#/components/schemas/Compression'
         units:
           $ref: '#/components/schemas/Units'
         as_shape:
@@ -972,6 +990,8 @@ components:
           $ref: '#/components/schemas/Sparse'
         normals:
           $ref: '#/components/schemas/Normals'
+        compression:
+          $ref: '#/components/schemas/Compression'
         units:
           $ref: '#/components/schemas/Units'
         as_shape:
@@ -1020,6 +1040,8 @@ components:
           $ref: '#/components/schemas/Sparse'
         normals:
           $ref: '#/components/schemas/Normals'
+        compression:
+          $ref: '#/components/schemas/Compression'
         units:
           $ref: '#/components/schemas/Units'
         existing:
@@ -1160,6 +1182,8 @@ components:
           $ref: '#/components/schemas/AnimationFormat'
         normals:
           $ref: '#/components/schemas/Normals'
+        compression:
+          $ref: '#/components/schemas/Compression'
         units:
           $ref: '#/components/schemas/Units'
         strict:
@@ -1184,6 +1208,11 @@ components:
       default: update
       description: Whether the mesh's normals turn with the surface, stay as they are, or are removed. A new glTF gets smooth
         ones where the mesh has none, unless this is `drop`.
+    Compression:
+      type: string
+      enum: [keep, drop]
+      default: keep
+      description: Whether a glTF with meshopt or Draco stays compressed. Blender 3.4 cannot open meshopt.
     Units:
       type: string
       enum: [m, dm, cm, mm, in]

@@ -68,10 +68,11 @@ typedef struct fw_model_write_options {
     size_t shape_count;
     /* For a new shape whose name is taken: "backup", "replace" or "keep". NULL is "keep" for a rig, else "backup". */
     const char *existing;
+    const char *compression; /* of a glTF with meshopt or Draco: "keep" (NULL) or "drop" */
 } fw_model_write_options;
 
 static inline fw_model_write_options fw_model_write_defaults(void) {
-    fw_model_write_options options = {sizeof options, NULL, NULL, NULL, 0, NULL, NULL, 0, NULL};
+    fw_model_write_options options = {sizeof options, NULL, NULL, NULL, 0, NULL, NULL, 0, NULL, NULL};
     return options;
 }
 

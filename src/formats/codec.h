@@ -91,6 +91,7 @@ typedef struct fw_mesh_output {
     fw_mat3 to_y_up;        /* for a new file of a format that has axes */
     fw_number_style position_style;
     fw_number_style unit_style; /* for normals, UVs and colours */
+    bool drops_compression;     /* of a glTF */
     bool is_sparse;             /* for JSON's shapes */
 } fw_mesh_output;
 

@@ -232,6 +232,7 @@ bool fw_write_mesh(fw_context *ctx, const fw_mesh *mesh, const fw_write_options 
         .metres_per_unit = fw_mesh_metres_per_unit(mesh, options->unit),
         .to_y_up = mesh->file && mesh->file->to_y_up ? *mesh->file->to_y_up : fw_mat3_identity(),
         .unit_style = fw_number_style_for(1, options->precision),
+        .drops_compression = options->drops_compression,
         .is_sparse = options->is_sparse,
     };
     if (options->animation && !output.animation)

@@ -36,9 +36,10 @@ typedef struct fw_write_options {
     const fw_shape_animation *animation; /* may be NULL; only for a format that holds one */
     bool fills_expressions; /* a VRM gets one for each shape with a standard name, and its empty presets are mixed */
     fw_normals normals;
-    fw_unit unit;   /* of a mesh whose format states none */
-    int precision;  /* significant digits; 0 resolves 1e-7 of the mesh's size */
-    bool is_sparse; /* JSON's shapes list only the vertices that they move */
+    fw_unit unit;           /* of a mesh whose format states none */
+    int precision;          /* significant digits; 0 resolves 1e-7 of the mesh's size */
+    bool drops_compression; /* a glTF is written without meshopt and Draco */
+    bool is_sparse;         /* JSON's shapes list only the vertices that they move */
 } fw_write_options;
 
 bool fw_write_mesh(fw_context *ctx, const fw_mesh *mesh, const fw_write_options *options, fw_buffer *out);

@@ -5,13 +5,10 @@
 #include "ops/output.h"
 
 static const fw_member MEMBERS[] = {
-    FW_MEMBER(fw_model_write_options, format),
-    FW_MEMBER(fw_model_write_options, normals),
-    FW_MEMBER(fw_model_write_options, as_shape),
-    FW_MEMBER(fw_model_write_options, precision),
-    FW_MEMBER(fw_model_write_options, units),
-    FW_MEMBER(fw_model_write_options, existing),
-    {0},
+    FW_MEMBER(fw_model_write_options, format),      FW_MEMBER(fw_model_write_options, normals),
+    FW_MEMBER(fw_model_write_options, as_shape),    FW_MEMBER(fw_model_write_options, precision),
+    FW_MEMBER(fw_model_write_options, units),       FW_MEMBER(fw_model_write_options, existing),
+    FW_MEMBER(fw_model_write_options, compression), {0},
 };
 
 /* Has the edit add its positions as a morph target instead of moving the mesh. */

@@ -26,11 +26,16 @@ static const fw_field TEXT_FIELDS[] = {
     {0},
 };
 
+static const char *const COMPRESSION_NAMES[] = {[FW_COMPRESSION_KEEP] = "keep", [FW_COMPRESSION_DROP] = "drop", NULL};
+
 static const fw_field GEOMETRY_FIELDS[] = {
     {FW_FIELD(fw_output, normals, CHOICE), .choices = FW_NORMALS_NAMES, .initial = "update", .schema = "Normals",
      .example = "drop",
      .help = "Whether the mesh's normals turn with the surface, stay as they are, or are removed. A new glTF gets "
              "smooth ones where the mesh has none, unless this is `drop`."},
+    {FW_FIELD(fw_output, compression, CHOICE), .choices = COMPRESSION_NAMES, .initial = "keep", .schema = "Compression",
+     .example = "drop",
+     .help = "Whether a glTF with meshopt or Draco stays compressed. Blender 3.4 cannot open meshopt."},
     {FW_FIELD(fw_output, units, CHOICE), .choices = FW_UNIT_NAMES, .initial = "m", .schema = "Units", .example = "cm",
      .help = "The unit of meshes whose format states none: OBJ, PLY, STL and JSON. A glTF or FBX made from one is then "
              "true "
@@ -210,6 +215,7 @@ bool fw_write_edit(fw_op *op, const fw_edit *wanted, const fw_output *output, fw
         .normals = output->normals,
         .unit = output->units,
         .precision = (int)output->precision,
+        .drops_compression = output->compression == FW_COMPRESSION_DROP,
         .is_sparse = output->sparse,
     };
     if (output->format.container == FW_CONTAINER_ZIP)

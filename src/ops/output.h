@@ -5,11 +5,17 @@
 #include "ops/existing.h"
 #include "ops/field.h"
 
+typedef enum fw_compression {
+    FW_COMPRESSION_KEEP,
+    FW_COMPRESSION_DROP
+} fw_compression;
+
 typedef struct fw_output {
     fw_output_format format;
     size_t precision;
     bool sparse;
     fw_normals normals;
+    fw_compression compression;
     fw_unit units;
     const char *as_shape; /* may be NULL */
     fw_existing existing;

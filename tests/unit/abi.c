@@ -41,7 +41,7 @@ struct first_model_write_options {
     const char *units;
     const fw_model_shape *shapes;
     size_t shape_count;
-    const char *existing;
+    const char *existing, *compression;
 };
 
 struct first_warp_options {
@@ -184,6 +184,7 @@ TEST(fields_keep_their_places) {
     FIELD(model_write_options, shapes);
     FIELD(model_write_options, shape_count);
     FIELD(model_write_options, existing);
+    FIELD(model_write_options, compression);
     FIELD(warp_apply_options, align);
     FIELD(model_shape, name);
     FIELD(model_shape, deltas);
@@ -240,7 +241,7 @@ TEST(fields_keep_their_places) {
 
 TEST(structs_that_grow_end_without_padding) {
     ENDS_WITH(session_options, cache_size);
-    ENDS_WITH(model_write_options, existing);
+    ENDS_WITH(model_write_options, compression);
     ENDS_WITH(warp_options, layers);
     ENDS_WITH(warp_apply_options, align);
     ENDS_WITH(blend_source, strength);

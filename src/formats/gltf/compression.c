@@ -23,7 +23,29 @@ void fw_gltf_strip_compression(cJSON *owner) {
         cJSON_Delete(cJSON_DetachItemViaPointer(owner, extensions));
 }
 
+bool fw_gltf_drop_compression(fw_gltf_editor *editor) {
+    const fw_gltf_document *source = editor->source;
+    fw_gltf_document *plain = FW_NEW(editor->ctx, &editor->arena, fw_gltf_document, 1);
+    fw_gltf_view *views = FW_NEW(editor->ctx, &editor->arena, fw_gltf_view, source->view_count);
+    if (!plain || !views)
+        return false;
+
+    /* Each view was unpacked by itself, so it counts as a buffer of its own. */
+    for (uint32_t i = 0; i < source->view_count; i++) {
+        const fw_gltf_view *view = &source->views[i];
+        views[i] =
+            view->packed ? (fw_gltf_view){view->bytes, FW_GLTF_FROM_DRACO - 1 - i, .stride = view->stride} : *view;
+    }
+    *plain = *source;
+    plain->views = views;
+    plain->meshopt = NULL;
+    editor->source = plain;
+    editor->drops_compression = true;
+    return true;
+}
+
 typedef struct draco_uses {
+    bool drops_all;
     const fw_gltf_document *source;
     size_t *plain; /* for each accessor, the references to it that no stream serves */
 } draco_uses;
@@ -38,7 +60,7 @@ static bool count_use(const fw_json *reference, void *argument) {
 /* A primitive stays compressed as a whole or not at all, since some engines take every attribute from the stream. */
 static bool settle_primitive(const fw_json *primitive, void *argument) {
     const draco_uses *uses = argument;
-    if (!fw_gltf_matches_draco(uses->source, primitive->node)) {
+    if (uses->drops_all || !fw_gltf_matches_draco(uses->source, primitive->node)) {
         fw_gltf_strip_compression((cJSON *)primitive->node);
         return true;
     }
@@ -53,7 +75,8 @@ static bool settle_primitive(const fw_json *primitive, void *argument) {
 static void settle_draco(fw_gltf_editor *editor) {
     const fw_gltf_document *source = editor->source;
     fw_json root = {.node = editor->root};
-    draco_uses uses = {source, FW_NEW(editor->ctx, &editor->arena, size_t, source->accessors.count)};
+    draco_uses uses = {editor->drops_compression, source,
+                       FW_NEW(editor->ctx, &editor->arena, size_t, source->accessors.count)};
     editor->has_failed |= !uses.plain;
     if (editor->has_failed)
         return;
@@ -132,7 +155,7 @@ void fw_gltf_declare_compression(fw_gltf_editor *editor) {
         const char *name = COMPRESSIONS[i].name;
         bool is_left = !fw_gltf_visit(&(fw_json){.node = editor->root}, COMPRESSIONS[i].path, stop, NULL);
         set_listed(editor, "extensionsRequired", name, is_left);
-        if (set_listed(editor, "extensionsUsed", name, is_left) && !is_left)
+        if (set_listed(editor, "extensionsUsed", name, is_left) && !is_left && !editor->drops_compression)
             fw_warn(editor->ctx, "dropped_data", "the geometry is written without %s", name);
     }
 }

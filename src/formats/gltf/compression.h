@@ -4,6 +4,9 @@
 
 #include "formats/gltf/editor.h"
 
+/* Has the file saved with none. Comes before any edit. */
+bool fw_gltf_drop_compression(fw_gltf_editor *editor);
+
 /* Keeps the compressed data that still holds, drops the rest, and compresses the new views of a meshopt file. Comes
  * before accessors and views are renumbered. */
 void fw_gltf_settle_compression(fw_gltf_editor *editor);

@@ -22,6 +22,7 @@ typedef struct fw_gltf_editor {
     fw_buffer views;    /* a fw_gltf_new_view for each */
     fw_buffer replaced; /* for each new accessor, the uint32_t index of the one that it stands in for, or FW_NONE */
     size_t credit;      /* charged to the budget, and not yet spent on JSON */
+    bool drops_compression;
     bool has_failed;
 } fw_gltf_editor;
 

@@ -1,4 +1,5 @@
 /* Brings a glTF document up to date with its mesh, step by step. */
+#include "formats/gltf/compression.h"
 #include "formats/gltf/gltf.h"
 #include "formats/gltf/instancing.h"
 #include "formats/gltf/references.h"
@@ -181,6 +182,7 @@ bool fw_gltf_rewrite(fw_context *ctx, const fw_mesh_output *wanted, fw_buffer *o
     fw_mesh_output output = *wanted;
     fw_gltf_job job;
     if (!fw_gltf_edit(ctx, source->document, &editor) ||
+        (output.drops_compression && !fw_gltf_drop_compression(&editor)) ||
         !fw_add_outgrown_shapes(ctx, &editor.arena, &output, outgrows_targets, source) ||
         !start_job(&editor, &output, &job))
         return false;

@@ -17,6 +17,7 @@ found = {
     "weight_sums": [],
     "bones": {},
     "reaches": {},
+    "keys": {},
     "materials": [each.name for each in bpy.data.materials],
 }
 for each in bpy.data.objects:
@@ -32,5 +33,10 @@ for each in bpy.data.objects:
     for key in keys:
         reach = max((world @ a.co - world @ b.co).length for a, b in zip(key.data, basis.data))
         found["reaches"][key.name] = max(reach, found["reaches"].get(key.name, 0))
+render = bpy.context.scene.render
+for action in bpy.data.actions:
+    for curve in action.fcurves:
+        seconds = [(key.co.x - action.frame_range[0]) * render.fps_base / render.fps for key in curve.keyframe_points]
+        found["keys"][curve.data_path] = [seconds, [key.co.y for key in curve.keyframe_points]]
 with open(result, "w") as file:
     json.dump(found, file)

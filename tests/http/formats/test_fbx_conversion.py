@@ -167,13 +167,8 @@ def test_a_glb_keeps_its_skeleton_as_it_turns(server):
     assert len(fbx.all("Material")) == len(rig.json["materials"])
 
 
-@pytest.mark.skipif(not shutil.which("blender"), reason="Blender is not installed")
-def test_blender_imports_the_character(server, tmp_path):
-    """It is made from a GLB, grown as an FBX, and given a shape."""
-    one = character(with_shapes=True)
-    rig = Rig(one.glb)
-    file = deform(server, send(server, one.glb, format="fbx").ok().body, linear(2 * np.eye(3))).ok().body
-    (tmp_path / "in.fbx").write_bytes(deform(server, file, shift((0, 0.25, 0)), as_shape="lift").ok().body)
+def import_in_blender(tmp_path, file):
+    (tmp_path / "in.fbx").write_bytes(file)
     command = [
         "blender",
         "-b",
@@ -186,7 +181,19 @@ def test_blender_imports_the_character(server, tmp_path):
     subprocess.run(
         [*command, "--", tmp_path / "in.fbx", tmp_path / "out.json"], check=True, capture_output=True, timeout=120
     )
-    found = json.loads((tmp_path / "out.json").read_text())
+    return json.loads((tmp_path / "out.json").read_text())
+
+
+needs_blender = pytest.mark.skipif(not shutil.which("blender"), reason="Blender is not installed")
+
+
+@needs_blender
+def test_blender_imports_the_character(server, tmp_path):
+    """It is made from a GLB, grown as an FBX, and given a shape."""
+    one = character(with_shapes=True)
+    rig = Rig(one.glb)
+    file = deform(server, send(server, one.glb, format="fbx").ok().body, linear(2 * np.eye(3))).ok().body
+    found = import_in_blender(tmp_path, deform(server, file, shift((0, 0.25, 0)), as_shape="lift").ok().body)
 
     def y_up(points):
         return np.array(points)[..., [0, 2, 1]] * [1, 1, -1]
@@ -199,3 +206,18 @@ def test_blender_imports_the_character(server, tmp_path):
     assert set(found["reaches"]) == {*shapes, "lift"} and found["reaches"]["lift"] == pytest.approx(0.25, 1e-4)
     for name, deltas in shapes.items():
         assert found["reaches"][name] == pytest.approx(2 * np.linalg.norm(deltas, axis=1).max(), 0.05)
+
+
+@needs_blender
+def test_blender_plays_a_take_on_the_rigged_character(server, tmp_path):
+    one = character()
+    rig = Rig(one.glb)
+    rigged = server.multipart("/v1/rig", {"mesh": send(server, one.glb, format="fbx").ok().body}).ok().body
+    take = {"frames": ("take.csv", "time,jawOpen\n0,0\n0.5,1\n2,0.25\n"), "fps": 24, "format": "fbx"}
+    found = import_in_blender(tmp_path, server.multipart("/v1/animate", {"mesh": rigged, **take}).ok().body)
+
+    assert set(found["bones"]) >= set(rig.joints())
+    assert set(found["materials"]) >= {each["name"] for each in rig.json["materials"]}
+    assert_close(found["weight_sums"], np.ones(len(found["points"])), 1e-4)
+    assert len(found["reaches"]) == 67 and 0.02 < found["reaches"]["jawOpen"] < 0.06
+    assert_close(np.interp([0, 0.5, 1.25, 2], *found["keys"]['key_blocks["jawOpen"].value']), [0, 1, 0.625, 0.25], 1e-4)

@@ -215,3 +215,11 @@ def test_a_real_character(server, shared_data, kind):
     expected["vertices"] = np.add(expected["vertices"], [0, 0, 1])
     assert_same_mesh(read(server, unpacked(result)), expected, 1e-5)
     assert_valid(unpacked(result) if kind == "meshopt" else result, unpacked(file) if kind == "meshopt" else None)
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_compression_is_dropped_on_request(server, mode):
+    file = packed_character(mode)
+    plain = server.multipart("/v1/shapes", {"mesh": file, "compression": "drop", "strict": "true"}).ok().body
+    assert b"_compression" not in plain and len(Glb(plain).json["buffers"]) == 1
+    assert_same_mesh(read(server, plain), read(server, file), 0)
