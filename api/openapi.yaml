@@ -1684,7 +1684,7 @@ components:
         memory:
           type: object
           description: The one budget of uploads, work and caches.
-          properties: {limit: *bytes, used: *bytes}
+          properties: {limit: *bytes, used: *bytes, peak: *bytes}
         store:
           type: object
           properties:

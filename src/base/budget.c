@@ -56,6 +56,9 @@ static size_t take(fw_budget *whole, size_t size, size_t ceiling) {
         if (used > ceiling - size)
             return used - (ceiling - size);
     } while (!atomic_compare_exchange_weak(&whole->used, &used, used + size));
+    for (size_t peak = whole->peak;
+         peak < used + size && !atomic_compare_exchange_weak(&whole->peak, &peak, used + size);) {
+    }
     return 0;
 }
 

@@ -10,6 +10,7 @@
 typedef struct fw_budget {
     size_t limit;
     atomic_size_t used;
+    atomic_size_t peak;      /* of a whole: the most that has been used */
     struct fw_budget *whole; /* NULL unless this is a share */
     atomic_size_t borrowed;  /* of a share: what its job needs besides, such as cached values */
     atomic_size_t reserved;  /* of a whole: what large jobs must leave free */

@@ -22,6 +22,7 @@ static void put_memory(fw_buffer *out, const fw_budget *memory) {
     fw_json_open(out, "memory", '{');
     fw_json_put_count(out, "limit", memory->limit);
     fw_json_put_count(out, "used", memory->used);
+    fw_json_put_count(out, "peak", memory->peak);
     fw_buffer_putc(out, '}');
 }
 
