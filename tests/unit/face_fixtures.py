@@ -9,10 +9,12 @@ from numpy.lib.stride_tricks import sliding_window_view
 from PIL import Image
 
 ROOT = Path(__file__).resolve().parents[2]
-sys.path += [str(ROOT / "api/examples"), str(ROOT / "src/landmarks/networks")]
+sys.path += [str(ROOT / name) for name in ("api/examples", "src/landmarks/networks", "tests/http", "tests/http/formats")]
 
 from generator.character import build_character  # noqa: E402
 from generator.files import HEAD, OTHER_HEAD  # noqa: E402
+from meshes import obj_text  # noqa: E402
+from test_opened_files import POINTS, TRIANGLES, skinned_glb  # noqa: E402
 from tflite import DETECTOR, LANDMARKER, Code, read_graph, unpack  # noqa: E402
 
 
@@ -75,6 +77,11 @@ def write_characters(folder):
         (folder / f"{name}.txt").write_text("".join(f"{mark} {v}\n" for mark, v in character.landmarks.items()))
 
 
+def write_sealed_heads(folder):
+    (folder / "sealed.obj").write_bytes(obj_text(POINTS, TRIANGLES.tolist()))
+    (folder / "sealed.glb").write_bytes(skinned_glb())
+
+
 def write_images(folder):
     """Red and green above, blue and a clear white below."""
     quarters = np.array([[[255, 0, 0, 255], [0, 255, 0, 255]], [[0, 0, 255, 255], [255, 255, 255, 0]]], "u1")
@@ -94,4 +101,5 @@ if __name__ == "__main__":
     package, folder = map(Path, sys.argv[1:])
     write_networks(package, folder)
     write_characters(folder)
+    write_sealed_heads(folder)
     write_images(folder)

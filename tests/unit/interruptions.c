@@ -1,7 +1,9 @@
 /* Requests on whole heads allocate too often to be run again for each refusal, as in no_memory.c. So each runs once,
- * and forks at the first allocation from each place in the code. One copy is refused it, and one is cancelled there. */
+ * and forks at the first allocation from each place in the code. One copy is refused it, and one is cancelled there.
+ * That takes minutes under a sanitizer, so only some places are tried unless ALL_PLACES is set. */
 #include <execinfo.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -12,6 +14,7 @@
 
 enum {
     PLACE_DEPTH = 7, /* of the calls that tell one place from another, the allocator's own included */
+    QUICK_STEP = 8,
     MAX_PLACES = 4096
 };
 
@@ -22,13 +25,15 @@ typedef struct scenario {
 
 #define HEAD "<api/examples/meshes/head.obj"
 #define OTHER_HEAD "<api/examples/meshes/other_head.obj"
-#define BLINK "<api/examples/meshes/blink.obj"
+#define JAW "<api/examples/meshes/jaw_open.obj"
+#define OWN_SOURCE "source", HEAD, "shapes", "{\"name\": \"jawOpen\", \"mesh\": \"@jaw\"}", "jaw", JAW
 
 static const scenario SCENARIOS[] = {
     {&FW_RIG, {"mesh", "<character.glb"}},
-    {&FW_RIG,
-     {"mesh", "<other_character.glb.fbx", "source", HEAD, "shapes", "{\"name\": \"eyeBlinkLeft\", \"mesh\": \"@b\"}",
-      "b", BLINK}},
+    {&FW_RIG, {"mesh", "<sealed.glb", "sets", "visemes"}},
+    {&FW_RIG, {"mesh", "<sealed.glb.fbx", OWN_SOURCE}},
+    {&FW_RIG, {"mesh", "<sealed.obj", OWN_SOURCE, "format", "zip"}},
+    {&FW_SHAPES, {"mesh", HEAD, "add", JAW, "mirror", "other=jaw_open", "split", "other", "format", "fbx"}},
     {&FW_LANDMARKS, {"mesh", "<closed_eyes.glb", "format", "slicer"}},
     {&FW_WRAP, {"mesh", OTHER_HEAD, "reference", HEAD, "as_shape", "scan"}},
     {&FW_PREVIEW, {"mesh", "<other_character.glb", "size", "64"}},
@@ -54,7 +59,7 @@ static bool is_new_place(void) {
 
 static bool fork_at_new_place(void) {
     static const fw_error_code FAULTS[] = {FW_ERROR_OUT_OF_MEMORY, FW_ERROR_CANCELLED};
-    if (sweep.fault != FW_OK || !is_new_place())
+    if (sweep.fault != FW_OK || !is_new_place() || (sweep.place_count % QUICK_STEP != 0 && !getenv("ALL_PLACES")))
         return false;
     for (size_t i = 0; i < FW_LENGTH(FAULTS); i++) {
         pid_t copy = fork();

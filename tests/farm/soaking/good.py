@@ -98,7 +98,7 @@ def wrap(caller: Caller, scene: Scene) -> None:
 
 
 def use_rigged_head(caller: Caller, scene: Scene) -> None:
-    check_reference(caller, scene, caller.choose(["landmarks", "preview", "animate"]))
+    check_reference(caller, scene, caller.choose(["landmarks", "preview", "shapes", "animate"]))
 
 
 def blend(caller: Caller, scene: Scene) -> None:

@@ -15,6 +15,7 @@ import zstandard
 from client import to_json
 from conftest import ROOT, Server
 from meshes import obj_text
+from sealed_heads import scanned
 
 MIB = 1 << 20
 SAMPLES = ROOT / "api" / "examples" / "meshes"
@@ -110,12 +111,14 @@ class Scene:
         surfaces = [{**smile, "kernel": "surface", "format": format} for format in ("obj", "glb", "ply")]
         fbx = server.upload(server.get(f"/v1/meshes/{heads['mesh']}", query={"format": "fbx"}).ok().body)
         rigged = server.upload(server.post("/v1/rig", {"mesh": heads["mesh"], "sets": ["visemes"]}).ok().body)
+        sealed = server.upload(to_json(scanned(70).json()))
         take = {"mesh": rigged, "frames": [{"viseme_aa": 0}, {"viseme_aa": 1}]}
         self.head = (SAMPLES / "other_head.obj").read_bytes()
         requests_of = {
             "transfer": transfers,
             "deform": surfaces,
-            "rig": [{"mesh": fbx, "sets": ["arkit"]}],
+            "rig": [{"mesh": mesh, "sets": ["arkit"]} for mesh in (fbx, sealed)],
+            "shapes": [{"mesh": rigged, "keep": ["*aa"], "split": ["*"]}],
             "wrap": [{"mesh": heads["source"], "reference": fbx}],
             "landmarks": [{"mesh": mesh, "format": "csv"} for mesh in (fbx, rigged)],
             "preview": [{"mesh": rigged, "size": 64}],
