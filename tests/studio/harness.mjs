@@ -125,11 +125,11 @@ export async function startStudio(mode) {
       return reply.json();
     },
     /** The project's dressed, skinned and textured character as a GLB, with the beard and brows that the sample lacks. */
-    character() {
+    character(...partsLeftOut) {
       const path = join(folder, 'generated.glb');
       execFileSync(
         process.env.PYTHON ?? '/usr/bin/python3',
-        ['-B', join(ROOT, 'src/studio/sample/character.py'), path],
+        ['-B', join(ROOT, 'src/studio/sample/character.py'), path, ...partsLeftOut],
         {
           env: { ...process.env, PYTHONPATH: join(ROOT, 'api/examples') },
         },

@@ -5,6 +5,7 @@ import { after, afterEach, before, test } from 'node:test';
 import {
   assertNear,
   centreOf,
+  chooseFiles,
   download,
   drag,
   dropFiles,
@@ -107,7 +108,9 @@ test('a dropped Live Link Face take is scrubbed, and is still there after a relo
     return [timecode, 3, frame / 120, 0.25, 0.1];
   });
   const text = ['Timecode,BlendShapeCount,JawOpen,MouthSmileLeft,HeadYaw', ...rows].join('\r\n');
-  await dropFiles(page, '.stage', [studio.file('take.csv', text)]);
+  await dropFiles(page, '.stage', [studio.file('dropped.csv', text)]);
+  assert.equal(await page.locator('.player-title').textContent(), 'dropped.csv');
+  await chooseFiles(page, /^Open$/, studio.file('take.csv', text));
   await page.reload();
   await idle(page);
   assert.equal(await page.locator('.player-title').textContent(), 'take.csv');
@@ -204,6 +207,30 @@ test('an FBX is shown in its materials, and leaves as an FBX', async () => {
   assert.ok((await shareOfColour(page, await picture(page), [70, 120, 100], 22)) > 1e-4);
   const rigged = await download(page);
   assert.ok(String(rigged).startsWith('Kaydara FBX') && rigged.includes('eyeBlinkLeft'));
+});
+
+test('a mouth that gains teeth shows them, among the file’s own textures', async () => {
+  const toothless = studio.character('teeth_upper', 'teeth_lower', 'tongue', 'shirt');
+  await dropFiles(page, '.stage', [studio.file('toothless.glb', toothless)]);
+  assert.match(await status(), /given the parts that it lacked/);
+  async function whiteAndIris() {
+    await page.getByText('Jaw and tongue').evaluate((title) => (title.parentElement.open = true));
+    await slider('jawOpen').fill('0.6');
+    const shown = await picture(page);
+    const { x, y, width, height } = await page.locator('.viewport').boundingBox();
+    const clip = { x: x + width / 2 - 30, y: y + 0.6 * height, width: 60, height: 0.15 * height };
+    return [
+      await shareOfColour(page, await page.screenshot({ clip }), [175, 167, 152], 35),
+      await shareOfColour(page, shown, [70, 120, 100], 22),
+    ];
+  }
+  const [teeth, iris] = await whiteAndIris();
+  await page.getByLabel('Open and fill the mouth').uncheck();
+  await idle(page);
+  const [noTeeth, ownIris] = await whiteAndIris();
+  assert.equal(await status(), '67 shapes.');
+  assert.ok(teeth > noTeeth + 0.005, `${teeth} and ${noTeeth}`);
+  assert.ok(ownIris > 1e-4 && Math.abs(iris / ownIris - 1) < 0.2, `${iris} and ${ownIris}`);
 });
 
 test('where no face is found, a few clicks start the rig', async () => {

@@ -152,6 +152,21 @@ test('the keyboard shows before, help and the other modes', async () => {
   }
 });
 
+test('at 420 px every control of the header is in sight, in two rows', async () => {
+  const size = page.viewportSize();
+  await page.setViewportSize({ width: 420, height: 800 });
+  const boxes = await page
+    .locator('.top-bar :is(button, select, a)')
+    .evaluateAll((controls) => controls.map((each) => each.getBoundingClientRect().toJSON()));
+  const header = await page.locator('.top-bar').boundingBox();
+  await page.setViewportSize(size);
+  assert.deepEqual(
+    boxes.filter(({ left, right, width }) => width === 0 || left < 0 || right > 420),
+    [],
+  );
+  assert.ok(header.height < 3 * boxes[0].height + 12, `${header.height} px`);
+});
+
 test('without WebGL the page says so', async () => {
   await page.addInitScript(() => (HTMLCanvasElement.prototype.getContext = () => null));
   await page.reload();

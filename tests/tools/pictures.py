@@ -1,10 +1,13 @@
 #!/usr/bin/env python3
-"""Redraws docs/images from the server's own answers. Needs build/facewarp, ../shared/data and the DejaVu fonts."""
+"""Redraws docs/images from the server's own answers. Needs build/facewarp, ../shared/data, the DejaVu fonts
+and what `make test-studio` installs."""
 
 from __future__ import annotations
 
 import json
+import subprocess
 import sys
+import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -188,6 +191,13 @@ def draw_widths(server: Server, sitter: Sitter) -> None:
     save("width", [f"c = {c} cm" for c in WIDTHS], rows, ICT_CREDIT)
 
 
+def draw_studio() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run(["node", ROOT / "tests/studio/pictures.mjs", folder], check=True)
+        for path in sorted(Path(folder).iterdir()):
+            Image.open(path).convert("RGB").save(ROOT / "docs" / "images" / path.name, optimize=True)
+
+
 def main() -> None:
     head, motions = ict()
     sitter = ict_sitter(head)
@@ -195,6 +205,7 @@ def main() -> None:
         draw_transfer(server, sitter, motions)
         draw_kernels(server, sitter, motions["jawOpen"])
         draw_widths(server, sitter)
+    draw_studio()
 
 
 if __name__ == "__main__":

@@ -130,6 +130,15 @@ export function vertexPosition(positions: Float32Array, vertex: number): Vec3 {
   return [positions[vertex * 3], positions[vertex * 3 + 1], positions[vertex * 3 + 2]];
 }
 
+export function nearestVertex({ positions }: Model, [x, y, z]: Vec3): number {
+  let [nearest, least] = [0, Infinity];
+  for (let at = 0; at < positions.length; at += 3) {
+    const square = (positions[at] - x) ** 2 + (positions[at + 1] - y) ** 2 + (positions[at + 2] - z) ** 2;
+    if (square < least) [nearest, least] = [at / 3, square];
+  }
+  return nearest;
+}
+
 /** Found by number, because closed lips have different vertices in one place. Null if no face has the vertex. */
 export function vertexSpot({ triangles }: Model, vertex: number): Spot | null {
   const corner = triangles.indexOf(vertex);

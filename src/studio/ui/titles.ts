@@ -28,6 +28,7 @@ const WARNING_TITLES: Partial<Record<string, string>> = {
   missing_endsolid: 'The file may be cut short',
   missing_markers: 'Gaps in the take were filled in',
   mouth_left_sealed: 'The mouth was not opened',
+  no_symmetry: 'The face has no plane of symmetry',
   open_lid: 'A lid does not close',
   outside_folder: 'The model links to a file outside its folder',
   overshoot: 'The surface moves further than the landmarks',

@@ -146,7 +146,7 @@ export class Workspace implements Shell {
   }
 
   async open(): Promise<void> {
-    await this.take(await this.chooseFiles('meshes'), [], null);
+    await this.drop(await chooseFiles('meshes'), null);
   }
 
   async load(): Promise<void> {

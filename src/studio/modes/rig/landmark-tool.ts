@@ -99,7 +99,7 @@ export class LandmarkTool implements Tool {
           : [
               step?.title ?? spoken(selected),
               step?.advice ?? 'Left and right are the character’s own.',
-              'Drag it, or click where it belongs.',
+              'Drag it, or click where it belongs. Scroll to zoom in.',
             ],
     );
   }

@@ -38,13 +38,19 @@ const STEPS = [
   'Download it, with its materials, skin and animations as they were.',
 ];
 
+/** By the report's `mouth_state`. */
+const MOUTH_WORK: Partial<Record<string, string>> = {
+  opened: ' Its mouth was cut open, and given an inside.',
+  filled: ' Its mouth was given the parts that it lacked.',
+};
+
 function statusOf({ hasFailed, rigged }: PanelView, state: RigState): string {
   if (needsPoints(state)) return 'No face was found. Click the points that the guide asks for.';
   if (hasFailed) return 'It is not rigged yet. The message says why.';
   if (!rigged) return 'Rigging…';
   const { length } = rigged.shapes;
   const kept = length - rigged.made.size;
-  const mouth = rigged.model === state.model ? '' : ' Its mouth was opened, and given teeth and a tongue.';
+  const mouth = MOUTH_WORK[String(rigged.reply.report.mouth_state)] ?? '';
   if (rigged.made.size === 0)
     return `It has a whole rig already, and keeps its ${length} shapes. Choose Replace for a new one.`;
   return `${rigged.made.size} shapes${kept > 0 ? ` were made, beside ${kept} of its own` : ''}.${mouth}`;
@@ -74,7 +80,7 @@ export class Panel {
   ) {
     this.adjust = toggle({ label: 'Adjust landmarks', value: false, onChange: (on) => actions.adjust(on) });
     this.mouth = toggle({
-      label: 'Open a sealed mouth',
+      label: 'Open and fill the mouth',
       value: true,
       onChange: (on) => actions.change({ mouth: on ? 'auto' : 'keep' }),
     });

@@ -2,7 +2,14 @@
 import { previewMesh, type Reply, type Warning } from '../../core/api';
 import { type FoundLandmark, spotsOf, texturedGlb } from '../../core/heads';
 import { readLooks } from '../../core/looks';
-import { type JsonMesh, Model, type NamedSpot } from '../../core/model';
+import {
+  type JsonMesh,
+  Model,
+  type NamedSpot,
+  nearestVertex,
+  vertexPosition,
+  vertexSpot,
+} from '../../core/model';
 import { type Shape, shapeOf } from '../../core/shapes';
 import { jobOf, type RigState, withPoints } from './state';
 
@@ -41,6 +48,11 @@ async function withMouth(from: RigState, mesh: JsonMesh): Promise<Model> {
   const { model } = from;
   const opened = new Model(model.upload, model.stored, { ...mesh, shapes: [] });
   opened.frame = model.frame;
+  // The view tells the skin and the eyes by these. The new parts have renumbered the vertices.
+  opened.landmarks = model.landmarks.flatMap(({ name, spot }) => {
+    const moved = vertexSpot(opened, nearestVertex(opened, vertexPosition(model.positions, spot.vertex)));
+    return moved ? { name, spot: moved } : [];
+  });
   if (model.looks) opened.looks = await readLooks(await texturedGlb(jobOf(from), model), opened);
   return opened;
 }
