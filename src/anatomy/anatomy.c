@@ -170,6 +170,13 @@ static fw_bone sample_bone(const fw_anatomy *self, fw_box box, double *weights) 
     return fw_bone_sample(weights, skin->node_count);
 }
 
+fw_box fw_box_in_face(const fw_anatomy *anatomy, size_t piece) {
+    fw_box box = fw_box_empty();
+    for (size_t i = 0; i < fw_piece_size(anatomy->pieces, piece); i++)
+        fw_box_include(&box, fw_place_of_node(anatomy, fw_piece_nodes(anatomy->pieces, piece)[i]));
+    return box;
+}
+
 bool fw_faces_outward(const fw_anatomy *anatomy, size_t node) {
     fw_vec3 normal = fw_outward_normal(anatomy->pieces, node);
     fw_vec3 start = fw_add_scaled(anatomy->surface->positions[node], normal, 0.002 * anatomy->size);

@@ -78,6 +78,9 @@ static inline fw_vec3 fw_place_of_anchor(const fw_anatomy *anatomy, const fw_anc
     return fw_to_face(&anatomy->face.frame, fw_anchor_sample(anchor, anatomy->surface->positions));
 }
 
+/* The box around a piece, in the face's coordinates. */
+fw_box fw_box_in_face(const fw_anatomy *anatomy, size_t piece);
+
 /* Hair may be one piece with the head, but the way to it along the skin leads over the crown. This takes it off
  * `on_head`, once the anatomy is complete. */
 bool fw_shave(fw_context *ctx, fw_anatomy *anatomy);

@@ -12,18 +12,11 @@ uint32_t fw_eye_of_piece(const fw_anatomy *anatomy, size_t piece) {
     return !fw_is_at_eyes(anatomy, centre) ? FW_NONE : centre.x > 0 ? FW_LEFT : FW_RIGHT;
 }
 
-static fw_box box_in_face(const fw_anatomy *anatomy, size_t piece) {
-    fw_box box = fw_box_empty();
-    for (size_t i = 0; i < fw_piece_size(anatomy->pieces, piece); i++)
-        fw_box_include(&box, fw_place_of_node(anatomy, fw_piece_nodes(anatomy->pieces, piece)[i]));
-    return box;
-}
-
 static bool has_loose_iris(const fw_anatomy *anatomy, size_t side) {
     for (size_t p = 0; p < anatomy->pieces->count; p++) {
         if (fw_eye_of_piece(anatomy, p) != side)
             continue;
-        fw_box box = box_in_face(anatomy, p);
+        fw_box box = fw_box_in_face(anatomy, p);
         double share = (box.max.x - box.min.x) / fw_opening_width(anatomy, &anatomy->eyes[side]);
         if (share > 0.35 && share < 0.9)
             return true;
@@ -38,7 +31,7 @@ bool fw_is_white_of_eye(const fw_anatomy *anatomy, size_t piece) {
         return false;
 
     /* It spans the opening, with no hole for the iris. */
-    fw_box box = box_in_face(anatomy, piece);
+    fw_box box = fw_box_in_face(anatomy, piece);
     fw_front_view view = {&anatomy->face.frame, anatomy->surface->bvh, fw_is_of_piece,
                           &(fw_piece_filter){pieces, piece}};
     fw_sight middle = fw_look_at(&view, (box.min.x + box.max.x) / 2, (box.min.y + box.max.y) / 2);

@@ -143,6 +143,8 @@ static fw_piece_kind judge_by_face(piece_view *piece, fw_vec3 centre, bool is_ba
         bool is_in_eye = fw_length(at_eye) < 0.25 && diagonal < 1.2;
         bool is_in_mouth = !fw_is_at_eyes(anatomy, centre) && fabs(at_mouth.x) < 0.5 && fabs(at_mouth.y) < 0.45 &&
                            at_mouth.z < 0.03 && at_mouth.z > -1 && diagonal < 2;
+        /* A neck that is stuck into the head lies lower than anything so far back in a mouth. */
+        is_in_mouth = is_in_mouth && (at_mouth.y > -0.25 || piece->box.max.z > anatomy->mouth_centre.z - 0.35);
         if (has_area && is_in_eye &&
             (is_ball || (is_inside_head(piece) && !is_film(piece, &lie, diagonal * anatomy->size))))
             return FW_PIECE_SOLID;

@@ -6,6 +6,7 @@
 #include "transfer/cartoon.h"
 #include "transfer/eyeballs.h"
 #include "transfer/mouth.h"
+#include "transfer/stickers.h"
 
 /* In the unit of a transfer: a match in the mouth is good within the first distance, and worthless at the second. */
 #define GOOD_MATCH 0.04
@@ -16,6 +17,7 @@ struct fw_features {
     const fw_mouth_rig *mouth;
     const fw_blink *blinks[2]; /* NULL for an eye with no rims */
     const fw_cheeks *cheeks;
+    fw_stickers stickers;
     const fw_binding *twins;           /* lashes that the source has too */
     uint32_t mouth_node, eye_nodes[2]; /* of the skin, whose proportions stand for those of the whole feature */
 };
@@ -61,6 +63,7 @@ fw_features *fw_rig_features(fw_context *ctx, fw_arena *arena, const fw_correspo
     trust_matches(map, matches, trusts);
 
     self->map = map;
+    self->stickers = fw_find_stickers(anatomy);
     self->mouth_node = node_near(anatomy, anatomy->mouth_centre);
     for (size_t side = 0; side < 2; side++) {
         self->eye_nodes[side] = node_near(anatomy, fw_vec(fw_eye_x(side), 0, 0.1));
@@ -114,11 +117,14 @@ bool fw_pose_features(fw_context *ctx, const fw_features *features, const fw_vec
     if (!fw_move_attachments(ctx, map->orphans, motions))
         return false;
 
+    fw_move_mouth_sticker(map->target.anatomy, &features->stickers, map->source.anatomy, source_motions, motions);
+
     /* A cartoon's lashes are drawn on its lids, so it blinks with both as one. */
     for (size_t side = 0; side < 2; side++) {
         fw_closure closure = fw_measure_closure(map->source.anatomy, side, source_motions);
         if (fw_is_cartoon_eye(map->target.anatomy, side))
             fw_close_cartoon_eye(map->target.anatomy, side, &closure, adapt, motions);
+        fw_move_eye_sticker(map->target.anatomy, &features->stickers, side, &closure, gazes[side], motions);
     }
     return true;
 }
@@ -129,7 +135,7 @@ void fw_review_features(const fw_features *features, const fw_vec3 *source_motio
     for (size_t side = 0; side < 2; side++) {
         double wanted = fw_measure_closure(map->source.anatomy, side, source_motions).overall;
         const fw_blink *blink = features->blinks[side];
-        if (!blink && wanted > FW_BLINK_CLOSURE)
+        if (!blink && features->stickers.eyes[side] == FW_NONE && wanted > FW_BLINK_CLOSURE)
             troubles[FW_TROUBLE_SHUT] = features->eye_nodes[side];
         if (blink && wanted > 0.9 && fw_measure_closure(map->target.anatomy, side, motions).overall < 0.9 * wanted)
             troubles[FW_TROUBLE_OPEN_LID] =
@@ -137,5 +143,7 @@ void fw_review_features(const fw_features *features, const fw_vec3 *source_motio
         if (blink && troubles[FW_TROUBLE_EYEBALL] == FW_NONE && map->target.anatomy->eyeballs[side].is_round)
             troubles[FW_TROUBLE_EYEBALL] = fw_find_pierced_lid(blink, motions);
     }
+    if (features->stickers.mouth != FW_NONE)
+        troubles[FW_TROUBLE_SEALED] = FW_NONE;
     troubles[FW_TROUBLE_TEETH] = fw_find_pierced_cheek(features->cheeks, motions);
 }

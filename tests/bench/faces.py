@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 from harness import ROOT, Reply, Server, best_of, milliseconds, print_table, require, serve
-from heads import CHIN, LOWER_LIP, UPPER_LIP, Floats, Head, f32_vertices, ict, makehuman, refined, store_shapes
+from heads import CHIN, Floats, Head, f32_vertices, ict, lip_parting, makehuman, refined, store_shapes
 
 sys.path.append(str(ROOT / "tests" / "http"))
 
@@ -41,12 +41,6 @@ def cold(name: str, head: Head, store: Path, request: Request, check: Check) -> 
             return request(server)
 
     return measure(name, head, "miss", on_a_new_server, check)
-
-
-def lip_parting(head: Head, motion: Floats) -> float:
-    """How far the lips part, as a share of the chin's travel."""
-    upper, lower, chin = motion[head.landmarks[[UPPER_LIP, LOWER_LIP, CHIN]]]
-    return float(np.linalg.norm(lower - upper) / np.linalg.norm(chin))
 
 
 def check_shapes(reply: Reply, target: Head, names: list[str], parting: float) -> None:

@@ -64,6 +64,12 @@ def store_shapes(server: Server, head: Head, motions: dict[str, Floats]) -> list
     return [{"name": name, "mesh": server.store(head.moved(motion).obj())} for name, motion in motions.items()]
 
 
+def lip_parting(head: Head, motion: Floats) -> float:
+    """How far the lips part, as a share of the chin's travel."""
+    upper, lower, chin = motion[head.landmarks[[UPPER_LIP, LOWER_LIP, CHIN]]]
+    return float(np.linalg.norm(lower - upper) / np.linalg.norm(chin))
+
+
 def f32_vertices(reply: Reply) -> Floats:
     return np.frombuffer(reply.body, "<f4").reshape(-1, 3).astype(float)
 

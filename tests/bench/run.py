@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import argparse
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import capacity
+import characters
 import chart
 import faces
 import fbx
@@ -16,7 +17,7 @@ import peers
 from harness import ROOT, RUNS, machine, serve
 from heads import Head, refined, sample
 
-PARTS = ("peers", "capacity", "growth", "faces", "fbx")
+PARTS = ("characters", "peers", "capacity", "growth", "faces", "fbx")
 
 
 @cache
@@ -38,6 +39,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--mesh", type=Path, help="a mesh to use in place of the generated face")
     parser.add_argument("--chart", type=Path, help="where to save a picture of the races with peers")
+    parser.add_argument("--beside", type=Path, help="another build of facewarp, to time one transfer with")
     options = parser.parse_args()
     face = read_head(options.mesh) if options.mesh else generated(27_000)
     print(f"Best of {RUNS} on {machine()}.\n")
@@ -49,7 +51,8 @@ def main() -> None:
         capacity.run(face, generated(1_000_000))
     if "growth" in options.only:
         growth.run()
-    for name, run in {"faces": faces.run, "fbx": fbx.run}.items():
+    on_real_data = {"characters": partial(characters.run, options.beside), "faces": faces.run, "fbx": fbx.run}
+    for name, run in on_real_data.items():
         if name in options.only and (ROOT.parent / "shared" / "data").is_dir():
             run()
         elif name in options.only:

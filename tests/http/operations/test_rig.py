@@ -6,7 +6,7 @@ from character import WORN, character
 from gltf_files import Glb
 from meshes import assert_close, grid, warning_codes
 from scipy.spatial.distance import pdist
-from sealed_heads import LIPS, MARKS, TEMPLATE, look
+from sealed_heads import LIPS, MARKS, TEMPLATE, look, scanned
 from template_heads import SHAPES, TRIANGLES, anime, json_mesh, lengths, relative_error, rescanned
 from transfer_heads import shape_list, shapes_of
 
@@ -158,6 +158,25 @@ def test_the_tongue_of_a_cartoon_comes_out_between_its_lips(cartoon):
     tongue = posed[TEMPLATE.within("tongue")]
     tip, (upper, lower) = tongue[tongue[:, 2].argmax()], posed[MARKS[[51, 57]]]
     assert tip[2] > lower[2] and lower[1] < tip[1] < upper[1]
+
+
+def test_eyes_and_a_mouth_that_are_only_cards_close_and_open(server):
+    head, marks = scanned(), TEMPLATE.points[MARKS]
+    points, faces = [head.points], [head.triangles]
+    circle = np.exp(2j * np.pi * np.arange(12) / 12)
+    for middle, width, height in [(marks[36:42].mean(0), 1.2, 1.2), (marks[42:48].mean(0), 1.2, 1.2), (LIPS, 2, 0.05)]:
+        first = sum(map(len, points))
+        points.append(middle + (0, 0, 0.7) + np.r_[[(0, 0, 0)], np.c_[width * circle.real, height * circle.imag, [0] * 12]])
+        faces.append(first + np.array([(0, 1 + i, 1 + (i + 1) % 12) for i in range(12)]))
+    mesh = json_mesh(np.vstack(points), np.vstack(faces))
+    given = {name: SHAPES[name] for name in ("eyeBlinkLeft", "jawOpen")}
+    shapes = clone(server, TEMPLATE.points, given, mesh=mesh, landmarks=marks)
+
+    def heights(shape):
+        return np.ptp((mesh["vertices"] + shapes[shape])[-39:, 1].reshape(3, 13), axis=1)
+
+    assert_close(heights("eyeBlinkLeft"), [2.4, 0.2, 0.1], 0.1)
+    assert heights("jawOpen")[2] > 1.5
 
 
 def test_lips_part_on_a_mesh_that_is_solved_on_a_coarse_copy(server):
