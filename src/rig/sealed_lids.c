@@ -5,9 +5,11 @@
 #include "base/buffer.h"
 #include "base/classes.h"
 #include "mesh/excerpt.h"
+#include "rig/eye_outline.h"
 
-/* An eye that is less tall is shut. */
+/* An eye that is less tall is shut. It then keeps only a hint of each motion. */
 #define LEAST_HEIGHT 0.04
+#define SHUT_SHARE 0.15
 /* What is seen in an eye is a socket if it lies this far behind the lids. */
 #define SOCKET_DEPTH 0.1
 #define CARD_HEIGHT 0.05
@@ -20,6 +22,9 @@
 #define BLUR 0.3
 /* How much of its relief a shut lid loses. */
 #define IRONING 0.75
+/* The groove in which shut lids meet. */
+#define SEAM_WIDTH 0.008
+#define SEAM_DEPTH 0.008
 /* Skin between these depths behind the blurred copy is less and less of the face. */
 #define NEAR_DEPTH 0.12
 #define FAR_DEPTH 0.25
@@ -45,8 +50,9 @@ typedef struct lid_vertex {
 } lid_vertex;
 
 typedef struct eye {
-    fw_vec3 points[FW_POINTS_PER_EYE]; /* from its right corner over the top */
-    double height, margin;
+    fw_eye_outline outline;
+    bool is_open;
+    double height;
     fw_box box; /* in x and y, of all that moves */
     double depths[GRID][GRID];
     size_t count; /* 0 unless it is sealed */
@@ -57,25 +63,6 @@ struct fw_sealed_lids {
     fw_face_frame frame;
     eye eyes[2];
 };
-
-/* From 0 at the eye's right corner to 1 at its left. */
-static double share_across(const eye *self, double x) {
-    return (x - self->points[0].x + self->margin) / (self->points[3].x - self->points[0].x + 2 * self->margin);
-}
-
-/* The cubic through the corners and two points between them. */
-static double rim_at(const eye *self, bool is_upper, double x) {
-    const fw_vec3 *p = self->points;
-    double along[2], rises[2];
-    for (size_t k = 0; k < 2; k++) {
-        fw_vec3 point = p[is_upper ? 1 + k : 5 - k];
-        double t = along[k] = fw_clamp(share_across(self, point.x), 0.2 + 0.35 * (double)k, 0.45 + 0.35 * (double)k);
-        rises[k] = (point.y + (is_upper ? 1 : -0.5) * self->margin - p[0].y - t * (p[3].y - p[0].y)) / (t * (1 - t));
-    }
-    double t = fw_clamp(share_across(self, x), 0, 1);
-    double rise = rises[0] + (rises[1] - rises[0]) * (t - along[0]) / (along[1] - along[0]);
-    return p[0].y + t * (p[3].y - p[0].y) + t * (1 - t) * rise;
-}
 
 static double blurred_depth(const eye *self, double x, double y) {
     double u = fw_clamp((x - self->box.min.x) / (self->box.max.x - self->box.min.x), 0, 1) * (GRID - 1);
@@ -135,8 +122,8 @@ static bool has_eyeball_at(const survey *around, fw_vec3 place) {
 
 static bool is_sealed(const survey *around, const eye *self) {
     for (size_t i = 0; i < 5; i++) {
-        double x = self->points[0].x + (0.3 + 0.1 * (double)i) * (self->points[3].x - self->points[0].x);
-        double top = rim_at(self, true, x), bottom = rim_at(self, false, x);
+        double x = self->outline.corners[0].x + (0.3 + 0.1 * (double)i) * (self->outline.corners[1].x - self->outline.corners[0].x);
+        double top = fw_rim_height(&self->outline, true, x), bottom = fw_rim_height(&self->outline, false, x);
         fw_vec3 middle = fw_vec(x, (top + bottom) / 2, fw_look_at(&around->of_skin, x, (top + bottom) / 2).z);
         double lids = fw_min(fw_look_at(&around->of_skin, x, top + RIM_MARGIN).z,
                              fw_look_at(&around->of_skin, x, bottom - RIM_MARGIN).z);
@@ -168,7 +155,7 @@ static void blur_and_transpose(double values[GRID][GRID], double sigma) {
 
 static void measure_depths(const survey *around, eye *self) {
     fw_vec3 step = fw_scale(fw_sub(self->box.max, self->box.min), 1.0 / (GRID - 1));
-    double deepest = fw_min(self->points[0].z, self->points[3].z) - FAR_DEPTH;
+    double deepest = fw_min(self->outline.corners[0].z, self->outline.corners[1].z) - FAR_DEPTH;
     for (size_t i = 0; i < GRID; i++)
         for (size_t j = 0; j < GRID; j++)
             self->depths[i][j] = fw_max(
@@ -179,16 +166,22 @@ static void measure_depths(const survey *around, eye *self) {
     blur_and_transpose(self->depths, BLUR * self->height / step.y);
 }
 
-static bool rig_eye(fw_context *ctx, fw_arena *arena, const survey *around, eye *self) {
-    const fw_vec3 *p = self->points;
-    self->height = (p[1].y + p[2].y - p[4].y - p[5].y) / 2;
-    if (!(self->height > LEAST_HEIGHT && p[3].x - p[0].x > LEAST_HEIGHT) || !is_sealed(around, self))
+static bool rig_eye(fw_context *ctx, fw_arena *arena, const survey *around, const fw_vec3 points[FW_POINTS_PER_EYE],
+                    eye *self) {
+    if (!(points[3].x - points[0].x > LEAST_HEIGHT))
         return true;
-    self->margin = RIM_MARGIN;
-    self->height += 1.5 * self->margin;
-    self->box = fw_box_around(p, FW_POINTS_PER_EYE);
-    self->box.min = fw_sub(self->box.min, fw_vec(0.08, 1.5 * LOWER_REACH * self->height, 0));
-    self->box.max = fw_add(self->box.max, fw_vec(0.08, 1.5 * UPPER_REACH * self->height, 0));
+    fw_eye_outline *outline = &self->outline;
+    *outline = fw_outline_through(points);
+    if (!is_sealed(around, self))
+        return true;
+    self->is_open = fw_fit_outline(&around->of_skin, outline) && fw_eye_height(outline) > LEAST_HEIGHT;
+    if (!self->is_open)
+        *outline = fw_outline_through(points);
+    fw_widen_outline(outline, RIM_MARGIN);
+    self->height = fw_max(fw_eye_height(outline), LEAST_HEIGHT);
+    self->box = fw_box_around(outline->corners, 2);
+    self->box.min = fw_sub(self->box.min, fw_vec(0.07, (0.5 + 1.5 * LOWER_REACH) * self->height, 0));
+    self->box.max = fw_add(self->box.max, fw_vec(0.07, (0.7 + 1.5 * UPPER_REACH) * self->height, 0));
     measure_depths(around, self);
 
     FW_SCOPED_BUFFER(list, ctx);
@@ -214,10 +207,11 @@ const fw_sealed_lids *fw_find_sealed_lids(fw_context *ctx, fw_arena *arena, cons
         return NULL;
     self->frame = landmarks->frame;
     for (size_t side = 0; side < 2; side++) {
+        const fw_landmark *marks = landmarks->points + FW_EYE_POINTS + side * FW_POINTS_PER_EYE;
+        fw_vec3 points[FW_POINTS_PER_EYE];
         for (size_t k = 0; k < FW_POINTS_PER_EYE; k++)
-            self->eyes[side].points[k] = fw_to_face(
-                &self->frame, landmarks->points[FW_EYE_POINTS + side * FW_POINTS_PER_EYE + k].location.position);
-        if (!rig_eye(ctx, arena, &around, &self->eyes[side]))
+            points[k] = fw_to_face(&self->frame, marks[k].location.position);
+        if (!rig_eye(ctx, arena, &around, points, &self->eyes[side]))
             return NULL;
     }
     return self;
@@ -225,19 +219,24 @@ const fw_sealed_lids *fw_find_sealed_lids(fw_context *ctx, fw_arena *arena, cons
 
 /* `rises` are those of the lower and the upper rim. */
 static fw_vec3 motion_at(const eye *self, fw_vec3 place, const double rises[2], double leftward) {
-    double bottom = rim_at(self, false, place.x), height = fw_max(rim_at(self, true, place.x) - bottom, 1e-9);
+    double bottom = fw_rim_height(&self->outline, false, place.x), height = fw_max(fw_rim_height(&self->outline, true, place.x) - bottom, 1e-9);
     double up = fw_clamp((place.y - bottom) / height, 0, 1);
     double beyond = fw_max(place.y - bottom - height, 0) / UPPER_REACH + fw_max(bottom - place.y, 0) / LOWER_REACH;
     double on_lid = pow(fw_max(1 - beyond / self->height, 0), 2);
 
     /* Across the face, and then in depth so as to stay on it. */
-    double width = self->points[3].x - self->points[0].x;
-    double in_middle = sin(M_PI * fw_clamp(share_across(self, place.x), 0, 1));
+    double width = self->outline.corners[1].x - self->outline.corners[0].x;
+    double in_middle = sin(M_PI * fw_share_across(&self->outline, place.x));
     fw_vec3 motion = fw_vec(leftward * width * in_middle * on_lid * on_lid,
                             (rises[0] + up * (rises[1] - rises[0])) * height * on_lid, 0);
     double depth = blurred_depth(self, place.x, place.y);
-    double ironing = IRONING * fw_max(-rises[1], 0) * up * fw_smoothstep(2 * on_lid) * height / self->height;
-    motion.z = blurred_depth(self, place.x + motion.x, place.y + motion.y) - depth + ironing * (depth - place.z);
+    motion.z = blurred_depth(self, place.x + motion.x, place.y + motion.y) - depth;
+
+    /* A stretched lid loses its folds. The eye loses all relief, which would stand on edge once it is folded up. */
+    double closure = fw_max(-rises[1], 0) / -MOTIONS[0].upper * fw_smoothstep(1.5 * height / self->height);
+    double at_rims = exp(-beyond / SEAM_WIDTH);
+    double ironing = fw_max(at_rims, IRONING * up * fw_smoothstep(2 * on_lid));
+    motion.z += closure * (ironing * (depth - place.z) - at_rims * SEAM_DEPTH);
     return motion;
 }
 
@@ -258,11 +257,11 @@ bool fw_move_sealed_lids(const fw_sealed_lids *lids, const char *shape, fw_vec3 
         const double rises[2] = {MOTIONS[i / 2].lower, MOTIONS[i / 2].upper};
         for (const lid_vertex *at = self->vertices; at < self->vertices + self->count; at++) {
             fw_vec3 motion = motion_at(self, at->place, rises, (side == FW_LEFT ? 1 : -1) * MOTIONS[i / 2].outward);
-            motion = fw_scale(fw_face_direction(&lids->frame, motion), lids->frame.span);
+            motion = fw_scale(fw_face_direction(&lids->frame, motion), lids->frame.span * (self->is_open ? 1 : SHUT_SHARE));
             deltas[at->vertex] =
                 fw_add_scaled(deltas[at->vertex], fw_sub(motion, deltas[at->vertex]), share_at(self, at->place));
         }
-        return self->count > 0;
+        return self->is_open;
     }
     return false;
 }

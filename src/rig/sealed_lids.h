@@ -7,12 +7,13 @@
 /* It never changes, so threads can share it. */
 typedef struct fw_sealed_lids fw_sealed_lids;
 
-/* Takes the eyes that look open, and have neither a hole nor an eyeball of their own. There may be none. Only the
+/* Takes the eyes that have neither a hole nor an eyeball of their own. There may be none. Only the
  * landmarks' positions are read. */
 const fw_sealed_lids *fw_find_sealed_lids(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh,
                                           const fw_landmarks *landmarks);
 
-/* Replaces the deltas around such an eye, if the shape is one of Apple's for it. Returns whether it was. */
+/* Replaces the deltas around such an eye, if the shape is one of Apple's for it. Returns true if it was, and the
+ * eye is open at rest. */
 bool fw_move_sealed_lids(const fw_sealed_lids *lids, const char *shape, fw_vec3 *deltas);
 
 #endif
