@@ -3,6 +3,7 @@
 #define FW_RIG_EYE_OUTLINE_H
 
 #include "landmarks/landmarks.h"
+#include "mesh/raster.h"
 
 /* Each rim is the cubic through the corners and two points between them. */
 typedef struct fw_eye_outline {
@@ -24,11 +25,22 @@ static inline double fw_eye_height(const fw_eye_outline *outline) {
     return (outline->rises[1][0] + outline->rises[1][1] - outline->rises[0][0] - outline->rises[0][1]) / 2;
 }
 
-/* Draws it into the grooves that a sculptor leaves between the lids and the ball. On flat skin it stays. Returns
- * false for an eye that is shut, which has a groove where the lower rim would be and none above it. */
-bool fw_fit_outline(const fw_front_view *skin, fw_eye_outline *outline);
+/* The skin, to be seen from the front. */
+typedef struct fw_eye_view {
+    fw_front_view relief;
+    const fw_figure *painted; /* NULL if it is all of one colour */
+} fw_eye_view;
 
-/* Makes it larger all round. */
-void fw_widen_outline(fw_eye_outline *outline, double margin);
+typedef struct fw_eye_findings {
+    bool is_shut;
+    double bare_lid; /* the height of the skin between a painted eye and its painted brow; else INFINITY */
+} fw_eye_findings;
+
+/* Draws it around what is painted in other colours than the skin, or else into the grooves that a sculptor leaves
+ * between the lids and the ball. On bare, flat skin it stays. A shut eye has one groove, and none above that. */
+bool fw_fit_outline(fw_context *ctx, const fw_eye_view *view, fw_eye_outline *outline, fw_eye_findings *found);
+
+/* Makes it larger at the top by one margin, at the sides by twice that, and to the bottom by another. */
+fw_eye_outline fw_widen_outline(fw_eye_outline outline, double margin, double lower_margin);
 
 #endif
