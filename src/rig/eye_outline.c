@@ -74,7 +74,8 @@ static double groove_at(const picture *self, double x, double y) {
     if (fw_min_size(i, j) < GROOVE_WIDTH || fw_max_size(i, j) >= SIDE - GROOVE_WIDTH)
         return 0;
     const float(*z)[SIDE] = self->values;
-    float across = z[i - GROOVE_WIDTH][j] + z[i + GROOVE_WIDTH][j], along = z[i][j - GROOVE_WIDTH] + z[i][j + GROOVE_WIDTH];
+    float across = z[i - GROOVE_WIDTH][j] + z[i + GROOVE_WIDTH][j],
+          along = z[i][j - GROOVE_WIDTH] + z[i][j + GROOVE_WIDTH];
     double rise = (double)(fmaxf(along, (along + across) / 2) / 2 - z[i][j]);
     return rise > 0 && isfinite(rise) ? tanh(rise / (0.4 * STEP * GROOVE_WIDTH)) : 0;
 }
@@ -108,7 +109,8 @@ static double score_grooves(const picture *self, const fw_eye_outline *outline) 
 
 static double score_paint(const picture *self, const fw_eye_outline *outline) {
     double sum = 0;
-    for (size_t i = pixel_of(outline->corners[0].x - self->origin.x); i < pixel_of(outline->corners[1].x - self->origin.x); i++) {
+    for (size_t i = pixel_of(outline->corners[0].x - self->origin.x);
+         i < pixel_of(outline->corners[1].x - self->origin.x); i++) {
         double x = self->origin.x + STEP * ((double)i + 0.5);
         size_t end = pixel_of(fw_rim_height(outline, true, x) - self->origin.y);
         for (size_t j = pixel_of(fw_rim_height(outline, false, x) - self->origin.y); j < end; j++)
@@ -137,7 +139,8 @@ static void descend(const picture *self, scorer *score_of, fw_eye_outline *outli
 
 static fw_vec3 color_at(const fw_figure *figure, const fw_raster *raster, size_t i, size_t j) {
     const fw_fragment *seen = &raster->fragments[(SIDE - 1 - j) * SIDE + i];
-    fw_color color = seen->triangle == FW_NONE ? (fw_color){{0}} : fw_paint_at(&figure->paint[seen->triangle], seen->weights);
+    fw_color color =
+        seen->triangle == FW_NONE ? (fw_color){{0}} : fw_paint_at(&figure->paint[seen->triangle], seen->weights);
     return fw_vec(color.rgba[0], color.rgba[1], color.rgba[2]);
 }
 
@@ -199,7 +202,8 @@ bool fw_fit_outline(fw_context *ctx, const fw_eye_view *view, fw_eye_outline *ou
     picture *self = FW_NEW_UNSET(ctx, &scratch, picture, 1);
     if (!self)
         return false;
-    self->origin = fw_scale(fw_sub(fw_add(outline->corners[0], outline->corners[1]), fw_vec(STEP * SIDE, STEP * SIDE, 0)), 0.5);
+    self->origin =
+        fw_scale(fw_sub(fw_add(outline->corners[0], outline->corners[1]), fw_vec(STEP * SIDE, STEP * SIDE, 0)), 0.5);
     *found = (fw_eye_findings){false, INFINITY};
     if (view->painted && !picture_paint(ctx, view, outline, self))
         return false;
@@ -212,7 +216,8 @@ bool fw_fit_outline(fw_context *ctx, const fw_eye_view *view, fw_eye_outline *ou
     for (size_t i = 0; i < SIDE; i++)
         for (size_t j = 0; j < SIDE; j++)
             self->values[i][j] = (float)fw_look_at(&view->relief, self->origin.x + STEP * ((double)i + 0.5),
-                                                   self->origin.y + STEP * ((double)j + 0.5)).z;
+                                                   self->origin.y + STEP * ((double)j + 0.5))
+                                     .z;
     fw_eye_outline fitted = *outline;
     descend(self, score_grooves, &fitted);
     double lower = groove_along(self, &fitted, false), upper = groove_along(self, &fitted, true);

@@ -8,7 +8,8 @@
 /* Each rim is the cubic through the corners and two points between them. */
 typedef struct fw_eye_outline {
     fw_vec3 corners[2]; /* the right one first */
-    double rises[2][2]; /* of the lower rim and the upper, over the line between the corners, at a third and two thirds */
+    double rises[2]
+                [2]; /* of the lower rim and the upper, over the line between the corners, at a third and two thirds */
 } fw_eye_outline;
 
 /* From the eye's landmarks, which must be in order from right to left. */

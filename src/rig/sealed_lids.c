@@ -48,7 +48,7 @@ typedef struct lid_motion {
 
 static const lid_motion MOTIONS[] = {
     {"eyeBlink", -0.88, 0.1, 0, true},  {"eyeLookDown", -0.35, -0.15, 0, false}, {"eyeLookUp", 0.2, 0.12, 0, false},
-    {"eyeLookIn", 0, 0, -0.13, false},   {"eyeLookOut", 0, 0, 0.13, false},       {"eyeSquint", -0.08, 0.26, 0, false},
+    {"eyeLookIn", 0, 0, -0.13, false},  {"eyeLookOut", 0, 0, 0.13, false},       {"eyeSquint", -0.08, 0.26, 0, false},
     {"eyeWide", 0.25, -0.04, 0, false},
 };
 
@@ -63,7 +63,7 @@ typedef struct eye {
     bool is_open;
     double height;
     double reaches[2]; /* how much skin the lower lid and the upper draw on */
-    fw_box box; /* in x and y, of all that moves */
+    fw_box box;        /* in x and y, of all that moves */
     double depths[GRID][GRID];
     size_t count; /* 0 unless it is sealed */
     const lid_vertex *vertices;
@@ -134,7 +134,8 @@ static bool has_eyeball_at(const survey *around, fw_vec3 place) {
 
 static bool is_sealed(const survey *around, const eye *self) {
     for (size_t i = 0; i < 5; i++) {
-        double x = self->outline.corners[0].x + (0.3 + 0.1 * (double)i) * (self->outline.corners[1].x - self->outline.corners[0].x);
+        double x = self->outline.corners[0].x +
+                   (0.3 + 0.1 * (double)i) * (self->outline.corners[1].x - self->outline.corners[0].x);
         double top = fw_rim_height(&self->outline, true, x), bottom = fw_rim_height(&self->outline, false, x);
         fw_vec3 middle = fw_vec(x, (top + bottom) / 2, fw_look_at(&around->of_skin, x, (top + bottom) / 2).z);
         double lids = fw_min(fw_look_at(&around->of_skin, x, top + RIM_MARGIN).z,
@@ -200,7 +201,8 @@ static bool read_paint(fw_context *ctx, fw_arena *arena, survey *self) {
 static double measure_overhang(const survey *around, const fw_eye_outline *outline, bool is_upper) {
     double sum = 0;
     for (size_t i = 1; i <= RIM_SAMPLES; i++) {
-        double x = outline->corners[0].x + (outline->corners[1].x - outline->corners[0].x) * (double)i / (RIM_SAMPLES + 1);
+        double x =
+            outline->corners[0].x + (outline->corners[1].x - outline->corners[0].x) * (double)i / (RIM_SAMPLES + 1);
         fw_sight seen = fw_look_at(&around->of_skin, x, fw_rim_height(outline, is_upper, x));
         double most = 0;
         for (size_t k = 0; seen.side != FW_HIT_NOTHING && k < 3; k++) {
@@ -273,7 +275,8 @@ const fw_sealed_lids *fw_find_sealed_lids(fw_context *ctx, fw_arena *arena, cons
         if (!is_sealed(&around, own))
             continue;
 
-        const fw_landmark *brow = &landmarks->points[FW_BROW_POINTS + side * FW_POINTS_PER_BROW + FW_POINTS_PER_BROW / 2];
+        const fw_landmark *brow =
+            &landmarks->points[FW_BROW_POINTS + side * FW_POINTS_PER_BROW + FW_POINTS_PER_BROW / 2];
         if ((!around.has_read_paint && !read_paint(ctx, &scratch, &around)) ||
             !outline_eye(ctx, &around, fw_to_face(&self->frame, brow->location.position).y, own) ||
             !list_vertices(ctx, arena, &around, own))
@@ -329,8 +332,10 @@ bool fw_move_sealed_lids(const fw_sealed_lids *lids, const char *shape, fw_vec3 
             strcmp(shape + size, side == FW_LEFT ? "Left" : "Right") != 0)
             continue;
         for (const lid_vertex *at = self->vertices; at < self->vertices + self->count; at++) {
-            fw_vec3 motion = motion_at(self, at->place, &MOTIONS[i / 2], (side == FW_LEFT ? 1 : -1) * MOTIONS[i / 2].outward);
-            motion = fw_scale(fw_face_direction(&lids->frame, motion), lids->frame.span * (self->is_open ? 1 : SHUT_SHARE));
+            fw_vec3 motion =
+                motion_at(self, at->place, &MOTIONS[i / 2], (side == FW_LEFT ? 1 : -1) * MOTIONS[i / 2].outward);
+            motion =
+                fw_scale(fw_face_direction(&lids->frame, motion), lids->frame.span * (self->is_open ? 1 : SHUT_SHARE));
             deltas[at->vertex] =
                 fw_add_scaled(deltas[at->vertex], fw_sub(motion, deltas[at->vertex]), share_at(self, at->place));
         }

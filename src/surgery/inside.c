@@ -2,6 +2,14 @@
 
 #include "anatomy/bones.h"
 
+/* Between the teeth and the skin, in any shape. */
+#define LEAST_ROOM 0.004
+#define RETREAT_STEP 0.008
+
+enum {
+    MOST_RETREATS = 8
+};
+
 bool fw_rig_inside(fw_context *ctx, fw_arena *arena, const fw_mouth_plan *plan, const fw_mesh *mesh,
                    const uint32_t *places, size_t old_count, fw_inside *inside) {
     size_t first_part = plan->surgery.parts->first_vertex;
@@ -32,6 +40,10 @@ static bool move_lining(fw_context *ctx, const fw_inside *self, const fw_pose *j
     if (!lip_motions)
         return false;
     fw_vec3 *own = deltas + self->first;
+    const fw_surgery *surgery = &plan->surgery;
+    for (size_t i = surgery->parts->first_vertex;
+         plan->edge.count == 0 && i < surgery->vertex_count - plan->organs.count; i++)
+        *own++ = deltas[self->places[surgery->vertices[i].like.from]]; /* on a pouch */
     for (size_t i = 0; i < plan->edge.count; i++, own++) {
         *own = deltas[self->places[plan->edge.vertices[i]]];
         lip_motions[i] = fw_motion_in(&plan->frame, *own);
@@ -39,6 +51,18 @@ static bool move_lining(fw_context *ctx, const fw_inside *self, const fw_pose *j
     for (const fw_lining_knot *knot = plan->lining.knots; knot < plan->lining.knots + plan->lining.knot_count; knot++)
         *own++ = to_delta(&plan->frame, fw_sub(fw_pose_knot(knot, &plan->edge, lip_motions, jaw, room), knot->place));
     return true;
+}
+
+/* A vertex of the teeth or gums that has less room than this, or FW_NONE. */
+static uint32_t find_exposed(const fw_inside *self, uint32_t first, const fw_organ_motions *moved, fw_vec3 shift,
+                             const fw_room *room, double margin) {
+    const fw_mouth_plan *plan = self->plan;
+    for (uint32_t i = 0; i < plan->organs.count; i++) {
+        fw_vec3 place = fw_add(fw_to_face(&plan->frame, self->mesh->positions[first + i]), moved->motions[i]);
+        if (!plan->organs.is_tongue[i] && fw_room_beyond(room, fw_add(place, shift)) < margin)
+            return first + i;
+    }
+    return FW_NONE;
 }
 
 bool fw_move_inside(fw_context *ctx, const fw_inside *inside, const char *shape, fw_vec3 *deltas, uint32_t *pierced) {
@@ -63,11 +87,15 @@ bool fw_move_inside(fw_context *ctx, const fw_inside *inside, const char *shape,
         return false;
     room.hub = fw_add_scaled(plan->hub, fw_pose_motion(&moved.jaw, plan->hub), 0.5);
 
-    for (uint32_t i = 0, v = inside->first + (uint32_t)(count - plan->organs.count); i < plan->organs.count; i++, v++) {
-        deltas[v] = to_delta(frame, moved.motions[i]);
-        fw_vec3 place = fw_add(fw_to_face(frame, inside->mesh->positions[v]), moved.motions[i]);
-        if (!plan->organs.is_tongue[i] && fw_room_beyond(&room, place) < 0)
-            *pierced = v;
-    }
+    /* Lips that roll in farther than the teeth allow are shut, so nobody sees those give way. */
+    uint32_t first_organ = inside->first + (uint32_t)(count - plan->organs.count);
+    fw_vec3 retreat = {0};
+    for (size_t step = 0;
+         step < MOST_RETREATS && find_exposed(inside, first_organ, &moved, retreat, &room, LEAST_ROOM) != FW_NONE;
+         step++)
+        retreat.z -= RETREAT_STEP;
+    *pierced = retreat.z < 0 ? find_exposed(inside, first_organ, &moved, retreat, &room, 0) : FW_NONE;
+    for (size_t i = 0; i < plan->organs.count; i++)
+        deltas[first_organ + i] = to_delta(frame, fw_add(moved.motions[i], retreat));
     return move_lining(ctx, inside, &moved.jaw, &room, deltas);
 }

@@ -24,7 +24,7 @@ static const ring RINGS[] = {
 };
 
 /* Dark and matt, since a viewer casts no shadows into a mouth. */
-static const fw_new_part PART = {"mouth_lining", {0.12, 0.018, 0.02}, 0.9, 0, 0, 0, 0};
+const fw_new_part FW_LINING_PART = {"mouth_lining", {0.12, 0.018, 0.02}, 0.9, 0, 0, 0, 0};
 
 static fw_vec3 place_on(const ring *loop, const fw_organs *organs, double turn) {
     double across = -cos(2 * M_PI * turn), up = sin(2 * M_PI * turn);
@@ -88,7 +88,7 @@ bool fw_add_lining(fw_context *ctx, fw_arena *arena, const fw_face_frame *frame,
     if (!lining->knots)
         return false;
     uint32_t first = fw_next_vertex(draft);
-    fw_draft_part(draft, &PART);
+    fw_draft_part(draft, &FW_LINING_PART);
     for (size_t i = 0; i < edge->count; i++)
         fw_draft_vertex(draft, copy_of(draft, edge->vertices[i]));
 

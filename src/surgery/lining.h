@@ -4,6 +4,8 @@
 
 #include "surgery/organs.h"
 
+extern const fw_new_part FW_LINING_PART;
+
 /* How a vertex of the lining hangs between the lips and the jaws. */
 typedef struct fw_lining_knot {
     fw_vec3 place;

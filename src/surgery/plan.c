@@ -1,7 +1,6 @@
 #include "surgery/plan.h"
 
-#include "anatomy/anatomy.h"
-#include "mesh/excerpt.h"
+#include "surgery/pouch.h"
 
 /* Sealed lips that are farther apart have teeth or a tongue sculpted between them. */
 #define WIDEST_SEALED_GAP 0.12
@@ -11,11 +10,12 @@
 /* The skull, in eye spans from the middle of the eyes. */
 #define SKULL_CENTRE fw_vec(0, 0.3, -0.8)
 #define SKULL_RADIUS 1.1
-/* A pouch that teeth fit into goes on this far behind the lips. */
-#define LEAST_POUCH_DEPTH 0.3
+#define ABOVE_TONGUE fw_vec(0, 0.05, -0.22)
+/* The lips of a pouch touch about this far behind where they are seen to. */
+#define POUCH_LIP_DEPTH 0.02
 
 enum {
-    ENOUGH_TRIANGLES = 60000
+    ROOF_RAYS = 24
 };
 
 typedef struct planner {
@@ -112,9 +112,10 @@ static bool add_inside(const planner *self, bool needs_organs) {
         !fw_find_cover(ctx, self->scratch, self->mesh, &plan->frame, plan->lip, 0, 0, &cover))
         return false;
     cover.is_lined = edge->count == 0;
-    fw_vec3 upper =
-        edge->count ? fw_mix_vectors(edge->places, fw_lip_edge_at(edge, 0.25)) : fw_vec(0, self->site.gap / 2, 0);
-    fw_vec3 lower = edge->count ? fw_mix_vectors(edge->places, fw_lip_edge_at(edge, 0.75)) : fw_scale(upper, -1);
+    fw_vec3 upper = edge->count ? fw_mix_vectors(edge->places, fw_lip_edge_at(edge, 0.25))
+                                : fw_vec(0, self->site.gap / 2, -POUCH_LIP_DEPTH);
+    fw_vec3 lower =
+        edge->count ? fw_mix_vectors(edge->places, fw_lip_edge_at(edge, 0.75)) : fw_vec(0, -upper.y, upper.z);
     if (!fw_pose_cover(ctx, self->scratch, &cover, &plan->frame, NULL, &room) ||
         !fw_fit_organs(ctx, self->arena, upper, lower, &room, &plan->organs))
         return false;
@@ -161,43 +162,32 @@ static bool open_mouth(const planner *self) {
            add_inside(self, !site->has_solids);
 }
 
-/* True if the mouth is a deep pouch, without teeth or a tongue that are of one piece with it. */
-static bool check_is_empty(const planner *self, bool *is_empty) {
-    FW_SCOPED_ARENA(scratch);
-    const fw_face_frame *frame = &self->landmarks->frame;
-    fw_excerpt head;
-    if (!fw_excerpt_mesh(self->ctx, &scratch, self->mesh, frame->origin, 2 * frame->span, ENOUGH_TRIANGLES, &head))
-        return false;
-    const fw_surface *surface = fw_surface_build(self->ctx, &scratch, head.mesh);
-    fw_location lip = {.position = self->site.frame.origin};
-    fw_anatomy *anatomy = surface ? fw_begin_anatomy(self->ctx, &scratch, surface, &lip, 1) : NULL;
-    if (!anatomy)
-        return false;
-    uint32_t node = fw_bvh_closest(anatomy->pieces->skin->bvh, lip.position).anchor.vertices[0];
-    anatomy->face = (fw_face_guess){anatomy->pieces->piece_of_node[node], *frame, anatomy->face.nose};
-    if (!fw_complete_anatomy(self->ctx, &scratch, anatomy))
-        return false;
-
-    double depth = 0;
-    *is_empty = true;
-    for (size_t n = 0; n < surface->node_count; n++) {
-        *is_empty &= anatomy->mouth[n].role <= FW_MOUTH_LINING;
-        if (anatomy->mouth[n].role == FW_MOUTH_LINING)
-            depth = fw_max(depth, anatomy->mouth_centre.z - fw_place_of_node(anatomy, n).z);
+/* True if anything lies up and back from the middle of the mouth. Teeth and a tongue alone leave that way open. */
+static bool has_roof(const fw_site *site) {
+    size_t closed = 0;
+    for (size_t i = 0; i < ROOF_RAYS; i++) {
+        fw_vec3 way = fw_add_scaled(fw_vec(0, 0.5, -0.85), fw_spiral_direction(i, ROOF_RAYS), 0.3);
+        closed += fw_bvh_cast(site->solids, ABOVE_TONGUE, way).side != FW_HIT_NOTHING ||
+                  fw_bvh_cast(site->skin.bvh, ABOVE_TONGUE, way).side != FW_HIT_NOTHING;
     }
-    *is_empty &= depth > LEAST_POUCH_DEPTH;
-    return true;
+    return closed > ROOF_RAYS / 4;
 }
 
-static bool fill_mouth(const planner *self) {
+/* Lips that end at an open edge need a lining, unless one goes on from there. A pouch that has teeth or shapes of its
+ * own is as its artist meant it. */
+static bool fill_mouth(const planner *self, bool is_meant) {
+    const fw_site *site = &self->site;
+    fw_lip_edge *edge = &self->plan->edge;
     fw_sheet sheet;
-    bool is_empty = true;
-    if (!fw_sheet_of_site(self->ctx, self->scratch, &self->site, &sheet) ||
-        !fw_find_lip_edge(self->ctx, self->arena, &self->site, &sheet, &self->plan->edge) ||
-        (self->plan->edge.count == 0 && !check_is_empty(self, &is_empty)))
+    if (!fw_sheet_of_site(self->ctx, self->scratch, site, &sheet) ||
+        !fw_find_lip_edge(self->ctx, self->arena, site, &sheet, edge))
         return false;
-    self->plan->verdict = is_empty ? FW_MOUTH_FILLED : FW_MOUTH_PRESENT;
-    return !is_empty || add_inside(self, true);
+    bool lacks_any = edge->count > 0 && !has_roof(site);
+    edge->count = lacks_any ? edge->count : 0;
+    if (edge->count == 0 && !is_meant && !fw_line_empty_pouch(self->ctx, self->landmarks, self->draft, &lacks_any))
+        return false;
+    self->plan->verdict = lacks_any ? FW_MOUTH_FILLED : FW_MOUTH_PRESENT;
+    return !lacks_any || add_inside(self, !site->has_solids);
 }
 
 bool fw_plan_mouth(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh, const fw_landmarks *landmarks,
@@ -217,5 +207,5 @@ bool fw_plan_mouth(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh, const 
     bool is_meant = site->has_solids || has_shape_that_parts_lips(&self), is_sealed = false;
     if (!fw_check_seal(ctx, site, is_meant ? SHALLOW_CREASE : FW_DEEPEST_CREASE, &is_sealed))
         return false;
-    return is_sealed ? open_mouth(&self) : is_meant || site->has_backing || fill_mouth(&self);
+    return is_sealed ? open_mouth(&self) : site->has_backing || fill_mouth(&self, is_meant);
 }

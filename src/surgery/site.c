@@ -209,6 +209,18 @@ static bool keep_skin(fw_context *ctx, fw_arena *arena, const extract *part, con
     return skin->triangle_count == 0 || wind_outward(ctx, arena, site);
 }
 
+static bool keep_solids(fw_context *ctx, fw_arena *arena, const fw_surface *joined, const piece *pieces,
+                        const uint32_t *sets, fw_site *site) {
+    FW_SCOPED_BUFFER(list, ctx);
+    for (const uint32_t *t = joined->triangles; t < joined->triangles + 3 * joined->triangle_count; t += 3)
+        if (!is_skin(&pieces[sets[t[0]]]))
+            fw_buffer_append(&list, t, 3 * sizeof *t);
+    size_t count = list.size / (3 * sizeof(uint32_t));
+    const uint32_t *triangles = fw_buffer_keep(ctx, &list, arena);
+    site->solids = triangles ? fw_bvh_build(ctx, arena, site->skin.positions, triangles, count) : NULL;
+    return site->solids != NULL;
+}
+
 /* A beard lies before the skin, and so does not count. */
 static void look_behind(const piece *pieces, size_t count, fw_site *site) {
     double area = 0;
@@ -243,7 +255,8 @@ bool fw_open_site(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh, const f
     for (size_t n = 0; n < joined->node_count; n++)
         joined->positions[n] = fw_to_face(&site->frame, joined->positions[n]);
     const piece *pieces = measure_pieces(ctx, &scratch, site, landmarks, &part, joined, sets);
-    if (!pieces || !keep_skin(ctx, arena, &part, joined, pieces, sets, site))
+    if (!pieces || !keep_skin(ctx, arena, &part, joined, pieces, sets, site) ||
+        !keep_solids(ctx, arena, joined, pieces, sets, site))
         return false;
     if (site->skin.triangle_count > 0)
         look_behind(pieces, joined->node_count, site);

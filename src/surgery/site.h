@@ -21,12 +21,13 @@ typedef struct fw_site {
     double top, bottom;               /* of the lips, in the middle */
     double gap;                       /* between them */
 
-    fw_surface skin;   /* wound outward; of its nodes' vertices it knows nothing */
-    uint32_t *faces;   /* for each triangle, the mesh's face, in rising order */
-    uint32_t *corners; /* for each corner of a triangle, the mesh's */
-    bool *is_turned;   /* for each triangle: its face is wound the other way */
-    bool has_solids;   /* loose pieces lie behind the lips, as teeth and a tongue do */
-    bool has_backing;  /* another sheet lies close behind all of the skin, as in a shell for printing */
+    fw_surface skin;      /* wound outward; of its nodes' vertices it knows nothing */
+    uint32_t *faces;      /* for each triangle, the mesh's face, in rising order */
+    uint32_t *corners;    /* for each corner of a triangle, the mesh's */
+    bool *is_turned;      /* for each triangle: its face is wound the other way */
+    const fw_bvh *solids; /* all that is not skin */
+    bool has_solids;      /* loose pieces lie behind the lips, as teeth and a tongue do */
+    bool has_backing;     /* another sheet lies close behind all of the skin, as in a shell for printing */
 } fw_site;
 
 /* The skin may have no triangles. */

@@ -135,7 +135,8 @@ def test_the_lining_holds_to_the_lips_and_a_smile_keeps_them_shut(rigged):
     "inside, sealed, state, parts",
     [
         (ORGANS, True, "opened", ALL_PARTS[:1]),
-        (("mouth_lining",), False, "filled", ALL_PARTS[1:]),
+        (ORGANS, False, "filled", ALL_PARTS[:1]),
+        (("mouth_lining",), False, "filled", ALL_PARTS),
         (("mouth_lining", *ORGANS), True, "opened", []),
     ],
 )
@@ -234,3 +235,21 @@ def test_a_blink_draws_the_lid_over_a_sculpted_eye(rigged):
         return np.abs(depth - gaussian_filter(depth, 4))[35:60, 30:70].mean()
 
     assert roughness(blink) < 0.7 * roughness(0)
+
+
+def test_a_blink_hides_a_painted_eye_and_leaves_the_brow(server):
+    """The paint is larger than the form of the eye under it."""
+    points, middle = scanned().points, TEMPLATE.points[MARKS[42:48]].mean(axis=0)
+    across, up = np.abs(points[:, 0]) - middle[0], points[:, 1] - middle[1]
+    is_eye = np.abs(up) < 0.7 * (1 - (across / 1.55) ** 2)
+    is_brow = (np.abs(up - 2) < 0.3) & (np.abs(across) < 1.8)
+    colours = np.where((is_eye | is_brow)[:, None], (0.1, 0.1, 0.1, 1), (0.9, 0.7, 0.6, 1))
+    after = Rigged(server, scanned().json(colors=colours), mouth="keep", sets="arkit")
+    blink = after.shapes["eyeBlinkLeft"]
+
+    def share_of_eye(deltas):
+        seen, _, weights = look(points + deltas, after.triangles, middle, 4, 80)
+        return (weights * is_eye[after.triangles[seen]]).sum(axis=1).mean()
+
+    assert share_of_eye(0) > 0.15 and share_of_eye(blink) < 0.06 * share_of_eye(0)
+    assert np.abs(blink[is_brow]).max() < 0.05
