@@ -1,11 +1,16 @@
 #include "blend/sides.h"
 
-#include "mesh/surface.h"
+#include "anatomy/pieces.h"
+#include "numeric/pose.h"
 
-/* In spans, how much farther a twin may lie rather than face the other way, as the other lip does, or be on a piece of
- * another size, as an eyeball is from its lid. */
+/* In spans, how much farther a twin may lie rather than face the other way, as the other lip does, or be on another
+ * piece than its own piece's twin, as the tooth below is. */
 #define OPPOSITE_REACH 0.03
-#define OTHER_PIECE_REACH 0.05
+#define OTHER_PIECE_REACH 0.08
+/* Pieces are twins if their areas differ by less than this share of their sum. */
+#define SAME_SIZE 0.1
+/* In spans, the most that a solid strays from a pose, for rounding. */
+#define SOLID_ERROR 0.002
 /* A point with this much of its weight on one corner is that corner, but for rounding and the plane's error. */
 #define CORNER_WEIGHT 0.9
 
@@ -23,39 +28,63 @@ enum {
 struct fw_twins {
     fw_face_frame frame;
     const fw_surface *surface;
-    const double *piece_areas; /* for each node, that of its piece */
-    fw_anchor *anchors;        /* one a node */
+    const fw_pieces *pieces;
+    uint32_t *twin_pieces; /* for each piece, or FW_NONE */
+    fw_anchor *anchors;    /* one a node */
 };
 
-static double *measure_pieces(fw_context *ctx, fw_arena *arena, const fw_surface *surface) {
-    FW_SCOPED_ARENA(scratch);
-    uint32_t *sets = fw_sets_create(ctx, &scratch, surface->node_count);
-    double *areas = FW_NEW(ctx, arena, double, surface->node_count);
-    if (!sets || !areas)
-        return NULL;
-    for (size_t corner = 0; corner < 3 * surface->triangle_count; corner++)
-        fw_sets_join(sets, surface->triangles[corner], fw_surface_next_node(surface, corner, 1));
-    for (uint32_t n = 0; n < surface->node_count; n++)
-        areas[fw_sets_find(sets, n)] += surface->areas[n];
-    for (uint32_t n = 0; n < surface->node_count; n++)
-        areas[n] = areas[fw_sets_find(sets, n)];
-    return areas;
+/* Points are searched as triangles with no size. */
+static const fw_bvh *index_points(fw_context *ctx, fw_arena *arena, const fw_vec3 *points, size_t count) {
+    uint32_t *corners = FW_NEW_UNSET(ctx, arena, uint32_t, 3 * count);
+    for (size_t c = 0; corners && c < 3 * count; c++)
+        corners[c] = (uint32_t)(c / 3);
+    return corners ? fw_bvh_build(ctx, arena, points, corners, count) : NULL;
 }
 
 typedef struct seeker {
     const fw_twins *twins;
-    fw_vec3 normal;
-    double piece_area;
+    uint32_t piece;
+    fw_vec3 normal; /* mirrored */
 } seeker;
+
+static double other_size(const void *argument, const fw_match *candidate) {
+    const seeker *self = argument;
+    double own = self->twins->pieces->areas[self->piece];
+    double other = self->twins->pieces->areas[candidate->triangle];
+    return fabs(own - other) <= SAME_SIZE * (own + other) ? 0 : INFINITY;
+}
+
+/* So that one tooth does not take its motion from two. */
+static bool pair_pieces(fw_context *ctx, fw_twins *twins) {
+    FW_SCOPED_ARENA(scratch);
+    const fw_pieces *pieces = twins->pieces;
+    const fw_bvh *centres = index_points(ctx, &scratch, pieces->centres, pieces->count);
+    double reach = OTHER_PIECE_REACH * twins->frame.span;
+    for (uint32_t p = 0; centres && p < pieces->count; p++) {
+        fw_query query = {fw_mirror_point(&twins->frame, pieces->centres[p]), reach * reach, other_size,
+                          &(seeker){.twins = twins, .piece = p}};
+        twins->twin_pieces[p] = fw_bvh_search(centres, &query).triangle;
+        if (!fw_check_running(ctx))
+            return false;
+    }
+    return centres;
+}
 
 static double unlikeness(const void *argument, const fw_match *candidate) {
     const seeker *self = argument;
     const fw_twins *twins = self->twins;
     fw_vec3 normal = fw_normalize(fw_anchor_sample(&candidate->anchor, twins->surface->normals));
-    double area = twins->piece_areas[candidate->anchor.vertices[0]];
     double turn = OPPOSITE_REACH * fw_distance2(normal, self->normal) / 4;
-    double size = area > 0 ? OTHER_PIECE_REACH * fabs(area - self->piece_area) / (area + self->piece_area) : 0;
-    return (turn * turn + size * size) * twins->frame.span * twins->frame.span;
+
+    /* A piece with no twin, as a body in a pose has none, goes by its like, which is mostly itself. */
+    uint32_t piece = twins->pieces->piece_of_node[candidate->anchor.vertices[0]];
+    uint32_t wanted = twins->twin_pieces[self->piece];
+    double own = twins->pieces->areas[self->piece];
+    double other = twins->pieces->areas[piece];
+    double stray = OTHER_PIECE_REACH * (wanted != FW_NONE ? piece != wanted
+                                        : own > 0         ? fabs(own - other) / (own + other)
+                                                          : 0);
+    return (turn * turn + stray * stray) * twins->frame.span * twins->frame.span;
 }
 
 typedef struct search {
@@ -68,7 +97,7 @@ static void find_range(void *argument, size_t begin, size_t end) {
     fw_twins *twins = self->twins;
     const fw_surface *surface = twins->surface;
     for (size_t n = begin; n < end; n++) {
-        seeker node = {twins, fw_mirror_direction(&twins->frame, surface->normals[n]), twins->piece_areas[n]};
+        seeker node = {twins, twins->pieces->piece_of_node[n], fw_mirror_direction(&twins->frame, surface->normals[n])};
         fw_query query = {fw_mirror_point(&twins->frame, surface->positions[n]), INFINITY, unlikeness, &node};
         fw_anchor anchor = fw_bvh_search(self->bvh, &query).anchor;
         bool is_corner = fw_max(fw_max(anchor.weights[0], anchor.weights[1]), anchor.weights[2]) > CORNER_WEIGHT;
@@ -76,24 +105,19 @@ static void find_range(void *argument, size_t begin, size_t end) {
     }
 }
 
-/* A cloud is searched as triangles that are points. */
-static const fw_bvh *index_points(fw_context *ctx, fw_arena *arena, const fw_surface *cloud) {
-    uint32_t *corners = FW_NEW_UNSET(ctx, arena, uint32_t, 3 * cloud->node_count);
-    for (size_t c = 0; corners && c < 3 * cloud->node_count; c++)
-        corners[c] = (uint32_t)(c / 3);
-    return corners ? fw_bvh_build(ctx, arena, cloud->positions, corners, cloud->node_count) : NULL;
-}
-
 fw_twins *fw_find_twins(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh, const fw_face_frame *frame) {
     FW_SCOPED_ARENA(scratch);
     fw_twins *twins = FW_NEW(ctx, arena, fw_twins, 1);
     const fw_surface *surface = twins ? fw_surface_build(ctx, arena, mesh) : NULL;
-    if (!surface)
+    const fw_pieces *pieces = surface ? fw_split_into_pieces(ctx, arena, surface) : NULL;
+    if (!pieces)
         return NULL;
-    *twins = (fw_twins){*frame, surface, measure_pieces(ctx, arena, surface),
+    *twins = (fw_twins){*frame, surface, pieces, FW_NEW_UNSET(ctx, arena, uint32_t, pieces->count),
                         FW_NEW_UNSET(ctx, arena, fw_anchor, surface->node_count)};
-    search self = {twins, surface->triangle_count > 0 ? surface->bvh : index_points(ctx, &scratch, surface)};
-    bool ok = twins->piece_areas && twins->anchors && self.bvh &&
+    search self = {twins, surface->triangle_count > 0
+                              ? surface->bvh
+                              : index_points(ctx, &scratch, surface->positions, surface->node_count)};
+    bool ok = twins->twin_pieces && twins->anchors && self.bvh && pair_pieces(ctx, twins) &&
               fw_parallel_for(ctx, surface->node_count, NODES_PER_RANGE, find_range, &self);
     return ok ? twins : NULL;
 }
@@ -119,6 +143,57 @@ bool fw_mirror_deltas(fw_context *ctx, const fw_twins *twins, fw_vec3 *deltas, d
     }
     *asymmetry = total > 0 ? gaps / total / twins->frame.span : 0;
     return fw_surface_to_vertices(ctx, surface, mirrored, deltas);
+}
+
+/* `from` and `to` are room for the piece's nodes. False if the motions bend it. */
+static bool fit_pose(const fw_twins *twins, size_t piece, const fw_vec3 *motions, fw_vec3 *from, fw_vec3 *to,
+                     fw_pose *pose) {
+    const uint32_t *nodes = fw_piece_nodes(twins->pieces, piece);
+    size_t count = fw_piece_size(twins->pieces, piece);
+    for (size_t i = 0; i < count; i++) {
+        from[i] = twins->surface->positions[nodes[i]];
+        to[i] = fw_add(from[i], motions[nodes[i]]);
+    }
+    *pose = fw_procrustes(from, to, NULL, count, false);
+    for (size_t i = 0; i < count; i++)
+        if (fw_distance(fw_pose_point(pose, from[i]), to[i]) > SOLID_ERROR * twins->frame.span)
+            return false;
+    return true;
+}
+
+static bool moves(const fw_pieces *pieces, size_t piece, const fw_vec3 *motions) {
+    for (size_t i = 0; i < fw_piece_size(pieces, piece); i++)
+        if (!fw_is_zero(motions[fw_piece_nodes(pieces, piece)[i]]))
+            return true;
+    return false;
+}
+
+bool fw_mirror_solids(fw_context *ctx, const fw_twins *twins, const fw_shape *shape, fw_vec3 *deltas) {
+    FW_SCOPED_ARENA(scratch);
+    const fw_surface *surface = twins->surface;
+    const fw_pieces *pieces = twins->pieces;
+    fw_vec3 *from = FW_NEW(ctx, &scratch, fw_vec3, surface->vertex_count);
+    fw_vec3 *to = FW_NEW_UNSET(ctx, &scratch, fw_vec3, surface->node_count);
+    fw_vec3 *motions = from && to ? fw_surface_to_nodes(ctx, &scratch, surface, deltas) : NULL;
+    if (!motions)
+        return false;
+    fw_shape_add_to(shape, from);
+    const fw_vec3 *given = fw_surface_to_nodes(ctx, &scratch, surface, from);
+
+    for (size_t p = 0; given && p < pieces->count; p++) {
+        uint32_t twin = twins->twin_pieces[p];
+        bool is_still = twin != FW_NONE && !moves(pieces, twin, given);
+        fw_pose pose = {0};
+        if (twin == FW_NONE || (!is_still && !fit_pose(twins, twin, given, from, to, &pose)))
+            continue;
+        for (size_t i = 0; i < fw_piece_size(pieces, p); i++) {
+            uint32_t n = fw_piece_nodes(pieces, p)[i];
+            fw_vec3 image = fw_mirror_point(&twins->frame, surface->positions[n]);
+            motions[n] = is_still ? (fw_vec3){0}
+                                  : fw_mirror_direction(&twins->frame, fw_sub(fw_pose_point(&pose, image), image));
+        }
+    }
+    return given && fw_surface_to_vertices(ctx, surface, motions, deltas);
 }
 
 fw_mesh *fw_mirror_mesh(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh, const fw_face_frame *frame) {

@@ -13,6 +13,10 @@ fw_twins *fw_find_twins(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh, c
  * between what then moves and the image of its twin. */
 bool fw_mirror_deltas(fw_context *ctx, const fw_twins *twins, fw_vec3 *deltas, double *asymmetry);
 
+/* Where `shape` moves a loose piece as a solid, or not at all, gives the piece's twin the mirror image of that in
+ * `deltas`, which has one a vertex. */
+bool fw_mirror_solids(fw_context *ctx, const fw_twins *twins, const fw_shape *shape, fw_vec3 *deltas);
+
 static inline fw_vec3 fw_mirror_direction(const fw_face_frame *frame, fw_vec3 direction) {
     return fw_add_scaled(direction, frame->left, -2 * fw_dot(direction, frame->left));
 }

@@ -41,8 +41,22 @@ static bool pair_landmarks(const fw_mirror *mirror, fw_arena *arena, fw_transfer
     return true;
 }
 
+/* Replaces a shape by its clone, but for teeth and eyeballs, whose mirror image is known exactly. */
+static bool keep_solids(const fw_mirror *mirror, const fw_twins *twins, const fw_shape *clone, fw_shape *shape) {
+    FW_SCOPED_ARENA(scratch);
+    fw_op *op = mirror->op;
+    size_t count = mirror->input->mesh->vertex_count;
+    fw_vec3 *deltas = FW_NEW(op->ctx, &scratch, fw_vec3, count);
+    if (!deltas)
+        return false;
+    fw_shape_add_to(clone, deltas);
+    return fw_mirror_solids(op->ctx, twins, shape, deltas) &&
+           fw_shape_from_deltas(op->ctx, op->arena, shape->name, deltas, count, shape);
+}
+
 /* The mirror image of a lopsided face is like another person's, so its shapes are transferred. */
-static bool clone_from_image(const fw_mirror *mirror, fw_shape *shapes, const uint32_t *chosen, size_t count) {
+static bool clone_from_image(const fw_mirror *mirror, const fw_twins *twins, fw_shape *shapes, const uint32_t *chosen,
+                             size_t count) {
     FW_SCOPED_ARENA(scratch);
     fw_op *op = mirror->op;
     fw_input_mesh image = {fw_mirror_mesh(op->ctx, &scratch, mirror->input->mesh, &mirror->frame), NULL,
@@ -50,10 +64,12 @@ static bool clone_from_image(const fw_mirror *mirror, fw_shape *shapes, const ui
     fw_expression *items = FW_NEW(op->ctx, &scratch, fw_expression, count);
     fw_transfer_request request = {
         .mesh = mirror->input, .source = &image, .shapes = {count, items}, .adapt = 1, .weights.uniform = 1};
-    if (!image.mesh || !items || !pair_landmarks(mirror, &scratch, &request))
+    fw_shape *turned = FW_NEW(op->ctx, &scratch, fw_shape, count);
+    if (!image.mesh || !items || !turned || !pair_landmarks(mirror, &scratch, &request))
         return false;
     for (size_t i = 0; i < count; i++) {
-        fw_shape *shape = &shapes[chosen[i]];
+        fw_shape *shape = &turned[i];
+        *shape = shapes[chosen[i]];
         fw_vec3 *deltas = FW_NEW_UNSET(op->ctx, &scratch, fw_vec3, shape->count);
         if (!deltas)
             return false;
@@ -70,7 +86,8 @@ static bool clone_from_image(const fw_mirror *mirror, fw_shape *shapes, const ui
         return false;
     op->findings = findings;
     for (size_t i = 0; i < count; i++)
-        shapes[chosen[i]] = edit.shapes[i];
+        if (!keep_solids(mirror, twins, &edit.shapes[i], &shapes[chosen[i]]))
+            return false;
     return true;
 }
 
@@ -105,5 +122,5 @@ bool fw_mirror_shapes(fw_mirror *mirror, fw_shape *shapes, size_t count) {
         else if (!fw_shape_from_deltas(ctx, mirror->op->arena, shapes[s].name, deltas, mesh->vertex_count, &shapes[s]))
             return false;
     }
-    return lopsided_count == 0 || clone_from_image(mirror, shapes, lopsided, lopsided_count);
+    return lopsided_count == 0 || clone_from_image(mirror, twins, shapes, lopsided, lopsided_count);
 }

@@ -99,6 +99,17 @@ def test_a_mirror_goes_by_the_faces_own_plane(server, lopsided, limit):
         assert np.linalg.norm(found[name[:-1] + "R"] - truth) < limit * np.linalg.norm(truth), name
 
 
+def test_solids_are_mirrored_exactly_on_a_lopsided_face(server):
+    """The skin's shape is cloned from the head's mirror image, but an eyeball that pops out is no part of that."""
+    points = SOURCE.points + 0.3 * np.sin(SOURCE.points[:, :1] * 0.8) * [0, 1, 0]
+    shape = ONE_SIDED["smile_L"].copy()
+    shape[SOURCE.parts["eye_left"]] = [0.2, 0, 0.5]
+    image = shapes_of(edit(server, SOURCE.mesh(vertices=points, shapes=shape_list({"a": shape})), mirror="b=a"))["b"]
+    eye = image[SOURCE.parts["eye_right"]]
+    assert_close(eye[0], [-0.2, 0, 0.5], 0.05)
+    assert np.ptp(eye, axis=0).max() < 1e-5
+
+
 def test_a_mesh_with_no_face_is_mirrored_in_x(server):
     ramp = VERTICES[:, :1] * [1, 2, 3] + 1
     for mesh in DOME, {"vertices": VERTICES}:
@@ -107,6 +118,18 @@ def test_a_mesh_with_no_face_is_mirrored_in_x(server):
         assert warning_codes(reply) == []
     slope = SHAPED | {"vertices": VERTICES + VERTICES[:, :1] * [0, 0, 1]}
     assert warning_codes(edit(server, slope, mirror={"image": "jaw"})) == ["no_symmetry"]
+
+
+def test_a_loose_piece_takes_its_motion_from_one_twin(server):
+    """Two pairs of teeth, of which the right is a little higher, so that its lower tooth reaches the left's upper one."""
+    centres = [[0.5, 0.1, 1], [0.5, -0.1, 1], [-0.5, 0.14, 1], [-0.5, -0.06, 1]]
+    points = np.concatenate([VERTICES * 0.095 + centre for centre in centres])
+    faces = np.concatenate([np.add(FACES, k * len(VERTICES)) for k in range(4)])
+    drop = np.repeat([0, -1, 0, 0], len(VERTICES))[:, None] * [0, 1, 0]
+    reply = edit(
+        server, {"vertices": points, "faces": faces, "shapes": shape_list({"drop": drop})}, mirror="image=drop"
+    )
+    assert_close(shapes_of(reply)["image"], np.roll(drop, 2 * len(VERTICES), 0))
 
 
 def test_halves_add_up_and_are_on_the_characters_own_sides(server):
@@ -186,7 +209,7 @@ def test_a_zip_has_the_neutral_and_each_shape_and_goes_back_in(server, run_facew
     files = {file.stem: obj_rows(file.read_bytes(), b"v") for file in tmp_path.iterdir()}
     assert set(files) == {"neutral", *OWN}
     assert_close([files[name] - VERTICES for name in ("neutral", *OWN)], [0 * VERTICES, *OWN.values()])
-    words = "--drop eye_l --drop eye_r --rename jaw=chin --format json".split()
+    words = ["--drop", "eye_l", "--drop", "eye_r", "--rename", "jaw=chin", "--format", "json"]
     [shape] = json.loads(run_facewarp("shapes", tmp_path / "neutral.obj", "--add", tmp_path, *words).stdout)["shapes"]
     assert shape["name"] == "chin"
     assert_close(shape["deltas"], OWN["jaw"])
