@@ -38,6 +38,19 @@ static bool put_in_order(fw_context *ctx, fw_arena *arena, fw_format format, con
     return arrange(ctx, arena, format, kept, count, self);
 }
 
+/* A writer knows a backup by its deltas, and then keeps all that the file has of the original. */
+static void recognise_backups(const fw_mesh *mesh, const fw_kept_shape *kept, const fw_mesh *arranged, fw_shape *added,
+                              size_t count) {
+    for (fw_shape *shape = added; shape < added + count; shape++) {
+        for (size_t k = 0; k < arranged->shape_count; k++) {
+            const fw_shape *own = &arranged->shapes[k];
+            if (shape->count > 0 && shape->deltas == mesh->shapes[kept[k].index].deltas &&
+                strcmp(own->name, kept[k].name) == 0)
+                *shape = (fw_shape){shape->name, own->count, own->vertices, own->deltas};
+        }
+    }
+}
+
 static bool edit_file(fw_context *ctx, const fw_mesh *mesh, fw_write_options options, const fw_listed_shape *list,
                       size_t count, fw_buffer *out) {
     FW_SCOPED_ARENA(scratch);
@@ -61,6 +74,8 @@ static bool edit_file(fw_context *ctx, const fw_mesh *mesh, fw_write_options opt
     draft self = {.mesh = mesh};
     if (!arrange(ctx, &scratch, options.format, kept, kept_count, &self))
         return false;
+    if (self.mesh->shape_count == kept_count)
+        recognise_backups(mesh, kept, self.mesh, added, options.shape_count);
     if (!is_interleaved)
         return fw_write_mesh(ctx, self.mesh, &options, out);
     if (!fw_write_mesh(ctx, self.mesh, &options, &written) || !finish_step(ctx, &scratch, &written, &self) ||

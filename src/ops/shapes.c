@@ -6,6 +6,11 @@
 #include "ops/mirror.h"
 #include "ops/shape_set.h"
 
+/* As shares of the mesh's diagonal: a motion that our own text formats cannot tell from none, and one that a whole
+ * object stays within if it was only saved with six decimals, as Blender does. */
+#define VERTEX_ROUNDING 1e-7
+#define OBJECT_ROUNDING 5e-6
+
 const fw_field FW_SHAPES_FIELDS[] = {
     {FW_FIELD(fw_shapes_request, mesh, MESH), .is_required = true, .example = "head.obj",
      .help = "The mesh whose shapes are edited. The fields from `add` to `rename` apply in their order here."},
@@ -84,6 +89,26 @@ static bool choose_paired(const fw_shape_set *set, const char *field, const char
     return true;
 }
 
+static void clear_if_short(const fw_mesh *mesh, const fw_group *object, double length, fw_vec3 *deltas) {
+    size_t first = mesh->face_starts[object->first_face];
+    size_t end = mesh->face_starts[object->first_face + object->face_count];
+    for (size_t c = first; c < end; c++)
+        if (fw_length(deltas[mesh->corners[c]]) > length)
+            return;
+    for (size_t c = first; c < end; c++)
+        deltas[mesh->corners[c]] = (fw_vec3){0};
+}
+
+/* A pose that has been through a text file is off by its rounding everywhere, and trousers would get a smile. */
+static void clear_rounding(const fw_mesh *mesh, fw_vec3 *deltas) {
+    double size = fw_box_diagonal(mesh->bounds);
+    for (size_t v = 0; v < mesh->vertex_count; v++)
+        deltas[v] = fw_length(deltas[v]) > VERTEX_ROUNDING * size ? deltas[v] : (fw_vec3){0};
+    for (size_t g = 0; g < mesh->group_count; g++)
+        if (mesh->groups[g].kind == FW_GROUP_OBJECT)
+            clear_if_short(mesh, &mesh->groups[g], OBJECT_ROUNDING * size, deltas);
+}
+
 static bool add_shapes(fw_shape_set *set, const fw_shapes_request *request) {
     FW_SCOPED_ARENA(scratch);
     fw_op *op = set->op;
@@ -95,6 +120,7 @@ static bool add_shapes(fw_shape_set *set, const fw_shapes_request *request) {
         const char *name = add_ending(op, request->add.items[i].name, "");
         fw_shape shape;
         fw_expression_deltas(&request->add.items[i], set->mesh, deltas);
+        clear_rounding(set->mesh, deltas);
         if (!name || !fw_shape_from_deltas(op->ctx, op->arena, name, deltas, count, &shape) ||
             !fw_shape_set_put(set, &shape, FW_NONE, set->count))
             return false;

@@ -230,6 +230,10 @@ static fw_fbx_object copy_branch(fw_fbx_document *document, const fw_fbx_link *l
 
 static void copy_channel(fw_fbx_document *document, const fw_fbx_channel *channel, const char *name) {
     fw_fbx_tree *tree = document->tree;
+    FW_FBX_EACH_LINK (link, channel->link->child, FW_FBX_SHAPE)
+        if (link->child != channel->target)
+            fw_warn(tree->ctx, "dropped_data", "the in-betweens of \"%.80s\" are not carried over to its halves",
+                    channel->name);
     fw_fbx_object copy = copy_branch(document, channel->link, channel->link->parent->id, name);
     fw_fbx_set(tree, copy.record, 1, "N", channel_name_for(tree, name), "SubDeformer");
     list_in_group(tree, channel->link->parent->record, name);

@@ -244,6 +244,26 @@ def test_a_rigs_template_is_a_folder_whose_other_files_are_not_read(run_facewarp
     assert "cannot read smiel.obj" in run_facewarp("shapes", MESHES / "head.obj", "--add", "smiel.obj").stderr
 
 
+def test_a_pose_from_a_text_file_moves_only_what_was_sculpted(server):
+    mesh = server.multipart("/v1/shapes", {"mesh": character().glb, "format": "json"}).json()
+    pose = np.array(mesh["vertices"])
+    pose[pose[:, 2].argmax()] += [0, 0, 0.01]
+    file = (
+        server.multipart("/v1/shapes", {"mesh": character().glb, "add": ("poke.obj", obj_text(pose.round(6)))})
+        .ok()
+        .body
+    )
+    assert sum("weights" in each for each in Glb(file).json["meshes"]) == 1
+
+
+def test_a_backup_keeps_the_artists_own_target(server):
+    file = Glb(edit_file(server, avatar(), drop="a", mirror={"c": "b"}))
+    [mesh] = file.json["meshes"]
+    assert mesh["extras"]["targetNames"] == ["b", "c", "c.original"]
+    first, _, backup = mesh["primitives"][0]["targets"]
+    assert backup == first
+
+
 def test_info_has_each_meshs_shapes_the_empty_ones_and_the_skeleton(server):
     one = character(with_shapes=True)
     file = edit_file(server, one.glb, add=[{"name": "nothing", "mesh": "@mesh"}])
