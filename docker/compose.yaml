@@ -19,8 +19,8 @@ x-replica: &replica
     FACEWARP_SHUTDOWN_GRACE: "25"
   # Longer than the delay and the grace together.
   stop_grace_period: 35s
-  # The server takes its memory budget from this.
-  mem_limit: 2g
+  # The server takes its memory budget from this. It is enough to rig a scan of a million vertices.
+  mem_limit: 4g
   volumes:
     - store:/var/lib/facewarp
 

@@ -49,12 +49,18 @@ void fw_set_memory_error(fw_context *ctx, size_t size) {
                      is_share ? ", or raise --memory" : "");
 }
 
-bool fw_expect(fw_context *ctx, fw_cost cost) {
+bool fw_check_cost(fw_context *ctx, fw_cost cost) {
     ctx->likely_need = ctx->budget ? fw_budget_need(ctx->budget, cost.likely_bytes) : cost.likely_bytes;
     if (fw_budget_never_fits(ctx->budget, cost.least_bytes)) {
         fw_set_memory_error(ctx, cost.least_bytes);
         return false;
     }
+    return true;
+}
+
+bool fw_expect(fw_context *ctx, fw_cost cost) {
+    if (!fw_check_cost(ctx, cost))
+        return false;
     return !ctx->admission.admit || ctx->admission.admit(ctx->admission.self, ctx->likely_need, cost.seconds) ||
            fw_fail(ctx, FW_ERROR_BUSY, "other large work comes first");
 }

@@ -67,7 +67,10 @@ FW_PRINTF(3) void fw_set_error(fw_context *ctx, fw_error_code code, const char *
 FW_PRINTF(2) void fw_prefix_error(fw_context *ctx, const char *format, ...);
 void fw_set_memory_error(fw_context *ctx, size_t size);
 
-/* Asked before long work. Fails if even an idle server could not give it the memory, or if it must wait its turn. */
+/* Fails if even an idle server could not give the memory. */
+bool fw_check_cost(fw_context *ctx, fw_cost cost);
+
+/* Asked before long work: the same, and fails too if it must wait its turn. */
 bool fw_expect(fw_context *ctx, fw_cost cost);
 
 /* For `return fw_fail(...)`. Macros, so that the compiler and the analyser see the false. */

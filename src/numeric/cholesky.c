@@ -14,6 +14,10 @@ enum {
     ENTRIES_PER_CHECK = 1 << 18
 };
 
+/* What CHOLMOD allocates for itself. */
+#define ANALYSIS_BYTES_PER_ENTRY 32
+#define ANALYSIS_BYTES_PER_UNKNOWN 200
+
 /* Neighbouring columns of L that have the same rows: a supernode, or a slice of a wide one. */
 typedef struct panel {
     uint32_t width, height;
@@ -62,7 +66,7 @@ static bool analyse(fw_context *ctx, analysis *self, const fw_entry *entries, si
     FW_SCOPED_ARENA(scratch);
     cholmod_common *common = &self->common;
     SuiteSparse_long *ordering = FW_NEW_UNSET(ctx, &scratch, SuiteSparse_long, order);
-    if (!ordering || !fw_arena_account(ctx, &scratch, 2 * count * sizeof *entries))
+    if (!ordering)
         return false;
     self->triplets = cholmod_l_allocate_triplet(order, order, count, 1, CHOLMOD_PATTERN, common);
     if (!check_step(ctx, self))
@@ -244,10 +248,12 @@ static bool eliminate(fw_context *ctx, fw_cholesky *factor, const layout *map) {
 
 static bool find_pattern(fw_context *ctx, fw_arena *arena, fw_arena *scratch, const fw_entry *entries, size_t count,
                          size_t order, fw_cholesky *factor, layout *map) {
+    FW_SCOPED_ARENA(account);
     __attribute__((cleanup(release_analysis))) analysis self = {0};
     cholmod_l_start(&self.common);
     self.common.print = 0;
-    return analyse(ctx, &self, entries, count, order) && lay_out(ctx, arena, scratch, self.pattern, factor, map);
+    return fw_arena_account(ctx, &account, count * ANALYSIS_BYTES_PER_ENTRY + order * ANALYSIS_BYTES_PER_UNKNOWN) &&
+           analyse(ctx, &self, entries, count, order) && lay_out(ctx, arena, scratch, self.pattern, factor, map);
 }
 
 fw_cholesky *fw_cholesky_factorize(fw_context *ctx, fw_arena *arena, const fw_entry *entries, size_t entry_count,

@@ -3,6 +3,7 @@
 #include "base/classes.h"
 #include "base/tasks.h"
 #include "ops/checks.h"
+#include "ops/cost.h"
 #include "refit/refit.h"
 
 /* A smooth solve leaves a trace of a blink on a beard. Motions below this share of a shape's longest on the body are
@@ -162,6 +163,8 @@ bool fw_op_refit(fw_op *op, const fw_refit_request *request, fw_edit *edit) {
     fw_expression_list list = {0};
     bool is_sound =
         request->after ? check_after(op->ctx, request) : list_expressions(op->ctx, &scratch, request, &list);
+    is_sound =
+        is_sound && fw_expect_refit(op->ctx, request->mesh->mesh, request->before->mesh, list.count, &request->output);
     const fw_refit *binding = is_sound ? find_binding(op, request) : NULL;
     if (!binding)
         return false;

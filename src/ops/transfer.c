@@ -139,7 +139,8 @@ bool fw_op_begin_transfer(fw_op *op, const fw_transfer_request *request, fw_tran
                                          .prefers_overlap = !request->is_rig,
                                          .needs_faces = request->is_rig}};
     return list_expressions(op->ctx, op->arena, request, expressions) &&
-           fw_expect_transfer(op->ctx, request->source->mesh, request->mesh->mesh, expressions->count) &&
+           fw_expect_transfer(op->ctx, request->source->mesh, request->mesh->mesh, expressions->count,
+                              &request->output) &&
            fw_op_pair_heads(op, &job->pairing);
 }
 

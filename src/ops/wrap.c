@@ -55,7 +55,7 @@ bool fw_op_wrap(fw_op *op, const fw_wrap_request *request, fw_edit *edit) {
     fw_pairing pairing = {.inputs = {request->mesh, request->reference},
                           .lists = {request->landmarks, request->targets},
                           .fields = {"landmarks", "targets"}};
-    if (!fw_expect_wrap(ctx, mesh, request->reference->mesh) || !fw_op_pair_heads(op, &pairing) ||
+    if (!fw_expect_wrap(ctx, mesh, request->reference->mesh, &request->output) || !fw_op_pair_heads(op, &pairing) ||
         !(pairing.meshes[FW_SOURCE].weights = weights_of(ctx, &scratch, request)))
         return false;
 

@@ -1,4 +1,4 @@
-"""Measures how a server treats work on a scan of a million vertices: small work beside it, stopping it, and refusing it.
+"""Measures a server at work on a scan of a million vertices: small work beside it, stopping it, and refusing it.
 
 Usage: tests/farm/large.py [--vertices N] [PART]... FACEWARP_TEST_BINARY names the binary.
 """
@@ -36,9 +36,9 @@ def serve(folder: Path, *flags: object) -> Iterator[Server]:
         server.stop()
 
 
-def timed(call: Callable[[], client.Reply]) -> tuple[client.Reply, float]:
+def timed(call: Callable[..., client.Reply], *arguments: object) -> tuple[client.Reply, float]:
     start = time.monotonic()
-    return call(), time.monotonic() - start
+    return call(*arguments), time.monotonic() - start
 
 
 def store_scan(folder: Path, vertices: int) -> dict[str, Request]:
@@ -80,7 +80,7 @@ def stopping(folder: Path, requests: dict[str, Request]) -> None:
         delays = []
         for deadline in (1, 2, 3, 4, 6, 8, 11, 15, 20):
             with serve(folder, "--job-timeout", deadline) as server:
-                reply, seconds = timed(lambda: server.post(*request))
+                reply, seconds = timed(server.post, *request)
             if reply.status == 200:
                 break
             reply.problem(503, "deadline")
@@ -91,7 +91,8 @@ def stopping(folder: Path, requests: dict[str, Request]) -> None:
 def memory(folder: Path, requests: dict[str, Request]) -> None:
     for name, request in requests.items():
         with serve(folder, "--memory", CONTAINER_BUDGET) as server:
-            reply, seconds = timed(lambda: server.post(*request).ok())
+            reply, seconds = timed(server.post, *request)
+            reply.ok()
             peak = server.get("/v1/info").json()["memory"]["peak"] >> 20
             resident = int(Scrape(server)("process_resident_memory_bytes")) >> 20
         print(f"{name}: {seconds:.1f} s, {peak} MiB at the peak, {resident} resident afterwards")
@@ -99,7 +100,7 @@ def memory(folder: Path, requests: dict[str, Request]) -> None:
         # A sixteenth of a budget is kept for small work.
         for share in (0.3, 0.6, 0.9, 1.1):
             with serve(folder, "--memory", f"{int(share * peak)}M") as server:
-                reply, seconds = timed(lambda: server.post(*request))
+                reply, seconds = timed(server.post, *request)
             assert reply.status == 200 or (share < 1 and reply.status == 413), reply
             advice = re.search(r"at least.*?M\b", reply.body.decode())[0] if reply.status == 413 else "done"
             print(f"  with {share:.0%} of that, after {seconds:.1f} s: {advice}")

@@ -9,7 +9,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from PIL import Image
 
 ROOT = Path(__file__).resolve().parents[2]
-sys.path += [str(ROOT / name) for name in ("api/examples", "src/landmarks/networks", "tests/http", "tests/http/formats")]
+sys.path += [
+    str(ROOT / name) for name in ("api/examples", "src/landmarks/networks", "tests/http", "tests/http/formats")
+]
 
 from generator.character import build_character  # noqa: E402
 from generator.files import HEAD, OTHER_HEAD  # noqa: E402

@@ -1,6 +1,7 @@
 #include "service/replies/edit.h"
 
 #include "formats/json/writer.h"
+#include "ops/cost.h"
 #include "ops/preview.h"
 #include "service/replies/report.h"
 
@@ -19,7 +20,7 @@ static bool add_report(const fw_call *call, fw_buffer *object) {
 
 bool fw_reply_with_edit(fw_call *call, const fw_edit *edit, const fw_output *output) {
     fw_buffer *body = &call->reply->body;
-    if (!fw_write_edit(&call->op, edit, output, body))
+    if (!fw_check_room_to_write(call->ctx, edit, output) || !fw_write_edit(&call->op, edit, output, body))
         return false;
     if (call->request->preview && !fw_preview_edit(&call->op, edit, output->existing, call->request->preview))
         return false;
