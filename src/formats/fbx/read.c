@@ -232,10 +232,12 @@ static bool read_settings(const fw_fbx_tree *tree, fw_arena *arena, fw_mesh_file
 
 static bool list_extras(const fw_fbx_scene *scene, fw_arena *arena, fw_mesh_file *file) {
     const fw_fbx_document *document = &scene->document;
-    bool has_uv_sets = false, has_cameras = false;
+    bool has_uv_sets = false, has_cameras = false, has_old_shapes = false;
     FW_FBX_EACH_OBJECT (geometry, document, FW_FBX_MESH)
         FW_FBX_EACH (element, geometry->record)
             has_uv_sets |= fw_fbx_equals(element->name, FW_FBX_UVS.element) && fw_fbx_integer(element, 0) > 0;
+    FW_FBX_EACH_OBJECT (geometry, document, FW_FBX_MESH)
+        has_old_shapes |= fw_fbx_child(geometry->record, "Shape") != NULL;
     FW_FBX_EACH_OBJECT (model, document, FW_FBX_MODEL)
         has_cameras |= fw_fbx_equals(fw_fbx_string(model->record, 2), "Camera") ||
                        fw_fbx_equals(fw_fbx_string(model->record, 2), "Light");
@@ -246,6 +248,7 @@ static bool list_extras(const fw_fbx_scene *scene, fw_arena *arena, fw_mesh_file
         {"skins", scene->models.joint_count > 0, true},
         {"animations", document->counts[FW_FBX_CURVE] > 0, false},
         {"in-between shapes", document->counts[FW_FBX_SHAPE] > document->counts[FW_FBX_CHANNEL], false},
+        {"shapes in the layout of FBX 2011 and earlier", has_old_shapes, false},
         {"further UV sets", has_uv_sets, false},
         {"cameras and lights", has_cameras, false},
     };

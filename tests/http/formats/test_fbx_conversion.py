@@ -221,3 +221,8 @@ def test_blender_plays_a_take_on_the_rigged_character(server, tmp_path):
     assert_close(found["weight_sums"], np.ones(len(found["points"])), 1e-4)
     assert len(found["reaches"]) == 67 and 0.02 < found["reaches"]["jawOpen"] < 0.06
     assert_close(np.interp([0, 0.5, 1.25, 2], *found["keys"]['key_blocks["jawOpen"].value']), [0, 1, 0.625, 0.25], 1e-4)
+
+
+def test_shapes_that_are_not_read_are_named_as_lost(server, shared_data):
+    file = (shared_data / "formats/ufbx/maya_blend_shape_cube_7100_binary.fbx").read_bytes()
+    assert "FBX 2011" in send(server, file, format="glb").ok().headers["Facewarp-Report"]

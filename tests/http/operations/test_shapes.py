@@ -121,7 +121,7 @@ def test_a_mesh_with_no_face_is_mirrored_in_x(server):
 
 
 def test_a_loose_piece_takes_its_motion_from_one_twin(server):
-    """Two pairs of teeth, of which the right is a little higher, so that its lower tooth reaches the left's upper one."""
+    """Two pairs of teeth. The right is higher, so that its lower tooth reaches the left's upper one."""
     centres = [[0.5, 0.1, 1], [0.5, -0.1, 1], [-0.5, 0.14, 1], [-0.5, -0.06, 1]]
     points = np.concatenate([VERTICES * 0.095 + centre for centre in centres])
     faces = np.concatenate([np.add(FACES, k * len(VERTICES)) for k in range(4)])
