@@ -166,6 +166,10 @@ test('a finding points at its place on the face, and shows its shape', async () 
       json.report.warnings = [
         { code, detail: `near vertex ${chin} the mesh folds over in: jawOpen, browInnerUp` },
       ];
+      json.report.warnings.push({
+        code: 'mouth_left_sealed',
+        detail: 'to cut there, give the landmarks mouth_corner_left',
+      });
       json.report.flaws = [
         { code, shape: 'jawOpen', vertex: chin },
         { code, shape: 'browInnerUp', vertex: corner },
@@ -180,7 +184,7 @@ test('a finding points at its place on the face, and shows its shape', async () 
   const onCorner = await placeInView(page.locator('[data-marker="54"]'));
   const ring = page.locator('[data-state=finding]');
   await press(page, 'A cloned shape folds over');
-  assert.equal(await page.locator('.finding p').textContent(), 'At the ring, the mesh folds over.');
+  assert.equal(await page.locator('.finding p').first().textContent(), 'At the ring, the mesh folds over.');
   assert.equal(await weightOf('jawOpen'), 1);
   await press(page, 'Neutral');
   assertNear(await placeInView(ring), onChin, 0.05);
@@ -189,6 +193,9 @@ test('a finding points at its place on the face, and shows its shape', async () 
   await idle(page);
   assert.deepEqual([await weightOf('jawOpen'), await weightOf('browInnerUp')], [0, 1]);
   assertNear(await placeInView(ring), onCorner, 0.02);
+
+  await press(page, 'The mouth was not opened');
+  assert.equal(await page.locator('.guide').getAttribute('data-landmark'), 'mouth_corner_left');
 });
 
 test('an OBJ in centimetres leaves as a GLB that is true to size, or as OBJs', async () => {

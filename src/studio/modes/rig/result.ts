@@ -65,9 +65,13 @@ function findingOf(
   // A shape that gave way to the character's own is not in the result.
   const flaws = all.filter(({ shape }) => made.has(shape));
   if (flaws.length === 0 && all.length > 0) return [];
-  const words = code.includes('landmark') ? detail.split(/[\s,;:()"]+/) : [];
-  // The panel lists the shapes itself, and the ring on the face stands for the vertex.
-  const text = flaws.length > 0 ? detail.replace(/^(.*?) in: .*/s, 'At the ring, $1.') : detail;
+  const words = detail.includes('landmark') ? detail.split(/[\s,;:()"]+/) : [];
+  // The panel lists the shapes itself, and the ring on the face stands for the vertex. Landmarks
+  // that a request would give are placed here.
+  const text =
+    flaws.length > 0
+      ? detail.replace(/^(.*?) in: .*/s, 'At the ring, $1.')
+      : detail.replace(/\bgive\b/, 'place');
   return [
     {
       code,
