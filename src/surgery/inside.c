@@ -7,7 +7,7 @@
 #define RETREAT_STEP 0.008
 
 enum {
-    MOST_RETREATS = 8
+    MOST_RETREATS = 12
 };
 
 bool fw_rig_inside(fw_context *ctx, fw_arena *arena, const fw_mouth_plan *plan, const fw_mesh *mesh,
@@ -53,16 +53,56 @@ static bool move_lining(fw_context *ctx, const fw_inside *self, const fw_pose *j
     return true;
 }
 
-/* A vertex of the teeth or gums that has less room than this, or FW_NONE. */
-static uint32_t find_exposed(const fw_inside *self, uint32_t first, const fw_organ_motions *moved, fw_vec3 shift,
-                             const fw_room *room, double margin) {
-    const fw_mouth_plan *plan = self->plan;
-    for (uint32_t i = 0; i < plan->organs.count; i++) {
-        fw_vec3 place = fw_add(fw_to_face(&plan->frame, self->mesh->positions[first + i]), moved->motions[i]);
-        if (!plan->organs.is_tongue[i] && fw_room_beyond(room, fw_add(place, shift)) < margin)
-            return first + i;
+/* The vertex of a row's teeth or gums that has the least room, if that is under `margin`; else FW_NONE. */
+static uint32_t find_exposed(const fw_organs *organs, const fw_vec3 *places, bool is_lower, const fw_room *room,
+                             double margin) {
+    uint32_t worst = FW_NONE;
+    for (uint32_t i = 0; i < organs->count; i++) {
+        const fw_organ_vertex *own = &organs->vertices[i];
+        double beyond = own->is_lower == is_lower && !own->is_tongue ? fw_room_beyond(room, places[i]) : INFINITY;
+        worst = beyond < margin ? i : worst;
+        margin = fw_min(margin, beyond);
     }
-    return FW_NONE;
+    return worst;
+}
+
+/* Where the skin comes closer than the teeth allow, as lips do that roll in, the row gives way as a whole. Returns a
+ * vertex that is still outside, or FW_NONE. */
+static uint32_t make_way(const fw_organs *organs, bool is_lower, const fw_room *room, fw_vec3 *places,
+                         fw_vec3 *motions) {
+    for (size_t step = 0; step < MOST_RETREATS; step++) {
+        uint32_t worst = find_exposed(organs, places, is_lower, room, LEAST_ROOM);
+        if (worst == FW_NONE)
+            return FW_NONE;
+        fw_vec3 retreat = fw_scale(fw_normalize(fw_sub(room->hub, places[worst])), RETREAT_STEP);
+        for (size_t i = 0; i < organs->count; i++) {
+            if (organs->vertices[i].is_lower == is_lower) {
+                places[i] = fw_add(places[i], retreat);
+                motions[i] = fw_add(motions[i], retreat);
+            }
+        }
+    }
+    return find_exposed(organs, places, is_lower, room, 0);
+}
+
+static bool move_organs(fw_context *ctx, const fw_inside *self, const fw_room *room, fw_vec3 *motions, fw_vec3 *deltas,
+                        uint32_t *pierced) {
+    FW_SCOPED_ARENA(scratch);
+    const fw_mouth_plan *plan = self->plan;
+    const fw_organs *organs = &plan->organs;
+    size_t first = self->first + plan->surgery.vertex_count - plan->surgery.parts->first_vertex - organs->count;
+    fw_vec3 *places = FW_NEW_UNSET(ctx, &scratch, fw_vec3, organs->count);
+    if (!places)
+        return false;
+    for (size_t i = 0; i < organs->count; i++)
+        places[i] = fw_add(fw_to_face(&plan->frame, self->mesh->positions[first + i]), motions[i]);
+    for (size_t row = 0; row < 2; row++) {
+        uint32_t outside = make_way(organs, row, room, places, motions);
+        *pierced = outside == FW_NONE ? *pierced : (uint32_t)first + outside;
+    }
+    for (size_t i = 0; i < organs->count; i++)
+        deltas[first + i] = to_delta(&plan->frame, motions[i]);
+    return true;
 }
 
 bool fw_move_inside(fw_context *ctx, const fw_inside *inside, const char *shape, fw_vec3 *deltas, uint32_t *pierced) {
@@ -82,20 +122,10 @@ bool fw_move_inside(fw_context *ctx, const fw_inside *inside, const char *shape,
     fw_organ_motions moved;
     fw_room room;
     if (!fw_move_organs(ctx, &scratch, &plan->organs, shape,
-                        fw_motion_in(frame, deltas[inside->places[plan->donors.chin]]), &moved) ||
+                        fw_motion_in(frame, deltas[inside->places[plan->lower_lip]]), &moved) ||
         !fw_pose_cover(ctx, &scratch, &inside->cover, frame, deltas, &room))
         return false;
     room.hub = fw_add_scaled(plan->hub, fw_pose_motion(&moved.jaw, plan->hub), 0.5);
-
-    /* Lips that roll in farther than the teeth allow are shut, so nobody sees those give way. */
-    uint32_t first_organ = inside->first + (uint32_t)(count - plan->organs.count);
-    fw_vec3 retreat = {0};
-    for (size_t step = 0;
-         step < MOST_RETREATS && find_exposed(inside, first_organ, &moved, retreat, &room, LEAST_ROOM) != FW_NONE;
-         step++)
-        retreat.z -= RETREAT_STEP;
-    *pierced = retreat.z < 0 ? find_exposed(inside, first_organ, &moved, retreat, &room, 0) : FW_NONE;
-    for (size_t i = 0; i < plan->organs.count; i++)
-        deltas[first_organ + i] = to_delta(frame, fw_add(moved.motions[i], retreat));
-    return move_lining(ctx, inside, &moved.jaw, &room, deltas);
+    return move_organs(ctx, inside, &room, moved.motions, deltas, pierced) &&
+           move_lining(ctx, inside, &moved.jaw, &room, deltas);
 }

@@ -16,12 +16,20 @@ typedef struct ring {
 
 /* The template's lips, and then the inside of the lips, the pockets before the gums, the cheeks and the throat. */
 static const ring LIPS = {FW_MOUTH_HALF_WIDTH, 0, 0, -0.13, 1, 0};
+/* clang-format off */
 static const ring RINGS[] = {
-    {0.27, 0.008, -0.028, -0.158, 1, 0},    {0.28, 0.045, -0.047, -0.18, 0.95, 0.02},
-    {0.31, 0.11, -0.052, -0.22, 0.7, 0.03}, {0.345, 0.195, -0.072, -0.29, 0.3, 0.04},
-    {0.39, 0.235, -0.22, -0.42, 0, 0.04},   {0.4, 0.235, -0.51, -0.62, 0, 0.04},
-    {0.29, 0.18, -0.81, -0.83, 0, 0.04},    {0, 0, -0.91, -0.91, 0, 0.04},
+    {0.27,  0.008, -0.028, -0.158, 1,    0},
+    {0.28,  0.045, -0.047, -0.18,  0.95, 0.02},
+    {0.295, 0.08,  -0.05,  -0.2,   0.85, 0.03},
+    {0.31,  0.115, -0.053, -0.22,  0.7,  0.03},
+    {0.33,  0.155, -0.06,  -0.25,  0.5,  0.035},
+    {0.345, 0.195, -0.072, -0.29,  0.3,  0.04},
+    {0.39,  0.235, -0.22,  -0.42,  0,    0.04},
+    {0.4,   0.235, -0.51,  -0.62,  0,    0.04},
+    {0.29,  0.18,  -0.81,  -0.83,  0,    0.04},
+    {0,     0,     -0.91,  -0.91,  0,    0.04},
 };
+/* clang-format on */
 
 /* Dark and matt, since a viewer casts no shadows into a mouth. */
 const fw_new_part FW_LINING_PART = {"mouth_lining", {0.12, 0.018, 0.02}, 0.9, 0, 0, 0, 0};
@@ -113,6 +121,6 @@ fw_vec3 fw_pose_knot(const fw_lining_knot *knot, const fw_lip_edge *edge, const 
     fw_vec3 place = fw_add_scaled(knot->place, fw_pose_motion(jaw, knot->place), knot->jaw_share);
     place = fw_add_scaled(place, of_lip_alone, knot->lip_share);
 
-    /* With half of its margin, a knot that the shape leaves alone stays where it is. */
-    return knot->margin > 0 ? fw_keep_within(room, place, knot->margin / 2) : place;
+    /* With less than its whole margin, a knot that the shape leaves alone stays where it is. */
+    return knot->margin > 0 ? fw_keep_within(room, place, 0.75 * knot->margin) : place;
 }

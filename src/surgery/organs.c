@@ -95,9 +95,8 @@ bool fw_add_organs(fw_context *ctx, fw_arena *arena, const fw_face_frame *frame,
     FW_SCOPED_ARENA(scratch);
     const fw_mesh *mesh = organs->template.mesh;
     uint32_t *numbers = fw_arena_unset_indices(ctx, &scratch, mesh->vertex_count);
-    organs->vertices = FW_NEW_UNSET(ctx, arena, uint32_t, mesh->vertex_count);
-    organs->is_tongue = FW_NEW(ctx, arena, bool, mesh->vertex_count);
-    if (!numbers || !organs->vertices || !organs->is_tongue)
+    organs->vertices = FW_NEW_UNSET(ctx, arena, fw_organ_vertex, mesh->vertex_count);
+    if (!numbers || !organs->vertices)
         return false;
 
     for (size_t g = 0; g < FW_LENGTH(GROUPS); g++) {
@@ -111,8 +110,8 @@ bool fw_add_organs(fw_context *ctx, fw_arena *arena, const fw_face_frame *frame,
                 if (numbers[vertex] == FW_NONE) {
                     fw_vec3 position = fw_from_face(frame, place_of(organs, vertex, GROUPS[g].is_lower));
                     numbers[vertex] = fw_draft_vertex(draft, fw_vertex_on_jaws(donors, position, GROUPS[g].is_lower));
-                    organs->is_tongue[organs->count] = GROUPS[g].kind == TONGUE;
-                    organs->vertices[organs->count++] = vertex;
+                    organs->vertices[organs->count++] =
+                        (fw_organ_vertex){vertex, GROUPS[g].is_lower, GROUPS[g].kind == TONGUE};
                 }
                 fw_draft_corner(draft, (fw_new_corner){numbers[vertex], fw_unmixed(FW_NONE)});
             }
@@ -134,7 +133,7 @@ static fw_pose pose_jaw(const fw_organs *self, const fw_shape *shape, double gai
     return fw_procrustes(from, to, NULL, JAW_SAMPLES, false);
 }
 
-bool fw_move_organs(fw_context *ctx, fw_arena *arena, const fw_organs *organs, const char *name, fw_vec3 chin,
+bool fw_move_organs(fw_context *ctx, fw_arena *arena, const fw_organs *organs, const char *name, fw_vec3 lip,
                     fw_organ_motions *moved) {
     const fw_mesh *mesh = organs->template.mesh;
     const fw_shape *shape = fw_mesh_find_shape(ctx, mesh, name);
@@ -146,15 +145,15 @@ bool fw_move_organs(fw_context *ctx, fw_arena *arena, const fw_organs *organs, c
     if (fw_is_zero(fw_mix_deltas(shape, fw_unmixed(mesh->corners[mesh->face_starts[teeth->first_face]]))))
         return true;
 
-    fw_vec3 usual =
-        fw_scale(fw_mix_deltas(shape, fw_unmixed(organs->template.landmarks[FW_CHIN])), 1 / organs->template_span);
-    double gain = fw_clamp(fw_dot(chin, usual) / fw_length2(usual), 0, 3);
+    fw_vec3 usual = fw_scale(fw_mix_deltas(shape, fw_unmixed(organs->template.landmarks[FW_LOWER_LIP_BORDER])),
+                             1 / organs->template_span);
+    double gain = fw_clamp(fw_dot(lip, usual) / fw_length2(usual), 0, 3);
     moved->jaw = pose_jaw(organs, shape, gain);
     fw_pose plain = pose_jaw(organs, shape, organs->scale);
     for (size_t i = 0; i < organs->count; i++) {
-        fw_vec3 own =
-            fw_scale(fw_mix_deltas(shape, fw_unmixed(organs->vertices[i])), organs->scale / organs->template_span);
-        fw_vec3 place = place_of(organs, organs->vertices[i], true);
+        fw_vec3 own = fw_scale(fw_mix_deltas(shape, fw_unmixed(organs->vertices[i].source)),
+                               organs->scale / organs->template_span);
+        fw_vec3 place = place_of(organs, organs->vertices[i].source, true);
         if (fw_is_zero(own))
             continue;
         moved->motions[i] = fw_sub(fw_pose_point(&moved->jaw, place), place);
@@ -162,7 +161,7 @@ bool fw_move_organs(fw_context *ctx, fw_arena *arena, const fw_organs *organs, c
         /* A tongue that comes out has the setback to make up. */
         fw_vec3 beyond_jaw = fw_sub(fw_add(place, own), fw_pose_point(&plain, place));
         beyond_jaw.z *= 1 + organs->setback / (HUB_DEPTH * organs->scale);
-        if (organs->is_tongue[i])
+        if (organs->vertices[i].is_tongue)
             moved->motions[i] = fw_add(moved->motions[i], beyond_jaw);
     }
     return true;

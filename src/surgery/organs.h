@@ -18,6 +18,13 @@ static inline fw_new_vertex fw_vertex_on_jaws(const fw_donors *donors, fw_vec3 p
         .position = position, .like = {donors->nose, donors->chin, jaw_share}, .bound = fw_unmixed(donors->carrier)};
 }
 
+#define FW_LOWER_LIP_BORDER (FW_OUTER_LIP_POINTS + 9)
+
+typedef struct fw_organ_vertex {
+    uint32_t source; /* the template's */
+    bool is_lower, is_tongue;
+} fw_organ_vertex;
+
 typedef struct fw_organs {
     fw_template template;
     fw_vec3 origin;       /* of the template: where its lips meet */
@@ -29,9 +36,8 @@ typedef struct fw_organs {
     double gap;     /* between the rows, which lips that are parted have */
     double setback; /* how much farther behind the lips the teeth are than the template's */
 
-    size_t count;       /* of the vertices that were added */
-    uint32_t *vertices; /* the template's, for each of those */
-    bool *is_tongue;
+    size_t count; /* of the vertices that were added */
+    fw_organ_vertex *vertices;
 } fw_organs;
 
 /* The largest and most forward that fit behind the skin. Sets the room's hub. */
@@ -48,8 +54,8 @@ typedef struct fw_organ_motions {
     fw_vec3 *motions; /* for each vertex that was added */
 } fw_organ_motions;
 
-/* As the template's do, but that the jaw goes as far as this `chin` does. */
-bool fw_move_organs(fw_context *ctx, fw_arena *arena, const fw_organs *organs, const char *shape, fw_vec3 chin,
+/* As the template's do, but that the jaw goes as far as FW_LOWER_LIP_BORDER does by the motion `lip`. */
+bool fw_move_organs(fw_context *ctx, fw_arena *arena, const fw_organs *organs, const char *shape, fw_vec3 lip,
                     fw_organ_motions *moved);
 
 #endif

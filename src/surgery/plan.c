@@ -104,6 +104,7 @@ static bool add_inside(const planner *self, bool needs_organs) {
     const fw_lip_edge *edge = &plan->edge;
     plan->frame = self->site.frame;
     plan->lip = vertex_of_lip(&self->site);
+    plan->lower_lip = vertex_at(self, FW_LOWER_LIP_BORDER);
     plan->donors = (fw_donors){plan->lip, vertex_at(self, FW_NOSE_TIP - 1), vertex_at(self, FW_CHIN)};
 
     fw_cover cover;

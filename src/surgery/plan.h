@@ -20,7 +20,7 @@ typedef struct fw_mouth_plan {
     fw_surgery surgery;
     fw_face_frame frame;
     fw_donors donors;
-    uint32_t lip; /* an old vertex of the skin */
+    uint32_t lip, lower_lip; /* old vertices of the skin */
     fw_vec3 hub;
     fw_lip_edge edge; /* these two are empty for a mouth that has a lining */
     fw_lining lining;
