@@ -6,6 +6,9 @@
 #include "formats/obj/surgery.h"
 #include "formats/part_material.h"
 
+/* The last that FBX tells apart, and so the least likely to be taken. */
+#define PARTS_SMOOTHING_GROUP 31
+
 /* An FBX that is read again needs the images that came with it. */
 static bool find_image(void *self, fw_bytes name, fw_bytes *content) {
     const fw_materials *materials = self;
@@ -43,6 +46,16 @@ static const fw_materials *define_materials(fw_context *ctx, fw_arena *arena, co
     }
     *all = (fw_materials){old.count + surgery->part_count, items, old.missing_library, NULL};
     return all;
+}
+
+/* A writer that has to make up normals must not round the lips off into the lining. */
+static const uint32_t *shade_parts_apart(fw_context *ctx, fw_arena *arena, const fw_mesh *changed, const uint32_t *groups,
+                                         const fw_surgery *surgery) {
+    uint32_t *apart = FW_NEW_UNSET(ctx, arena, uint32_t, changed->face_count);
+    size_t first_part = changed->face_count - (surgery->face_count - surgery->parts->first_face);
+    for (size_t f = 0; apart && f < changed->face_count; f++)
+        apart[f] = f >= first_part ? PARTS_SMOOTHING_GROUP : groups ? groups[f] : 1;
+    return apart;
 }
 
 static fw_mesh *operate_on_file(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh, const fw_surgery *surgery,
@@ -83,8 +96,12 @@ const fw_mesh *fw_operate(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh,
     *file = keeps_file ? *changed->file : (fw_mesh_file){.format = FW_FORMAT_JSON, .bytes = fw_bytes_of("")};
     file->extras = old->extras;
     file->extras_beyond_rig = old->extras_beyond_rig;
-    if (!holds_rig && !(file->materials = define_materials(ctx, arena, mesh, surgery)))
-        return NULL;
+    if (!holds_rig) {
+        file->materials = define_materials(ctx, arena, mesh, surgery);
+        file->smoothing_groups = shade_parts_apart(ctx, arena, changed, file->smoothing_groups, surgery);
+        if (!file->materials || !file->smoothing_groups)
+            return NULL;
+    }
     if (!old->materials || old->materials->count == 0)
         file->library_count = 0;
     changed->file = file;

@@ -33,6 +33,13 @@ TILE = 200  # pixels
 PALETTE_SIZE = 256
 ICT_CREDIT = "ICT-FaceKit: USC Institute for Creative Technologies, MIT licence."
 TARGET_CREDITS = "MakeHuman: CC0. Head scan: Lee Perry-Smith, Infinite Realities, CC BY 3.0."
+MOUTH_CREDITS = "Head scan: Lee Perry-Smith, Infinite Realities, CC BY 3.0. Mask: MediaPipe, Google, Apache 2.0."
+MOUTH_COLOURS = {"mouth_lining": (0.38, 0.16, 0.17), "mouth_gums": FLESH, "mouth_teeth": PALE, "mouth_tongue": FLESH}
+MOUTH_POSES = {
+    "At rest": (),
+    "mouthSmile": ("mouthSmileLeft", "mouthSmileRight"),
+    **{name: (name,) for name in ("jawOpen", "mouthFunnel", "tongueOut", "viseme_E", "viseme_O")},
+}
 
 # Model-labelled points on the scan, by iBUG number
 SCAN_LANDMARKS = {
@@ -198,6 +205,32 @@ def draw_studio() -> None:
             Image.open(path).convert("RGB").save(ROOT / "docs" / "images" / path.name, optimize=True)
 
 
+def draw_mouth(server: Server) -> None:
+    """The scan has an empty pouch behind its lips, and the mask has no opening at all."""
+    files = {"Scan": "lee-perry-smith/head_triangulated.obj", "Sealed mask": "mediapipe/canonical_face_model.obj"}
+    rows: dict[str, list[Image.Image]] = {}
+    for title, file in files.items():
+        mesh = server.store(data_file(file).read_bytes())
+        frame = server.post("landmarks", mesh=mesh).json()["frame"]
+        rigged = server.post("rig", mesh=mesh, format="json").json()
+        vertices, faces = np.array(rigged["vertices"]), rigged["faces"]
+        triangles = np.array([(face[0], b, c) for face in faces for b, c in zip(face[1:], face[2:])])
+        colours = np.tile(CLAY, (len(vertices), 1))
+        for group in rigged["groups"]:
+            if group["name"] in MOUTH_COLOURS:
+                members = np.concatenate(faces[group["first_face"] :][: group["face_count"]])
+                colours[members] = MOUTH_COLOURS[group["name"]]
+
+        shapes = {shape["name"]: np.array(shape["deltas"]) for shape in rigged["shapes"]}
+        poses = [vertices + sum(shapes[name] for name in names) for names in MOUTH_POSES.values()]
+        centre = frame["origin"] + frame["eye_span"] * np.array([0, -0.68, -0.1])
+        for heading, yaw in {title: 0, "From the side": 55}.items():
+            if heading not in rows:
+                extent = 1.75 * frame["eye_span"]
+                rows[heading] = [render(pose, triangles, 150, centre, extent, yaw, colours=colours) for pose in poses]
+    save("mouth", list(MOUTH_POSES), rows, MOUTH_CREDITS)
+
+
 def main() -> None:
     head, motions = ict()
     sitter = ict_sitter(head)
@@ -205,6 +238,7 @@ def main() -> None:
         draw_transfer(server, sitter, motions)
         draw_kernels(server, sitter, motions["jawOpen"])
         draw_widths(server, sitter)
+        draw_mouth(server)
     draw_studio()
 
 

@@ -232,7 +232,24 @@ static bool extend_cluster(const operation *self, const fw_fbx_object *object) {
     return true;
 }
 
-static bool extend_target(const operation *self, const fw_fbx_object *object) {
+/* Blender gives a channel a full weight for each vertex of its shape, and refuses a file where the counts differ. */
+static bool extend_full_weights(const operation *self, const fw_fbx_object *channel, size_t old_count, size_t count) {
+    FW_SCOPED_ARENA(scratch);
+    fw_fbx_array old;
+    double *weights = FW_NEW_UNSET(self->tree->ctx, &scratch, double, count);
+    if (!weights || !fw_fbx_read_array(self->tree, &scratch, channel->record, "FullWeights", 1, &old))
+        return false;
+    size_t steps = 0;
+    FW_FBX_EACH_LINK (link, channel, FW_FBX_SHAPE)
+        steps++;
+    for (size_t i = 0; i < count; i++)
+        weights[i] = i < old.count ? old.numbers[i] : 100;
+    if (old.count == old_count && old.count > steps)
+        fw_fbx_put_array(self->tree, channel->record, "FullWeights", 'd', weights, count);
+    return true;
+}
+
+static bool extend_target(const operation *self, const fw_fbx_object *channel, const fw_fbx_object *object) {
     FW_SCOPED_ARENA(scratch);
     fw_fbx_target old;
     if (!fw_fbx_read_target(self->tree, &scratch, self->instance, object, &old))
@@ -258,9 +275,10 @@ static bool extend_target(const operation *self, const fw_fbx_object *object) {
             has_normal ? fw_mix_deltas(&(fw_shape){NULL, old.deltas.count, points, normals}, like) : (fw_vec3){0};
         count += !fw_is_zero(deltas[count]);
     }
-    if (count > old.deltas.count)
-        fw_fbx_put_target(self->tree, object->record, &(fw_fbx_target){{NULL, count, points, deltas}, normals});
-    return true;
+    if (count == old.deltas.count)
+        return true;
+    fw_fbx_put_target(self->tree, object->record, &(fw_fbx_target){{NULL, count, points, deltas}, normals});
+    return extend_full_weights(self, channel, old.deltas.count, count);
 }
 
 static bool extend_deformers(const operation *self) {
@@ -270,7 +288,7 @@ static bool extend_deformers(const operation *self) {
                 return false;
     for (size_t c = 0; c < self->instance->channel_count; c++)
         FW_FBX_EACH_LINK (target, self->instance->channels[c].link->child, FW_FBX_SHAPE)
-            if (!extend_target(self, target->child))
+            if (!extend_target(self, target->parent, target->child))
                 return false;
     return true;
 }

@@ -158,6 +158,8 @@ def skinned_fbx(mirror):
     deltas = bulge_at(POINTS) * (mirror, 1, 1)
     deformer = scene.add("Deformer", "Deformer::face", "BlendShape", parent=geometry)
     scene.channel(deformer, "bulge", {50: deltas / 3, 100: deltas})
+    scene.channel(deformer, "lift", {100: np.ones((COUNT, 3))})
+    child(scene.objects[-2], "FullWeights")[1] = [np.full(COUNT, 100.0)]  # as Blender writes them
     scene.geometry(scene.model("Prop"), PROP, [[0, 1, 2]])
     return scene.records()
 
@@ -190,6 +192,9 @@ def test_an_fbx_keeps_all_else_and_new_vertices_take_after_the_old(server, synta
     assert_close(np.linalg.norm(array(child(geometry, "LayerElementNormal"), "Normals", 3), axis=1), indices * 0 + 1)
     for step, share in enumerate([1 / 3, 1]):
         assert_close((after.points(shape="bulge", step=step) - points)[:end], share * bulge_at(points[:end]), 1e-3)
+
+    assert len(array(after.named("SubDeformer::lift"), "FullWeights")) == len(points) - 3
+    assert array(after.named("SubDeformer::bulge"), "FullWeights").tolist() == [50, 100]
 
     cluster, weights = after.named("SubDeformer::head"), np.zeros(len(points))
     weights[array(cluster, "Indexes").astype(int)] = array(cluster, "Weights")
