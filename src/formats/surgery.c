@@ -49,8 +49,8 @@ static const fw_materials *define_materials(fw_context *ctx, fw_arena *arena, co
 }
 
 /* A writer that has to make up normals must not round the lips off into the lining. */
-static const uint32_t *shade_parts_apart(fw_context *ctx, fw_arena *arena, const fw_mesh *changed, const uint32_t *groups,
-                                         const fw_surgery *surgery) {
+static const uint32_t *shade_parts_apart(fw_context *ctx, fw_arena *arena, const fw_mesh *changed,
+                                         const uint32_t *groups, const fw_surgery *surgery) {
     uint32_t *apart = FW_NEW_UNSET(ctx, arena, uint32_t, changed->face_count);
     size_t first_part = changed->face_count - (surgery->face_count - surgery->parts->first_face);
     for (size_t f = 0; apart && f < changed->face_count; f++)

@@ -28,7 +28,8 @@ static fw_mesh *make_plate(fw_context *ctx, fw_arena *arena) {
 static fw_vec3 place_of(size_t number) {
     if (number >= FW_OUTER_LIP_POINTS) {
         bool is_outer = number < FW_INNER_LIP_POINTS;
-        double turn = is_outer ? (double)(number - FW_OUTER_LIP_POINTS) / 12 : (double)(number - FW_INNER_LIP_POINTS) / 8;
+        double turn =
+            is_outer ? (double)(number - FW_OUTER_LIP_POINTS) / 12 : (double)(number - FW_INNER_LIP_POINTS) / 8;
         return fw_vec(-0.27 * cos(2 * M_PI * turn), LIP_HEIGHT + (is_outer ? 0.1 : 0.005) * sin(2 * M_PI * turn), 0);
     }
     if (number < FW_EYE_POINTS)
@@ -45,7 +46,8 @@ static fw_landmarks mark_plate(fw_context *ctx, fw_arena *arena, const fw_mesh *
         fw_vec3 place = place_of(i);
         place.z = fw_look_at(&(fw_front_view){.frame = &marks.frame, .bvh = bvh}, place.x, place.y).z;
         fw_match match = fw_bvh_closest(bvh, place);
-        marks.points[i] = (fw_landmark){fw_anchored_location(mesh->positions, match.anchor), match.triangle, {1, 0, 0}, 0.02};
+        marks.points[i] =
+            (fw_landmark){fw_anchored_location(mesh->positions, match.anchor), match.triangle, {1, 0, 0}, 0.02};
     }
     return marks;
 }
