@@ -62,16 +62,23 @@ static size_t take(fw_budget *whole, size_t size, size_t ceiling) {
     return 0;
 }
 
+/* The need is noted now, since the job's other threads may have freed some of it by the time the error is set. */
+static bool refuse(fw_budget *budget, size_t size) {
+    if (fw_budget_never_fits(budget, size))
+        budget->excess_need = fw_budget_need(budget, size);
+    return false;
+}
+
 bool fw_budget_charge(fw_budget *budget, size_t size) {
     if (!budget)
         return true;
     fw_budget *whole = budget->whole ? budget->whole : budget;
     size_t ceiling = budget->whole ? ceiling_now(budget, size) : budget->limit;
     if (size > ceiling || is_injected_failure(whole))
-        return false;
+        return refuse(budget, size);
     for (size_t shortfall; (shortfall = take(whole, size, ceiling)) > 0;)
         if (fw_budget_never_fits(budget, size) || !whole->reclaim || !whole->reclaim(whole->owner, shortfall))
-            return false;
+            return refuse(budget, size);
     if (budget->whole)
         atomic_fetch_add(&budget->used, size);
     return true;

@@ -10,11 +10,12 @@
 typedef struct fw_budget {
     size_t limit;
     atomic_size_t used;
-    atomic_size_t peak;      /* of a whole: the most that has been used */
-    struct fw_budget *whole; /* NULL unless this is a share */
-    atomic_size_t borrowed;  /* of a share: what its job needs besides, such as cached values */
-    atomic_size_t reserved;  /* of a whole: what large jobs must leave free */
-    bool may_use_reserved;   /* of a share */
+    atomic_size_t peak;        /* of a whole: the most that has been used */
+    struct fw_budget *whole;   /* NULL unless this is a share */
+    atomic_size_t borrowed;    /* of a share: what its job needs besides, such as cached values */
+    atomic_size_t excess_need; /* of a share: the last need that was refused because it could never fit, or 0 */
+    atomic_size_t reserved;    /* of a whole: what large jobs must leave free */
+    bool may_use_reserved;     /* of a share */
     /* Of a whole, and optional: frees something that nobody is using, or returns false if that cannot be enough. */
     bool (*reclaim)(void *owner, size_t shortfall);
     void *owner;

@@ -18,10 +18,13 @@ char *fw_buffer_grow(fw_buffer *buffer, size_t extra) {
         return NULL;
     size_t needed = extra < SIZE_MAX / 2 ? buffer->size + extra + 1 : SIZE_MAX;
     size_t capacity = fw_max_size(fw_max_size(needed, SMALLEST_CAPACITY), buffer->capacity + buffer->capacity / 2);
+    /* Spare room must not be the reason for a refusal. */
+    if (fw_budget_never_fits(buffer->budget, capacity - buffer->capacity))
+        capacity = needed;
     char *data =
         buffer->data ? fw_block_resize(buffer->data, capacity) : fw_block_allocate(buffer->budget, capacity, false);
     if (!data) {
-        buffer->refused = capacity;
+        buffer->refused = capacity - buffer->capacity;
         buffer->capacity = buffer->size;
         return NULL;
     }

@@ -41,8 +41,8 @@ static void refuse_for_good(fw_context *ctx) {
 
 void fw_set_memory_error(fw_context *ctx, size_t size) {
     bool is_share = ctx->budget && ctx->budget->whole;
-    ctx->refused_need = is_share ? fw_budget_need(ctx->budget, size) : size;
-    if (is_share && fw_budget_never_fits(ctx->budget, size))
+    ctx->refused_need = is_share ? fw_max_size(fw_budget_need(ctx->budget, size), ctx->budget->excess_need) : size;
+    if (is_share && (ctx->budget->excess_need > 0 || fw_budget_never_fits(ctx->budget, size)))
         refuse_for_good(ctx);
     else
         fw_set_error(ctx, FW_ERROR_OUT_OF_MEMORY, "there is no memory for %zu more bytes just now; try again%s", size,

@@ -73,3 +73,23 @@ TEST(what_cannot_fit_is_refused_before_the_work_and_told_its_need) {
                    strcmp(refused.last_stage, "decode") == 0,
                "in %s: %s", refused.last_stage, refused.error.detail);
 }
+
+TEST(a_need_that_could_never_fit_is_no_reason_to_retry_though_memory_was_freed_since) {
+    fw_budget whole = {.limit = 16 * FW_MIB}, share;
+    fw_budget_share(&share, &whole);
+    EXPECT(fw_budget_charge(&share, 10 * FW_MIB) && !fw_budget_charge(&share, 10 * FW_MIB));
+    fw_budget_refund(&share, 10 * FW_MIB);
+    fw_context job = {.budget = &share};
+    fw_set_memory_error(&job, 10 * FW_MIB);
+    EXPECT(job.error.code == FW_ERROR_LIMIT_EXCEEDED && strstr(job.error.detail, "at least 20 MiB"));
+}
+
+TEST(a_buffer_may_grow_to_all_that_a_job_can_have) {
+    fw_budget whole = {.limit = 16 * FW_MIB}, share;
+    fw_budget_share(&share, &whole);
+    fw_buffer buffer = {.budget = &share};
+    while (fw_buffer_extend(&buffer, 100 * FW_KIB)) {
+    }
+    EXPECT(buffer.size == 153 * (100 * FW_KIB)); /* of 15 MiB */
+    fw_buffer_release(&buffer);
+}
