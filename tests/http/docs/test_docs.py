@@ -55,8 +55,10 @@ def commands():
     return json.loads(subprocess.run([BINARY, "fields"], capture_output=True, check=True).stdout)
 
 
-def test_the_guide_names_only_flags_that_exist():
+def test_the_guide_shows_each_operation_and_names_only_flags_that_exist():
     guide = (ROOT / "docs" / "guide.md").read_text("utf-8")
+    operations = {command["name"] for command in commands() if command["is_route"]} - {"weights"}
+    assert operations <= set(re.findall(r"^facewarp (\w+)", guide, re.M))
     flags = {field["name"] for command in commands() for field in command["fields"]}
     assert set(re.findall(r"--(\w+)", guide)) <= flags | {"help", "preview", "quiet", "report", "request"}
 
