@@ -5,11 +5,11 @@
 #include "numeric/pose.h"
 
 /* A smaller change of a normal does not show in 8-bit colour. */
-#define SMALLEST_SHADING 1e-4
+#define SMALLEST_SHADING 5e-4
 
 enum {
     MAX_SHAPE_WORKERS = 4,
-    WORKERS_VERTICES = 500000 /* bounds their memory */
+    WORKERS_VERTICES = 1000000 /* bounds their memory */
 };
 
 typedef struct fan_frame {

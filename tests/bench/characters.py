@@ -14,15 +14,14 @@ from pathlib import Path
 
 import numpy as np
 from harness import BINARY, ROOT, RUNS, milliseconds, print_table, require
-from heads import CHIN, Floats, Head, data_file, ict, lip_parting, makehuman, refined
+from heads import CHIN, ICT_FACE, Floats, Head, data_file, ict, lip_parting, makehuman, refined
 from scipy.spatial import cKDTree
 
 sys.path.append(str(ROOT / "tests" / "http"))
 
-from gltf_files import Glb  # noqa: E402
+from gltf_files import Glb, build  # noqa: E402
 
 HAIR_CARDS = 50_000
-ICT_FACE = 6706  # the vertices between its ears, which come first
 
 Row = list[str]
 Arguments = Sequence[object]
@@ -47,11 +46,19 @@ def run_once(binary: Path, arguments: Arguments, status: int) -> Run:
     return Run(seconds, float(user) + float(system), 1024 * int(kilobytes))
 
 
-def measure(name: str, vertices: int, arguments: Arguments, check: Callable[[], None], *, binary: Path = BINARY, status: int = 0) -> Row:
+def measure(
+    name: str, vertices: int, arguments: Arguments, check: Callable[[], None], *, binary: Path = BINARY, status: int = 0
+) -> Row:
     runs = [run_once(binary, arguments, status) for _ in range(RUNS if vertices < 500_000 else 2)]
     check()
     best = min(runs, key=lambda run: run.seconds)
-    return [name, f"{vertices:,}", milliseconds(best.seconds), milliseconds(best.processor_seconds), f"{best.peak_memory / 1e6:,.0f}"]
+    return [
+        name,
+        f"{vertices:,}",
+        milliseconds(best.seconds),
+        milliseconds(best.processor_seconds),
+        f"{best.peak_memory / 1e6:,.0f}",
+    ]
 
 
 def save(path: Path, head: Head) -> Path:
@@ -65,6 +72,13 @@ def save(path: Path, head: Head) -> Path:
     return path
 
 
+def plain_glb(head: Head) -> bytes:
+    """It has no normals, so its shapes need none."""
+    meshes = [{"primitives": [{"attributes": {"POSITION": 0}, "indices": 1}]}]
+    arrays = [head.vertices, head.triangles.ravel()]
+    return bytes(build(arrays, meshes=meshes, nodes=[{"mesh": 0}], scenes=[{"nodes": [0]}]))
+
+
 def listed(values: object) -> str:
     return json.dumps(np.asarray(values).tolist())
 
@@ -72,14 +86,20 @@ def listed(values: object) -> str:
 def save_rig(folder: Path, head: Head, motions: dict[str, Floats]) -> Path:
     """The head with its expressions as morph targets, which a transfer onto itself gives."""
     neutral, path = save(folder / "ict.ply", head), folder / "ict.glb"
-    shapes = [word for name, motion in motions.items() for word in ("--shapes", save(folder / f"{name}.ply", head.moved(motion)))]
+    shapes = [
+        word
+        for name, motion in motions.items()
+        for word in ("--shapes", save(folder / f"{name}.ply", head.moved(motion)))
+    ]
     run_once(BINARY, ["transfer", neutral, "--source", neutral, *shapes, "-o", path], 0)
     return path
 
 
 def target_of(glb: Glb, name: str) -> Floats:
     (mesh,) = glb.json["meshes"]
-    return np.asarray(glb.accessor(mesh["primitives"][0]["targets"][mesh["extras"]["targetNames"].index(name)]["POSITION"]))
+    return np.asarray(
+        glb.accessor(mesh["primitives"][0]["targets"][mesh["extras"]["targetNames"].index(name)]["POSITION"])
+    )
 
 
 def time_transfers(folder: Path, rig: Path, source: Head, jaw: Floats, other: Path | None) -> Iterator[Row]:
@@ -90,11 +110,16 @@ def time_transfers(folder: Path, rig: Path, source: Head, jaw: Floats, other: Pa
     head = makehuman()
     for count in (15_000, 240_000, 914_000):
         head = refined(head, count)
+        (folder / "in.glb").write_bytes(plain_glb(head))
         pairs = ["--landmarks", listed(head.landmarks), "--source-landmarks", listed(source.landmarks)]
-        arguments = ["transfer", save(folder / "in.ply", head), "--source", rig, *pairs, "-o", folder / "out.glb"]
-        yield measure("transfer, 53 shapes", count, arguments, partial(check, head))
+        arguments = ["transfer", "--source", rig, *pairs, "-o", folder / "out.glb", "--mesh"]
+        checks = partial(check, head)
+        yield measure("transfer, 53 shapes", count, [*arguments, folder / "in.glb"], checks)
         if other and count == 15_000:
-            yield measure("The same with the other build", count, arguments, partial(check, head), binary=other)
+            yield measure("The same with the other build", count, [*arguments, folder / "in.glb"], checks, binary=other)
+        yield measure(
+            "The same with normals for each shape", count, [*arguments, save(folder / "in.ply", head)], checks
+        )
 
 
 def with_hair(head: Head) -> Head:
@@ -114,9 +139,23 @@ def time_deforms(folder: Path, source: Head, jaw: Floats) -> Iterator[Row]:
         require(np.linalg.norm(motion[: len(jaw)] - jaw) < 0.5 * np.linalg.norm(jaw), "the jaw does not open")
 
     moves = ["--landmarks", listed(source.landmarks), "--displacements", listed(jaw[source.landmarks])]
-    heads = {"": source, f", with {HAIR_CARDS:,} hair cards": with_hair(source), ", a large scan": refined(source, 1_700_000)}
+    heads = {
+        "": source,
+        f", with {HAIR_CARDS:,} hair cards": with_hair(source),
+        ", a large scan": refined(source, 1_700_000),
+    }
     for name, head in heads.items():
-        arguments = ["deform", save(folder / "in.ply", head), *moves, "--kernel", "surface", "--format", "f32", "-o", folder / "out.f32"]
+        arguments = [
+            "deform",
+            save(folder / "in.ply", head),
+            *moves,
+            "--kernel",
+            "surface",
+            "--format",
+            "f32",
+            "-o",
+            folder / "out.f32",
+        ]
         yield measure(f"deform{name}", len(head.vertices), arguments, partial(check, head))
 
 
@@ -137,20 +176,30 @@ def time_rigs(folder: Path) -> Iterator[Row]:
     result, report, man = folder / "out.glb", folder / "report.json", data_file("rocketbox/man.glb")
 
     def check_rig() -> None:
-        require(b"tongueOut" in result.read_bytes() and not json.loads(report.read_text())["warnings"], "the rig has flaws")
+        require(
+            b"tongueOut" in result.read_bytes() and not json.loads(report.read_text())["warnings"], "the rig has flaws"
+        )
 
     def check_refusal() -> None:
         require("no_face" in report.read_text(), "the refusal has another cause")
 
     count = json.loads(subprocess.check_output([BINARY, "info", man]))["vertex_count"]
-    yield measure("rig of Rocketbox", count, ["rig", man, "--existing", "replace", "--report", report, "-o", result], check_rig)
+    yield measure(
+        "rig of Rocketbox", count, ["rig", man, "--existing", "replace", "--report", report, "-o", result], check_rig
+    )
 
     # The back of a head is as close to a face as a mesh gets without one.
     head = refined(makehuman(), 50_000)
     is_behind = (head.vertices[head.triangles, 2] < head.vertices[head.landmarks[CHIN], 2] - 0.8).all(1)
     used, triangles = np.unique(head.triangles[is_behind], return_inverse=True)
     faceless = save(folder / "in.ply", Head(head.vertices[used], triangles.reshape(-1, 3), head.landmarks))
-    yield measure("rig, refused for lack of a face", len(used), ["rig", faceless, "--report", report, "-o", result], check_refusal, status=4)
+    yield measure(
+        "rig, refused for lack of a face",
+        len(used),
+        ["rig", faceless, "--report", report, "-o", result],
+        check_refusal,
+        status=4,
+    )
 
 
 def run(other: Path | None) -> None:

@@ -16,6 +16,8 @@ from render import Floats, Indices, read_obj  # noqa: E402
 
 # In the 68 landmarks of iBUG
 CHIN, UPPER_LIP, LOWER_LIP = 8, 62, 66
+# ICT's vertices begin with those between its ears, and go on to the rest of its skin.
+ICT_FACE, ICT_SKIN = 6706, 11248
 
 
 @dataclass(frozen=True)

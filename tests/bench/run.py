@@ -14,10 +14,11 @@ import fbx
 import growth
 import numpy as np
 import peers
+import wrap_peer
 from harness import ROOT, RUNS, machine, serve
 from heads import Head, refined, sample
 
-PARTS = ("characters", "peers", "capacity", "growth", "faces", "fbx")
+PARTS = ("characters", "peers", "capacity", "growth", "faces", "wrap", "fbx")
 
 
 @cache
@@ -40,6 +41,7 @@ def main() -> None:
     parser.add_argument("--mesh", type=Path, help="a mesh to use in place of the generated face")
     parser.add_argument("--chart", type=Path, help="where to save a picture of the races with peers")
     parser.add_argument("--beside", type=Path, help="another build of facewarp, to time one transfer with")
+    parser.add_argument("--trimesh", type=Path, help="a Python that has trimesh and rtree, to wrap beside")
     options = parser.parse_args()
     face = read_head(options.mesh) if options.mesh else generated(27_000)
     print(f"Best of {RUNS} on {machine()}.\n")
@@ -51,7 +53,12 @@ def main() -> None:
         capacity.run(face, generated(1_000_000))
     if "growth" in options.only:
         growth.run()
-    on_real_data = {"characters": partial(characters.run, options.beside), "faces": faces.run, "fbx": fbx.run}
+    on_real_data = {
+        "characters": partial(characters.run, options.beside),
+        "faces": faces.run,
+        "wrap": partial(wrap_peer.run, options.trimesh),
+        "fbx": fbx.run,
+    }
     for name, run in on_real_data.items():
         if name in options.only and (ROOT.parent / "shared" / "data").is_dir():
             run()

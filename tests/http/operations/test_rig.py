@@ -166,7 +166,9 @@ def test_eyes_and_a_mouth_that_are_only_cards_close_and_open(server):
     circle = np.exp(2j * np.pi * np.arange(12) / 12)
     for middle, width, height in [(marks[36:42].mean(0), 1.2, 1.2), (marks[42:48].mean(0), 1.2, 1.2), (LIPS, 2, 0.05)]:
         first = sum(map(len, points))
-        points.append(middle + (0, 0, 0.7) + np.r_[[(0, 0, 0)], np.c_[width * circle.real, height * circle.imag, [0] * 12]])
+        points.append(
+            middle + (0, 0, 0.7) + np.r_[[(0, 0, 0)], np.c_[width * circle.real, height * circle.imag, [0] * 12]]
+        )
         faces.append(first + np.array([(0, 1 + i, 1 + (i + 1) % 12) for i in range(12)]))
     mesh = json_mesh(np.vstack(points), np.vstack(faces))
     given = {name: SHAPES[name] for name in ("eyeBlinkLeft", "jawOpen")}

@@ -31,7 +31,9 @@ def scan(person=lambda points: points, expression=None):
 
 
 def wrap(server, reference, **fields):
-    return server.post("/v1/wrap", {"mesh": json_mesh(TEMPLATE.points), "reference": reference, "format": "json", **fields})
+    return server.post(
+        "/v1/wrap", {"mesh": json_mesh(TEMPLATE.points), "reference": reference, "format": "json", **fields}
+    )
 
 
 @pytest.fixture(scope="module")
