@@ -81,35 +81,13 @@ static inline fw_vec3 fw_place_of_anchor(const fw_anatomy *anatomy, const fw_anc
 /* The box around a piece, in the face's coordinates. */
 fw_box fw_box_in_face(const fw_anatomy *anatomy, size_t piece);
 
-/* Hair may be one piece with the head, but the way to it along the skin leads over the crown. This takes it off
- * `on_head`, once the anatomy is complete. */
-bool fw_shave(fw_context *ctx, fw_anatomy *anatomy);
-
 /* False for skin that looks at more skin, as in a socket, a nostril or the mouth. */
 bool fw_faces_outward(const fw_anatomy *anatomy, size_t node);
-
-/* True for the piece that lines a cartoon's eye socket behind its iris. */
-bool fw_is_white_of_eye(const fw_anatomy *anatomy, size_t piece);
 
 static inline double fw_opening_width(const fw_anatomy *anatomy, const fw_opening *opening) {
     return fw_place_of_anchor(anatomy, &opening->upper[FW_RIM_POINTS - 1]).x -
            fw_place_of_anchor(anatomy, &opening->upper[0]).x;
 }
-
-/* The side whose eyeball a piece is part of, or FW_NONE. */
-uint32_t fw_eye_of_piece(const fw_anatomy *anatomy, size_t piece);
-
-/* The landmarks say which piece is the skin; there may be none. The surface must have a triangle, and is borrowed. */
-fw_anatomy *fw_find_anatomy(fw_context *ctx, fw_arena *arena, const fw_surface *surface, const fw_location *landmarks,
-                            size_t landmark_count);
-
-/* The same in two steps, between which a caller who knows better may set `face`. */
-fw_anatomy *fw_begin_anatomy(fw_context *ctx, fw_arena *arena, const fw_surface *surface, const fw_location *landmarks,
-                             size_t landmark_count);
-/* Sets `face`, unless geometry has found the same one. The hint must last until the anatomy is complete. */
-void fw_take_hint(fw_anatomy *anatomy, const fw_face_hint *hint);
-
-bool fw_complete_anatomy(fw_context *ctx, fw_arena *arena, fw_anatomy *anatomy);
 
 /* From 1 on the skin that expressions move, which takes in the throat, to 0 on the scalp, ears and chest. */
 double fw_expressiveness(fw_vec3 place);

@@ -70,7 +70,7 @@ static bool measure_from_lips(fw_context *ctx, builder *self) {
         if (isfinite(self->lip_depths[n]))
             self->mouth[n].jaw_share = (float)fw_smoothstep(0.5 + (upper - lower) / 0.2);
         else
-            self->mouth[n].jaw_share = place_in_mouth(anatomy, n).y < anatomy->mouth_centre.y;
+            self->mouth[n].jaw_share = place_in_mouth(anatomy, n).y < anatomy->mouth_centre.y ? 1.0F : 0.0F;
     }
     return true;
 }
@@ -329,7 +329,7 @@ static bool share_between_jaws(fw_context *ctx, const builder *self) {
     for (size_t i = 0; i < count; i++) {
         fw_mouth_node *own = &self->mouth[patch.nodes[i]];
         if (own->role == FW_MOUTH_TEETH)
-            own->jaw_share = shares[i].x > 0.5;
+            own->jaw_share = shares[i].x > 0.5 ? 1.0F : 0.0F;
         else if (own->role == FW_MOUTH_LINING || own->role == FW_MOUTH_GUMS)
             own->jaw_share = (float)fw_smoothstep(1.5 * shares[i].x - 0.25);
     }

@@ -35,7 +35,7 @@ typedef bool column_finder(const void *argument, double x, const column *beside,
 
 /* Follows an opening to both of its corners, then measures it at even steps between them. */
 static fw_opening trace_opening(column_finder *find, const void *argument, const column *start, double least_width) {
-    column columns[2 * MAX_COLUMNS + 1];
+    column columns[2 * MAX_COLUMNS + 1] = {0};
     size_t first = MAX_COLUMNS;
     size_t last = MAX_COLUMNS;
     columns[MAX_COLUMNS] = *start;
@@ -291,7 +291,7 @@ bool fw_find_lips(fw_context *ctx, fw_anatomy *anatomy) {
     if (!fw_buffer_check(ctx, &search->front))
         return false;
 
-    column middle;
+    column middle = {0};
     if (nose.side != FW_HIT_NOTHING && find_slit(&self, 0, top, bottom, &middle) > fw_min(LEAST_DETOUR, 0.2 * width))
         anatomy->lips = trace_opening(find_lips, &self, &middle, fw_min(LEAST_WIDTH, 0.3 * width));
     if (anatomy->lips.is_found) {

@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 
+#include "anatomy/eyeballs.h"
 #include "base/buffer.h"
 #include "mesh/laplacian.h"
 

@@ -1,5 +1,6 @@
 #include "attachments/parts.h"
 
+#include "anatomy/analysis.h"
 #include "attachments/binding.h"
 #include "attachments/mouth_rig.h"
 

@@ -1,5 +1,6 @@
 #include "attachments/reshaped_rig.h"
 
+#include "anatomy/analysis.h"
 #include "attachments/binding.h"
 #include "attachments/blink.h"
 #include "mesh/coarse.h"

@@ -1,5 +1,6 @@
 #include "blend/growths.h"
 
+#include "anatomy/analysis.h"
 #include "anatomy/anatomy.h"
 #include "attachments/roots.h"
 #include "base/buffer.h"

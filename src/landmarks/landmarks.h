@@ -3,16 +3,10 @@
 #define FW_LANDMARKS_LANDMARKS_H
 
 #include "anatomy/frame.h"
-#include "landmarks/points.h"
+#include "landmarks/given.h"
 
 /* A point with more doubt than this should be checked by eye. */
 #define FW_DOUBTFUL 0.1
-
-/* The points that the caller knows, by their numbers. An anchor is in the mesh's vertices. */
-typedef struct fw_given_landmarks {
-    bool is_given[FW_LANDMARK_COUNT];
-    fw_location locations[FW_LANDMARK_COUNT];
-} fw_given_landmarks;
 
 typedef struct fw_landmark {
     fw_location location; /* a given one as it was given; a found one is anchored as below */

@@ -2,7 +2,7 @@
 #ifndef FW_LANDMARKS_LEADS_H
 #define FW_LANDMARKS_LEADS_H
 
-#include "landmarks/landmarks.h"
+#include "landmarks/given.h"
 #include "landmarks/study.h"
 
 /* Leaves the study without an anatomy if there is no face. The subject's surface must have a triangle. */

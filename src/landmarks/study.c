@@ -1,5 +1,6 @@
 #include "landmarks/study.h"
 
+#include "anatomy/analysis.h"
 #include "formats/colors.h"
 #include "landmarks/points.h"
 #include "landmarks/search.h"

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "formats/lists/clock.h"
+#include "formats/lists/shape_rows.h"
 #include "formats/lists/take.h"
 #include "library/arguments.h"
 #include "library/request.h"

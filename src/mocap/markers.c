@@ -1,7 +1,5 @@
 #include "mocap/markers.h"
 
-#include "mocap/marker_tracking.h"
-
 /* As shares of the landmarks' radius: how badly a rest pose may fit them, and how far they may all be from a take. */
 #define WORRYING_MISFIT 0.4
 #define WORRYING_DISTANCE 1.0

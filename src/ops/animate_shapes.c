@@ -4,6 +4,7 @@
 
 #include "base/binary.h"
 #include "base/digest.h"
+#include "formats/lists/shape_rows.h"
 
 #define SMALLEST_PIECE FW_MIB
 #define NAME_SIZE sizeof "take_01234567"

@@ -7,6 +7,7 @@
 #include "ops/cost.h"
 #include "ops/transfer_findings.h"
 #include "rig/gaze.h"
+#include "transfer/search.h"
 
 /* A clone is folded if it flips this share of its triangles more than twice the source's share. */
 #define FOLDED_SHARE 0.01

@@ -2,6 +2,7 @@
 
 #include <gsl/gsl_blas.h>
 
+#include "anatomy/analysis.h"
 #include "base/tasks.h"
 #include "mesh/coarse.h"
 #include "mesh/motion.h"
@@ -44,7 +45,7 @@ bool fw_snap_landmarks(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh, co
                        "layered kernel for a point cloud");
     const fw_anatomy *anatomy = fw_find_anatomy(ctx, arena, surface, landmarks, count);
     *snapped = (fw_snapped_landmarks){anatomy, anatomy ? FW_NEW(ctx, arena, fw_anchor, count) : NULL, 0};
-    if (!snapped->anchors)
+    if (!anatomy || !snapped->anchors)
         return false;
     for (size_t i = 0; i < count; i++) {
         fw_anchor anchor = canonical_anchor(fw_surface_anchor(anatomy->pieces->skin, &landmarks[i]));

@@ -1,5 +1,6 @@
 #include "refit/refit.h"
 
+#include "anatomy/analysis.h"
 #include "anatomy/loose_pieces.h"
 #include "attachments/binding.h"
 #include "attachments/worn.h"

@@ -1,5 +1,6 @@
 #include "registration/head.h"
 
+#include "anatomy/analysis.h"
 #include "base/tasks.h"
 #include "mesh/coarse.h"
 #include "numeric/matrix.h"

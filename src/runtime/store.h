@@ -3,18 +3,7 @@
 #ifndef FW_RUNTIME_STORE_H
 #define FW_RUNTIME_STORE_H
 
-#include "base/buffer.h"
-#include "base/digest.h"
-
-#define FW_STORE_FORMAT 1
-
-typedef struct fw_store fw_store;
-
-/* Each is 0 for none. */
-typedef struct fw_store_limits {
-    size_t quota;  /* bytes */
-    size_t expiry; /* seconds since a file's last use */
-} fw_store_limits;
+#include "runtime/store_types.h"
 
 /* Creates the directory if need be, and starts a thread that sweeps it. Refuses one from a later release. */
 fw_store *fw_store_open(fw_context *ctx, fw_arena *arena, const char *path, fw_store_limits limits);
@@ -31,17 +20,8 @@ bool fw_store_get(fw_context *ctx, fw_store *store, const fw_digest *id, fw_buff
 
 bool fw_store_remove(fw_context *ctx, fw_store *store, const fw_digest *id);
 
-typedef struct fw_store_usage {
-    size_t meshes, bytes;
-} fw_store_usage;
-
 /* Never touches the disk. This process's changes show at once, and those of others within about a second. */
 fw_store_usage fw_store_usage_of(fw_store *store);
-
-typedef struct fw_store_item {
-    fw_digest id;
-    size_t size;
-} fw_store_item;
 
 /* Up to *count items in order of id, from the first after `after`, which may be NULL. Sets *count. */
 bool fw_store_list(fw_context *ctx, fw_store *store, const fw_digest *after, fw_store_item *items, size_t *count);

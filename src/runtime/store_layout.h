@@ -16,7 +16,7 @@
 #include <sys/stat.h>
 
 #include "runtime/files.h"
-#include "runtime/store.h"
+#include "runtime/store_types.h"
 
 /* A mesh's shard is the first byte of its id. */
 #define FW_SHARD_COUNT 256

@@ -2,7 +2,7 @@
 #ifndef FW_RUNTIME_STORE_SWEEPER_H
 #define FW_RUNTIME_STORE_SWEEPER_H
 
-#include "runtime/store.h"
+#include "runtime/store_types.h"
 
 /* Removes abandoned drafts and expired meshes, and corrects the ledger. A store that takes no writes is only counted.
  */

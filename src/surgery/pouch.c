@@ -1,5 +1,6 @@
 #include "surgery/pouch.h"
 
+#include "anatomy/analysis.h"
 #include "anatomy/anatomy.h"
 #include "formats/colors.h"
 #include "mesh/excerpt.h"
@@ -79,10 +80,11 @@ static bool cover_pouch(fw_context *ctx, const fw_excerpt *head, const fw_anatom
         uint32_t face[3];
         for (size_t k = 0; k < 3; k++) {
             fw_mix like = fw_unmixed(samples[t[k]]);
-            fw_vec3 position = fw_add_scaled(draft->mesh->positions[like.from], fw_outward_normal(anatomy->pieces, t[k]),
-                                             INSET * anatomy->size);
+            fw_vec3 position = fw_add_scaled(draft->mesh->positions[like.from],
+                                             fw_outward_normal(anatomy->pieces, t[k]), INSET * anatomy->size);
             if (numbers[t[k]] == FW_NONE)
-                numbers[t[k]] = fw_draft_vertex(draft, (fw_new_vertex){.position = position, .like = like, .bound = like});
+                numbers[t[k]] =
+                    fw_draft_vertex(draft, (fw_new_vertex){.position = position, .like = like, .bound = like});
             face[anatomy->pieces->is_inverted ? 2 - k : k] = numbers[t[k]];
         }
         fw_draft_part_face(draft, face, 3);
@@ -101,6 +103,6 @@ bool fw_line_empty_pouch(fw_context *ctx, const fw_landmarks *landmarks, fw_draf
         return false;
     bool is_bare = false;
     *is_empty = is_deep_and_empty(anatomy);
-    return !*is_empty ||
-           (check_is_bare(ctx, draft->mesh, &head, anatomy, &is_bare) && (!is_bare || cover_pouch(ctx, &head, anatomy, draft)));
+    return !*is_empty || (check_is_bare(ctx, draft->mesh, &head, anatomy, &is_bare) &&
+                          (!is_bare || cover_pouch(ctx, &head, anatomy, draft)));
 }

@@ -1,6 +1,8 @@
 /* Places are in the face's coordinates. */
 #include "transfer/cartoon.h"
 
+#include "anatomy/eyeballs.h"
+
 /* As shares of an eye's width. */
 #define SMALLEST_IRIS 0.35
 #define TALL_EYE 0.45

@@ -43,7 +43,4 @@ typedef struct fw_correspondence {
     double *landmark_errors; /* how far apart the fit leaves each pair */
 } fw_correspondence;
 
-fw_correspondence *fw_find_correspondence(fw_context *ctx, fw_arena *arena, const fw_marked_mesh meshes[2],
-                                          size_t landmark_count);
-
 #endif

@@ -1,5 +1,6 @@
 #include "transfer/eyeballs.h"
 
+#include "anatomy/eyeballs.h"
 #include "transfer/cartoon.h"
 
 /* Of a person's eyeball, in eye spans. */

@@ -3,7 +3,8 @@
 #ifndef FW_TRANSFER_FEATURES_H
 #define FW_TRANSFER_FEATURES_H
 
-#include "transfer/transfer.h"
+#include "transfer/correspondence.h"
+#include "transfer/trouble.h"
 
 typedef struct fw_features fw_features;
 

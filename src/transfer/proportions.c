@@ -74,7 +74,8 @@ static bool find_spot(const fw_head *source, const fw_described_surface *fitted,
                       fw_vec3 spots[2]) {
     const fw_anatomy *anatomy = source->anatomy;
     spots[0] = spots[1] = fw_vec(0, 0, 0);
-    for (size_t side = 0; side < 2; side++, place.x = -place.x) {
+    for (size_t side = 0; side < 2; side++) {
+        place.x = -place.x;
         double area = 0;
         fw_vec3 sums[2] = {0};
         for (size_t n = 0; n < source->surface->node_count; n++) {

@@ -3,17 +3,7 @@
 #define FW_TRANSFER_TRANSFER_H
 
 #include "transfer/correspondence.h"
-
-/* What the target cannot do, or does badly. */
-typedef enum fw_trouble {
-    FW_TROUBLE_SEALED,   /* the shape opens something that the target has skin across */
-    FW_TROUBLE_SHUT,     /* it closes something that is closed already */
-    FW_TROUBLE_OPEN_LID, /* it shuts the source's eye, and not the target's */
-    FW_TROUBLE_EYEBALL,  /* an eyeball comes through its lid */
-    FW_TROUBLE_TEETH,    /* teeth come through a cheek or the chin */
-    FW_TROUBLE_FOLDED,   /* left to the caller, who has all the triangles */
-    FW_TROUBLE_COUNT
-} fw_trouble;
+#include "transfer/trouble.h"
 
 /* For each trouble, a vertex where it shows, or FW_NONE. */
 typedef struct fw_transfer_findings {

@@ -1,5 +1,6 @@
 #include "wrap/seating.h"
 
+#include "anatomy/eyeballs.h"
 #include "attachments/attachments.h"
 #include "attachments/mouth_rig.h"
 #include "numeric/matrix.h"

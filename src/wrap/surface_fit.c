@@ -104,10 +104,10 @@ bool fw_fit_surface(fw_context *ctx, const fw_described_surface *skin, const fw_
                 .reference = reference,
                 .weights = weights,
                 .start = start,
-                .holds = holds,
                 .gaps = FW_NEW_UNSET(ctx, &scratch, fw_vec3, count)};
     if (!start || !self.gaps)
         return false;
+    self.holds = holds;
     memcpy(start, positions, count * sizeof *start);
     for (self.plan = ROUNDS; self.plan < ROUNDS + FW_LENGTH(ROUNDS); self.plan++)
         if (!run_round(ctx, &self, stiffness, positions))

@@ -1,4 +1,4 @@
-"""The template's true shapes, and other heads made from it. They are in centimetres, with y up and the face toward +z."""
+"""The template's true shapes, and other heads made from it. They are in centimetres, and face +z with y up."""
 
 from functools import cache
 

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "anatomy/analysis.h"
 #include "refit/refit.h"
 #include "support.h"
 

@@ -1,6 +1,7 @@
 #include "transfer/transfer.h"
 
 #include "support.h"
+#include "transfer/search.h"
 
 enum {
     SIDE = 6,

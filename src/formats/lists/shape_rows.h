@@ -2,8 +2,13 @@
 #ifndef FW_FORMATS_LISTS_SHAPE_ROWS_H
 #define FW_FORMATS_LISTS_SHAPE_ROWS_H
 
+#include "formats/json/reader.h"
 #include "formats/lists/clock.h"
-#include "formats/lists/shape_take.h"
+
+#define FW_MAX_SHAPE_TAKE_COLUMNS ((size_t)10000)
+
+/* Rows times columns: an hour and a half of Live Link Face at 60 frames a second. */
+#define FW_MAX_SHAPE_TAKE_WEIGHTS ((size_t)20000000)
 
 /* All of it belongs to the arena that the reader was given. */
 typedef struct fw_shape_rows {

@@ -4,11 +4,6 @@
 
 #include "formats/json/reader.h"
 
-#define FW_MAX_SHAPE_TAKE_COLUMNS ((size_t)10000)
-
-/* Rows times columns: an hour and a half of Live Link Face at 60 frames a second. */
-#define FW_MAX_SHAPE_TAKE_WEIGHTS ((size_t)20000000)
-
 /* It has at least one row and one column. */
 typedef struct fw_shape_take {
     size_t row_count, column_count;

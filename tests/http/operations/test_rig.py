@@ -13,7 +13,9 @@ from transfer_heads import shape_list, shapes_of
 # isort: split
 from generator.template.strangers import build_stranger
 
-VISEMES = [f"viseme_{name}" for name in "sil PP FF TH DD kk CH SS nn RR aa E I O U".split()]
+VISEMES = [
+    f"viseme_{name}" for name in ["sil", "PP", "FF", "TH", "DD", "kk", "CH", "SS", "nn", "RR", "aa", "E", "I", "O", "U"]
+]
 INSIDE = ("teeth_upper", "teeth_lower", "gums_upper", "gums_lower", "tongue")
 
 

@@ -1,4 +1,4 @@
-#include "transfer/correspondence.h"
+#include "transfer/search.h"
 
 #include "base/buffer.h"
 #include "base/tasks.h"
