@@ -131,6 +131,15 @@ static bool clone_shape(fw_context *ctx, void *argument, size_t index) {
     return find_folds(ctx, self, index, given);
 }
 
+/* The flaws of a clone that gives way to the mesh's own shape are nobody's concern. */
+static void overlook_kept_shapes(const cloning *self, size_t count) {
+    const fw_mesh *mesh = self->request->mesh->mesh;
+    for (size_t i = 0; self->request->output.existing == FW_EXISTING_KEEP && i < count; i++)
+        for (size_t own = 0; own < mesh->shape_count; own++)
+            if (strcmp(mesh->shapes[own].name, self->shapes[i].name) == 0)
+                self->verdicts[i].is_left_out = true;
+}
+
 bool fw_op_begin_transfer(fw_op *op, const fw_transfer_request *request, fw_transfer_job *job) {
     fw_expression_list *expressions = &job->request.shapes;
     *job = (fw_transfer_job){.request = *request,
@@ -171,6 +180,7 @@ bool fw_op_finish_transfer(fw_op *op, const fw_transfer_job *job, fw_edit *edit)
 
     *edit = (fw_edit){.mesh = request->mesh->mesh, .shapes = self.shapes, .shape_count = count};
     fw_as_setting(fw_note_number(&op->findings, "adapt", request->adapt));
+    overlook_kept_shapes(&self, count);
     return fw_review_fit(op, map, &job->pairing) && fw_review_clones(op, self.shapes, self.verdicts, count);
 }
 

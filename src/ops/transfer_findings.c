@@ -83,6 +83,8 @@ bool fw_review_clones(fw_op *op, const fw_shape *shapes, const fw_shape_verdict 
     size_t doubtful_count = 0;
     size_t flipped = 0;
     for (size_t i = 0; i < count; i++) {
+        if (verdicts[i].is_left_out)
+            continue;
         size_t before = flaw_count;
         for (size_t kind = 0; kind < FW_TROUBLE_COUNT; kind++)
             if (verdicts[i].findings.vertices[kind] != FW_NONE)

@@ -9,6 +9,7 @@
 typedef struct fw_shape_verdict {
     fw_transfer_findings findings;
     size_t flipped_triangles;
+    bool is_left_out; /* of the result */
 } fw_shape_verdict;
 
 bool fw_review_fit(fw_op *op, const fw_correspondence *map, const fw_pairing *pairing);

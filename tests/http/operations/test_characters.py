@@ -138,6 +138,12 @@ def test_a_tongue_comes_out_without_the_teeth(server):
     assert not np.delete(found, one.parts["tongue"], 0).any()
 
 
+def test_the_flaws_of_a_shape_that_is_left_out_are_not_reported(server):
+    target = character(sealed_eyes=True, with_shapes=True)
+    assert "already_closed" in warning_codes(clone(server, character("other_head"), target, existing="replace"))
+    assert "already_closed" not in warning_codes(clone(server, character("other_head"), target, existing="keep"))
+
+
 def test_sealed_eyes_are_reported(server):
     reply = clone(server, character(), character("other_head", sealed_eyes=True, eyeballs=False))
     assert any(w["code"] == "already_closed" and "blink" in w["detail"] for w in reply.json()["report"]["warnings"])
@@ -191,7 +197,7 @@ def test_an_open_jaw_sprayed_on_the_chin_takes_the_lower_teeth(server):
     moves = sprayed(server, one, "jaw_open", one.landmarks["chin"], 0.08)
     teeth = one.parts["teeth_lower"]
     shares = lengths(moves[teeth]) / lengths(one.shapes["jaw_open"][teeth])
-    assert 0.7 < shares.min() and np.ptp(shares) < 1e-3
+    assert shares.min() > 0.7 and np.ptp(shares) < 1e-3
 
 
 def test_lashes_go_with_a_sprayed_lid(server):

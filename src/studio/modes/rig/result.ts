@@ -57,14 +57,8 @@ async function withMouth(from: RigState, mesh: JsonMesh): Promise<Model> {
   return opened;
 }
 
-function findingOf(
-  { code, detail }: Warning,
-  { reply, landmarks, made }: Omit<Rigged, 'findings'>,
-): Finding[] {
-  const all = ((reply.report.flaws ?? []) as Flaw[]).filter((flaw) => flaw.code === code);
-  // A shape that gave way to the character's own is not in the result.
-  const flaws = all.filter(({ shape }) => made.has(shape));
-  if (flaws.length === 0 && all.length > 0) return [];
+function findingOf({ code, detail }: Warning, { reply, landmarks }: Omit<Rigged, 'findings'>): Finding {
+  const flaws = ((reply.report.flaws ?? []) as Flaw[]).filter((flaw) => flaw.code === code);
   const words = detail.includes('landmark') ? detail.split(/[\s,;:()"]+/) : [];
   // The panel lists the shapes itself, and the ring on the face stands for the vertex. Landmarks
   // that a request would give are placed here.
@@ -72,14 +66,12 @@ function findingOf(
     flaws.length > 0
       ? detail.replace(/^(.*?) in: .*/s, 'At the ring, $1.')
       : detail.replace(/\bgive\b/, 'place');
-  return [
-    {
-      code,
-      detail: text,
-      flaws,
-      landmarks: words.filter((word) => landmarks.some(({ name }) => name === word)),
-    },
-  ];
+  return {
+    code,
+    detail: text,
+    flaws,
+    landmarks: words.filter((word) => landmarks.some(({ name }) => name === word)),
+  };
 }
 
 export async function rig(from: RigState): Promise<Rigged> {
@@ -99,5 +91,5 @@ export async function rig(from: RigState): Promise<Rigged> {
     taken,
     landmarks: withPoints(used ? spotsOf(from.model, used) : from.model.landmarks, from.points),
   };
-  return { ...rigged, findings: reply.report.warnings.flatMap((warning) => findingOf(warning, rigged)) };
+  return { ...rigged, findings: reply.report.warnings.map((warning) => findingOf(warning, rigged)) };
 }
