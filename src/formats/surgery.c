@@ -82,7 +82,7 @@ const fw_mesh *fw_operate(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh,
                           uint32_t *places) {
     const fw_mesh_file *old = mesh->file ? mesh->file : &(fw_mesh_file){.format = FW_FORMAT_JSON};
     bool holds_rig = fw_format_info_of(old->format)->holds_rig;
-    bool keeps_file = holds_rig || old->format == FW_FORMAT_OBJ;
+    bool keeps_file = mesh->file && (holds_rig || old->format == FW_FORMAT_OBJ);
     for (uint32_t v = 0; v < mesh->vertex_count + surgery->vertex_count; v++)
         places[v] = v;
     fw_mesh *changed =

@@ -24,11 +24,12 @@ enum {
     MARGIN = 16,
     SAMPLES = ROWS + 2 * MARGIN,
     MOST_BEND = 6,
+    GROOVE_SCALES = 3,
     PICTURE_SIDE = 384
 };
 
 /* In rows: the slit itself, the turn of the lips into it, and their bulge. */
-static const int GROOVE_WIDTHS[] = {3, 7, MARGIN};
+static const int GROOVE_WIDTHS[GROOVE_SCALES] = {3, 7, MARGIN};
 
 /* Some measure of each column from below upward, which is low in a crease; NAN where there is no skin. */
 typedef struct relief {
@@ -107,12 +108,12 @@ static bool measure_paint(fw_context *ctx, const fw_site *site, const fw_crease 
 static double score_at(const relief *picture, size_t column, size_t row) {
     const double *value = &picture->values[column][MARGIN + row];
     double sum = 0;
-    for (size_t i = 0; i < FW_LENGTH(GROOVE_WIDTHS); i++) {
+    for (size_t i = 0; i < GROOVE_SCALES; i++) {
         int width = GROOVE_WIDTHS[i];
         double rise = (value[width] + value[-width]) / 2 - *value;
         sum += isnan(rise) ? 0 : tanh(rise / (ROW_STEP * width));
     }
-    return sum / (double)FW_LENGTH(GROOVE_WIDTHS);
+    return sum / GROOVE_SCALES;
 }
 
 /* Sets a row for each column, and returns the path's mean score. */

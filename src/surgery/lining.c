@@ -1,5 +1,7 @@
 #include "surgery/lining.h"
 
+#include <assert.h>
+
 #include "anatomy/bones.h"
 
 enum {
@@ -66,6 +68,7 @@ static fw_new_vertex copy_of(const fw_draft *draft, uint32_t vertex) {
 /* The edge has any number of points, so the first ring is joined to it by whichever side lags. */
 static void join_to_edge(const fw_lip_edge *edge, uint32_t first, fw_draft *draft) {
     uint32_t count = (uint32_t)edge->count, first_ring = first + count;
+    assert(count > 0);
     for (uint32_t i = 0, j = 0; i < count || j < COLUMNS;) {
         double next_turn = i + 1 < count ? edge->turns[i + 1] : 1;
         bool steps_on_edge = j == COLUMNS || (i < count && next_turn <= (j + 1.0) / COLUMNS);

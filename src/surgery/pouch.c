@@ -70,13 +70,14 @@ static bool cover_pouch(fw_context *ctx, const fw_excerpt *head, const fw_anatom
         if (head->vertex_of[v] != FW_NONE)
             samples[skin->node_of_vertex[head->vertex_of[v]]] = v;
 
-    fw_draft_part(draft, &FW_LINING_PART);
     for (const uint32_t *t = skin->triangles; t < skin->triangles + 3 * skin->triangle_count; t += 3) {
         unsigned roles = 0;
         for (size_t k = 0; k < 3; k++)
             roles |= 1U << anatomy->mouth[t[k]].role;
         if (roles & 1U << FW_MOUTH_OUTSIDE || !(roles & 1U << FW_MOUTH_LINING))
             continue;
+        if (draft->parts.size == 0)
+            fw_draft_part(draft, &FW_LINING_PART);
         uint32_t face[3];
         for (size_t k = 0; k < 3; k++) {
             fw_mix like = fw_unmixed(samples[t[k]]);

@@ -83,8 +83,9 @@ static bool rewrite_array(fw_fbx_tree *tree, fw_fbx_record *array, const fw_fbx_
         inherit(&kind, &old, i < kept ? &(fw_fbx_heir){.like = fw_unmixed(i)} : &heirs->items[i - kept],
                 numbers + i * kind.width);
     char type = array->values->type;
-    fw_fbx_put_array(tree, array->parent, name, strchr("dfl", type) ? type : 'i', numbers,
-                     (kept + heirs->count) * kind.width);
+    if (!strchr("dfl", type))
+        type = 'i';
+    fw_fbx_put_array(tree, array->parent, name, type, numbers, (kept + heirs->count) * kind.width);
     return !tree->has_failed;
 }
 

@@ -1,5 +1,7 @@
 #include "formats/gltf/new_parts.h"
 
+#include <assert.h>
+
 #include "formats/gltf/job.h"
 #include "formats/gltf/materials.h"
 #include "formats/part_material.h"
@@ -52,11 +54,13 @@ static void put_attribute(const builder *self, cJSON *attributes, const char *na
 static bool put_influences(const builder *self, fw_gltf_influences *influences, cJSON *attributes) {
     if (!fw_gltf_store_influences(self->editor, influences))
         return false;
-    for (size_t i = 0; i < 2 * influences->set_count; i++) {
-        char name[32];
-        fw_gltf_name_influences(i / 2, i % 2, name);
-        const char *key = fw_gltf_get(fw_gltf_get(self->host->primitive, "attributes"), name)->string;
-        fw_gltf_put_number(self->editor, attributes, key, influences->accessors[i / 2][i % 2]);
+    for (size_t set = 0; set < influences->set_count; set++) {
+        for (size_t k = 0; k < 2; k++) {
+            char name[32];
+            fw_gltf_name_influences(set, k, name);
+            const char *key = fw_gltf_get(fw_gltf_get(self->host->primitive, "attributes"), name)->string;
+            fw_gltf_put_number(self->editor, attributes, key, influences->accessors[set][k]);
+        }
     }
     return true;
 }
@@ -165,6 +169,7 @@ bool fw_gltf_add_parts(fw_gltf_surgeon *surgeon, const fw_gltf_instance *instanc
                     &scratch,
                     FW_NEW(editor->ctx, &scratch, const fw_vec3 *, instance->block_count),
                     FW_NEW(editor->ctx, &scratch, fw_gltf_influences, instance->block_count)};
+    assert(self.host);
     if (!self.points || !self.influences)
         return false;
     for (const fw_new_part *part = surgery->parts; part < surgery->parts + surgery->part_count; part++) {

@@ -49,7 +49,7 @@ bool fw_gltf_start_influences(fw_context *ctx, fw_arena *arena, size_t set_count
 
 void fw_gltf_mix_influences(const fw_gltf_influences *from, fw_mix mix, fw_gltf_influences *to, size_t vertex) {
     /* Add up the weights of each joint. */
-    double joints[8 * FW_GLTF_MAX_INFLUENCE_SETS], weights[FW_LENGTH(joints)] = {0};
+    double joints[8 * FW_GLTF_MAX_INFLUENCE_SETS] = {0}, weights[FW_LENGTH(joints)] = {0};
     size_t count = 0;
     for (size_t i = 0; i < 8 * from->set_count; i++) {
         size_t set = i / 8, slot = 4 * (size_t)(i % 2 ? mix.to : mix.from) + i / 2 % 4, at = 0;

@@ -4,6 +4,7 @@ Attributes are linear in the position here, so the right value at any new vertex
 """
 
 import io
+import json
 import zipfile
 from functools import cache
 
@@ -133,6 +134,15 @@ def test_a_vrm_lists_the_new_materials_and_binds_the_shapes(server):
     own = after["extensions"]["VRM"]
     assert [each["name"] for each in own["materialProperties"]] == [each["name"] for each in after["materials"]]
     assert "jawopen" in [group["name"].lower() for group in own["blendShapeMaster"]["blendShapeGroups"]]
+
+
+def test_a_mesh_that_two_nodes_show_is_rigged_but_left_sealed(server):
+    nodes = [{"mesh": 0}, {"mesh": 0, "translation": [0, -40, -40]}]
+    primitive = {"attributes": {"POSITION": 0}, "indices": 1}
+    file = build([POINTS, TRIANGLES.ravel()], nodes=nodes, meshes=[{"primitives": [primitive]}])
+    after = json.loads(rig(server, file, sets="visemes", format="json"))
+    assert len(after["vertices"]) == 2 * COUNT and after["report"]["mouth_state"] == "left_sealed"
+    assert "more than one place" in str(after["report"]["warnings"])
 
 
 def skinned_fbx(mirror):
