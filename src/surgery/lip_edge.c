@@ -26,8 +26,11 @@ static bool list_open_edges(fw_context *ctx, fw_arena *arena, walker *self) {
         keys[c] = fw_min_size(nodes[c], nodes[next_corner(c)]) << 32 | fw_max_size(nodes[c], nodes[next_corner(c)]);
     uint32_t *starts = keys ? fw_first_equal_keys(ctx, &scratch, keys, sizeof *keys, count) : NULL;
     for (uint32_t c = 0; starts && c < count; c++) {
+        /* Scans have some triangles twice, and such a copy does not close an edge. */
         uint32_t first = starts[c];
-        starts[first] = starts[c] = first == c ? nodes[c] : FW_NONE;
+        starts[c] = first == c ? nodes[c] : FW_NONE;
+        if (nodes[next_corner(next_corner(first))] != nodes[next_corner(next_corner(c))])
+            starts[first] = FW_NONE;
     }
     return starts && fw_lists_by_key(ctx, arena, starts, count, self->sheet->node_count, &self->leaving);
 }

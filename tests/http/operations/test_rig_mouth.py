@@ -160,6 +160,15 @@ def test_a_mouth_is_opened_only_once(server, rigged):
     assert Rigged(server, after.json(), sets="visemes").report["mouth_state"] == "present"
 
 
+def test_a_scan_with_repeated_triangles_and_a_hole_at_the_lips_opens(server):
+    head = scanned(70)
+    middles = head.points[head.triangles].mean(axis=1)
+    kept = head.triangles[np.linalg.norm(middles - LIPS - (0.6, 0, 0), axis=1) > 0.3]
+    after = Rigged(server, Head(head.points, [*kept.tolist(), *kept[::3].tolist()]).json(), sets="arkit")
+    assert len(kept) < len(middles) and after.report["mouth_state"] == "opened"
+    assert (depths(after.head, after.triangles, after.shapes["jawOpen"])[58:75, 50] < LIPS[2] - 2).all()
+
+
 def test_keep_adds_no_vertex(server):
     after = Rigged(server, scanned().json(), mouth="keep", sets="visemes")
     assert len(after.head.points) == len(scanned().points) and "sealed_opening" in after.warnings
