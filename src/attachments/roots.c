@@ -118,8 +118,9 @@ static void plant(finder *self, size_t size) {
 }
 
 /* Outward along the piece, each node takes over the root of the one before it. */
-static void grow(finder *self) {
-    for (fw_heap_item item; fw_heap_pop(&self->heap, &item);) {
+static void grow(fw_context *ctx, finder *self) {
+    size_t step = 0;
+    for (fw_heap_item item; fw_check_running_at(ctx, step++) && fw_heap_pop(&self->heap, &item);) {
         uint32_t node = self->nodes[item.index];
         const uint32_t *fan = self->loose->corners.starts + node;
         for (size_t i = 2 * (size_t)fan[0]; i < 2 * (size_t)fan[1]; i++) {
@@ -152,15 +153,15 @@ fw_root *fw_find_roots(fw_context *ctx, fw_arena *arena, const fw_surface *loose
         return NULL;
     for (uint32_t i = 0; i < count; i++)
         self.place_of_node[nodes[i]] = i;
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0; i < count && (self.is_seen[i] || fw_check_running(ctx)); i++) {
         fw_box box = fw_box_empty();
         size_t size = self.is_seen[i] ? 0 : gather_piece(&self, i, &box);
         if (size > 1 && fw_box_diagonal(box) <= growth_size) {
             plant(&self, size);
-            grow(&self);
+            grow(ctx, &self);
         }
     }
-    bool ok = fw_buffer_check(ctx, &self.heap);
+    bool ok = fw_check_running(ctx) && fw_buffer_check(ctx, &self.heap);
     fw_buffer_release(&self.heap);
     return ok ? self.roots : NULL;
 }

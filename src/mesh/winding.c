@@ -40,18 +40,21 @@ static void cross_edge(walk *self, uint32_t corner) {
     self->queue[self->queued++] = across / 3;
 }
 
-static void walk_sheet(walk *self, uint32_t first) {
+static bool walk_sheet(fw_context *ctx, walk *self, uint32_t first) {
     long balance = 0;
     self->queue[0] = first;
     self->queued = 1;
     self->sides[first] = 1;
     for (size_t next = 0; next < self->queued; next++) {
+        if (!fw_check_running_at(ctx, next))
+            return false;
         balance += self->sides[self->queue[next]];
         for (uint32_t k = 0; k < 3; k++)
             cross_edge(self, 3 * self->queue[next] + k);
     }
     for (size_t i = 0; balance < 0 && i < self->queued; i++)
         self->sides[self->queue[i]] = (signed char)-self->sides[self->queue[i]];
+    return true;
 }
 
 bool fw_wind_alike(fw_context *ctx, uint32_t *triangles, size_t triangle_count, size_t vertex_count) {
@@ -63,8 +66,8 @@ bool fw_wind_alike(fw_context *ctx, uint32_t *triangles, size_t triangle_count, 
         !fw_lists_by_key(ctx, &scratch, triangles, 3 * triangle_count, vertex_count, &self.corners))
         return false;
     for (uint32_t t = 0; t < triangle_count; t++)
-        if (!self.sides[t])
-            walk_sheet(&self, t);
+        if (!fw_check_running_at(ctx, t) || (!self.sides[t] && !walk_sheet(ctx, &self, t)))
+            return false;
     for (size_t t = 0; t < triangle_count; t++) {
         if (self.sides[t] < 0) {
             uint32_t second = triangles[3 * t + 1];

@@ -24,9 +24,9 @@ typedef enum kind {
 
 /* The gums and the tongue are darker than life, since a viewer casts no shadows into a mouth. */
 static const fw_new_part PARTS[KIND_COUNT] = {
-    [GUMS] = {"mouth_gums", {0.36, 0.085, 0.085}, 0.5},
-    [TEETH] = {"mouth_teeth", {0.72, 0.68, 0.58}, 0.35},
-    [TONGUE] = {"mouth_tongue", {0.36, 0.085, 0.095}, 0.55},
+    [GUMS] = {.name = "mouth_gums", .color = {0.36, 0.085, 0.085}, .roughness = 0.5},
+    [TEETH] = {.name = "mouth_teeth", .color = {0.72, 0.68, 0.58}, .roughness = 0.35},
+    [TONGUE] = {.name = "mouth_tongue", .color = {0.36, 0.085, 0.095}, .roughness = 0.55},
 };
 
 static const struct {
