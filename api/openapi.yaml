@@ -348,7 +348,7 @@ paths:
               schema:
                 anyOf:
                   - $ref: '#/components/schemas/FoundLandmarks'
-                  - {title: Slicer, type: object, required: [markups], properties: {markups: {type: array}}}
+                  - {title: Slicer, type: object, required: [markups], properties: {'@schema': {type: string}, markups: {type: array}}}
                   - {title: Wrap, type: array}
             text/csv: {schema: {type: string}}
             application/xml: {schema: {type: string}}
