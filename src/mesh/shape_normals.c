@@ -5,7 +5,7 @@
 #include "numeric/pose.h"
 
 /* A smaller change of a normal does not show in 8-bit colour. */
-#define SMALLEST_SHADING 5e-4
+#define SMALLEST_SHADING 1e-4
 
 enum {
     MAX_SHAPE_WORKERS = 4,

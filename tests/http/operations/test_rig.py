@@ -204,3 +204,10 @@ def test_a_caller_says_which_jaw_a_group_goes_with(server, rule, share):
     jaw = clone(server, TEMPLATE.points, {"jaw": SHAPES["jawOpen"]}, mesh=mesh, **{rule: [group]})["jaw"]
     drop = SHAPES["jawOpen"][TEMPLATE.within("teeth_lower"), 1].mean()
     assert jaw[TEMPLATE.within(group), 1].mean() == pytest.approx(share * drop, abs=0.2 * abs(drop) * share + 0.01)
+
+
+def test_a_scan_whose_eyes_are_shut_is_reported(server, shared_data):
+    scan = (shared_data / "lee-perry-smith/head_triangulated.obj").read_bytes()
+    report = server.multipart("/v1/rig", {"mesh": scan, "format": "json", "sets": "arkit"}).json()["report"]
+    flaws = {(flaw["code"], flaw["shape"]) for flaw in report["flaws"]}
+    assert {("already_closed", "eyeBlinkLeft"), ("already_closed", "eyeBlinkRight")} <= flaws
