@@ -9,8 +9,8 @@
 #define FW_TEXTURE_SIDE 1024
 
 /* Paints the given triangles, which are in rising order, and decodes only the textures that they use. One that is no
- * PNG or JPEG, is damaged or is over a limit leaves its material's plain colour. *paint is NULL if the triangles have
- * no texture and are all of one colour, since clay then shows more. */
+ * PNG, JPEG or TGA, is damaged or is over a limit leaves its material's plain colour. *paint is NULL if the triangles
+ * have no texture and are all of one colour, since clay then shows more. */
 bool fw_read_colors(fw_context *ctx, fw_arena *arena, const fw_mesh *mesh, const uint32_t *triangles, size_t count,
                     const fw_painted_triangle **paint);
 

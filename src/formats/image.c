@@ -2,6 +2,8 @@
 
 #include <limits.h>
 
+#include "base/text.h"
+
 /* stb has no argument for its allocator, so the call in progress on each thread is kept here. */
 static _Thread_local struct {
     fw_budget *budget;
@@ -23,6 +25,7 @@ static void *resize_block(void *block, size_t size) {
 #define STBI_ASSERT(condition) ((void)0)
 #define STBI_ONLY_PNG
 #define STBI_ONLY_JPEG
+#define STBI_ONLY_TGA
 #define STBI_NO_STDIO
 #define STBI_NO_LINEAR
 #define STBI_NO_FAILURE_STRINGS
@@ -36,6 +39,13 @@ static void *resize_block(void *block, size_t size) {
 /* Four channels of 16 bits, in a buffer that has doubled. */
 #define MOST_BYTES_PER_PIXEL 20
 
+/* A TGA's longest run. Its reader makes up the pixels that a short file lacks. */
+#define MOST_TGA_PIXELS_PER_BYTE 64
+
+bool fw_is_png_or_jpeg(fw_bytes bytes) {
+    return fw_starts_with(bytes, "\x89PNG") || fw_starts_with(bytes, "\xff\xd8\xff");
+}
+
 size_t fw_count_image_pixels(fw_bytes bytes) {
     int width;
     int height;
@@ -45,7 +55,8 @@ size_t fw_count_image_pixels(fw_bytes bytes) {
         !stbi_info_from_memory((const stbi_uc *)bytes.data, (int)bytes.size, &width, &height, NULL) ||
         width > FW_MAX_IMAGE_SIDE || height > FW_MAX_IMAGE_SIDE)
         return 0;
-    return (size_t)width * (size_t)height;
+    size_t count = (size_t)width * (size_t)height;
+    return fw_is_png_or_jpeg(bytes) || count <= MOST_TGA_PIXELS_PER_BYTE * bytes.size ? count : 0;
 }
 
 /* Each new pixel is the mean of a square of old ones. */
@@ -112,9 +123,9 @@ static void put_chunk(fw_buffer *out, const char *type, const uint8_t *data, siz
 }
 
 /* stb's own writer is not used, since it asserts that no allocation fails. */
-bool fw_write_png(fw_context *ctx, const uint8_t *pixels, size_t width, size_t height, fw_buffer *out) {
+bool fw_write_png(fw_context *ctx, const uint8_t *pixels, size_t width, size_t height, bool has_alpha, fw_buffer *out) {
     FW_SCOPED_ARENA(scratch);
-    size_t stride = 3 * width;
+    size_t stride = (has_alpha ? 4 : 3) * width;
     uLongf packed_size = compressBound(height * (stride + 1));
     uint8_t *filtered = FW_NEW_UNSET(ctx, &scratch, uint8_t, height * (stride + 1));
     uint8_t *packed = FW_NEW_UNSET(ctx, &scratch, uint8_t, packed_size);
@@ -131,7 +142,7 @@ bool fw_write_png(fw_context *ctx, const uint8_t *pixels, size_t width, size_t h
     if (compress2(packed, &packed_size, filtered, height * (stride + 1), Z_BEST_SPEED) != Z_OK)
         return fw_fail(ctx, FW_ERROR_OUT_OF_MEMORY, "there is no memory to compress the picture");
 
-    uint8_t header[13] = {[8] = 8, [9] = 2}; /* eight bits, RGB */
+    uint8_t header[13] = {[8] = 8, [9] = has_alpha ? 6 : 2}; /* eight bits, RGBA or RGB */
     put_big_endian(header, width);
     put_big_endian(header + 4, height);
     fw_buffer_puts(out, "\x89PNG\r\n\x1a\n");
@@ -139,4 +150,19 @@ bool fw_write_png(fw_context *ctx, const uint8_t *pixels, size_t width, size_t h
     put_chunk(out, "IDAT", packed, packed_size);
     put_chunk(out, "IEND", header, 0);
     return fw_buffer_check(ctx, out);
+}
+
+bool fw_convert_to_png(fw_context *ctx, fw_arena *arena, fw_bytes *bytes) {
+    FW_SCOPED_ARENA(scratch);
+    FW_SCOPED_BUFFER(png, ctx);
+    fw_image image;
+    if (!fw_read_image(ctx, &scratch, *bytes, FW_MAX_IMAGE_SIDE, &image))
+        return false;
+    if (!image.pixels)
+        return fw_fail(ctx, FW_ERROR_INVALID_FILE, "a TGA texture is damaged; save it again, or leave it out");
+    if (!fw_write_png(ctx, image.pixels, image.width, image.height, true, &png))
+        return false;
+    bytes->size = png.size;
+    bytes->data = fw_buffer_keep(ctx, &png, arena);
+    return bytes->data;
 }

@@ -156,5 +156,5 @@ bool fw_preview(fw_context *ctx, const fw_mesh *mesh, const fw_preview_options *
     return fw_check_preview(ctx, mesh, options) && lay_out(ctx, &scratch, &self) &&
            prepare_figure(ctx, &scratch, mesh, &self) &&
            fw_run_tasks(ctx, options->shape_count + 1, draw_tile, &self) &&
-           fw_write_png(ctx, self.canvas.pixels, self.canvas.width, self.canvas.height, out);
+           fw_write_png(ctx, self.canvas.pixels, self.canvas.width, self.canvas.height, false, out);
 }

@@ -1,6 +1,7 @@
 #include "formats/gltf/materials.h"
 
 #include "base/text.h"
+#include "formats/image.h"
 
 enum {
     CLAMP_TO_EDGE = 33071
@@ -28,7 +29,7 @@ static void sift_maps(const fw_mesh *mesh, fw_material *material, losses *lost) 
             note(lost->unplaced, map->name);
         else if (!map->image.data)
             note(lost->unsent, map->name);
-        else if (!fw_starts_with(map->image, "\x89PNG") && !fw_starts_with(map->image, "\xff\xd8\xff"))
+        else if (!fw_is_png_or_jpeg(map->image) && fw_count_image_pixels(map->image) == 0)
             note(lost->unreadable, map->name);
         else
             continue;
@@ -44,7 +45,7 @@ static void warn_of(fw_context *ctx, const fw_mesh *mesh, const losses *lost) {
     if (lost->unsent[0])
         fw_warn(ctx, "dropped_data", "these textures did not come with the mesh: %s", lost->unsent);
     if (lost->unreadable[0])
-        fw_warn(ctx, "dropped_data", "these textures are left out, since glTF holds only PNG and JPEG: %s",
+        fw_warn(ctx, "dropped_data", "these textures are left out, since they are not PNG, JPEG or TGA: %s",
                 lost->unreadable);
     if (lost->unplaced[0])
         fw_warn(ctx, "dropped_data", "these textures are left out, since %s: %s",
@@ -60,7 +61,12 @@ bool fw_gltf_choose_materials(fw_context *ctx, fw_arena *arena, const fw_mesh *m
     for (size_t m = 0; m < palette->count; m++)
         sift_maps(mesh, &palette->materials[m], &lost);
     warn_of(ctx, mesh, &lost);
-    return fw_list_images(ctx, arena, palette);
+    if (!fw_list_images(ctx, arena, palette))
+        return false;
+    for (fw_bytes *image = palette->images; image < palette->images + palette->image_count; image++)
+        if (!fw_check_running(ctx) || (!fw_is_png_or_jpeg(*image) && !fw_convert_to_png(ctx, arena, image)))
+            return false;
+    return true;
 }
 
 static void put_numbers(fw_gltf_editor *editor, cJSON *owner, const char *key, const double *values, size_t count) {

@@ -1,5 +1,6 @@
 """An OBJ's MTL and textures, in the glTF that is made from it."""
 
+import io
 import struct
 import zlib
 
@@ -8,6 +9,7 @@ from gltf_files import Glb
 from gltf_validator import assert_valid
 from mesh_formats import warnings_of
 from meshes import shift
+from PIL import Image
 
 
 def png(*rgba):
@@ -89,7 +91,7 @@ def test_map_options_alpha_and_normals(server):
     [
         ({}, "my head.mtl"),
         ({"my head.mtl": MTL}, "Skin 1.png"),
-        (FILES | {"skin 1.png": b"BM a bitmap"}, "PNG and JPEG"),
+        (FILES | {"skin 1.png": b"BM a bitmap"}, "PNG, JPEG or TGA"),
         ({"my head.mtl": "newmtl skin\n"}, "wet eye"),
         ({"my head.mtl": "newmtl skin\nKd 0,5 0,5 0,5\n"}, "decimal points"),
         ({"my head.mtl": "newmtl skin\nmap_Ks shine.png\n", "shine.png": SKIN}, "shine.png"),
@@ -126,3 +128,12 @@ def test_the_command_stays_inside_the_objs_folder(run_facewarp, tmp_path):
     (tmp_path / "model" / "my head.mtl").write_text("newmtl skin\nmap_Kd ../private.png\n")
     result = run_facewarp("convert", tmp_path / "model" / "head.obj", "-o", tmp_path / "head.glb")
     assert "outside its folder" in result.stderr and SKIN not in (tmp_path / "head.glb").read_bytes()
+
+
+@pytest.mark.parametrize("mode, options", [("RGB", {}), ("RGBA", {"compression": "tga_rle"})])
+def test_a_tga_becomes_a_png_of_the_same_pixels(server, mode, options):
+    picture, file = Image.frombytes(mode, (3, 2), bytes(range(0, 240, 10))), io.BytesIO()
+    picture.save(file, "TGA", **options)
+    glb = Glb(convert(server, {"my head.mtl": MTL.replace(".png", ".tga"), "skin 1.tga": file.getvalue()}).ok().body)
+    found = Image.open(io.BytesIO(image_of(glb, glb.json["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"])))
+    assert (found.format, found.size, found.tobytes()) == ("PNG", (3, 2), picture.convert("RGBA").tobytes())
