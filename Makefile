@@ -32,8 +32,8 @@ SONAME = libfacewarp.so.1
 HEADERS = $(wildcard include/facewarp/*.h)
 
 FLAGS_release = -O2 -g -fstack-protector-strong -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2
-FLAGS_asan = -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
-FLAGS_tsan = -O1 -g -fsanitize=thread
+FLAGS_asan = -O1 -g1 -fno-omit-frame-pointer -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+FLAGS_tsan = -O1 -g1 -fsanitize=thread
 FLAGS_coverage = -O1 -g --coverage -fprofile-update=atomic
 WARNINGS = -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 LANGUAGE = -std=c11 -D_GNU_SOURCE -Iinclude -Isrc
