@@ -78,7 +78,7 @@ $(BUILD)/facewarp: $(filter-out $(BUILD)/src/library/%,$(OBJECTS))
 	$(LINK) $^ $(LIBRARIES) $(SERVER_LIBRARIES) -o $@
 
 $(BUILD)/$(SONAME): $(LIBRARY_OBJECTS)
-	$(LINK) -shared -Wl,-soname,$(SONAME),-z,defs,--exclude-libs,ALL $^ $(LIBRARIES) -o $@
+	$(LINK) -shared -Wl,-soname,$(SONAME),-z,defs,--version-script,src/library/exports.map $^ $(LIBRARIES) -o $@
 
 $(BUILD)/src/%.o: src/%.c Makefile
 	@mkdir -p $(@D)
