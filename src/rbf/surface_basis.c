@@ -112,17 +112,44 @@ static const fw_surface *attach_loose_pieces(fw_context *ctx, fw_arena *arena, f
     return is_all_on_skin ? pieces->skin : fw_surface_select(ctx, scratch, surface, is_free, surface->positions);
 }
 
+/* The sheet with only its own nodes, so that a head of hair costs the solver nothing. */
+static bool compact_sheet(fw_context *ctx, fw_arena *arena, fw_arena *scratch, const fw_surface *sheet,
+                          fw_surface_basis *basis, fw_surface *compact) {
+    uint32_t *places = basis->place_of_node = fw_arena_unset_indices(ctx, arena, sheet->node_count);
+    *compact = (fw_surface){.node_count = basis->node_count,
+                            .positions = FW_NEW_UNSET(ctx, scratch, fw_vec3, basis->node_count),
+                            .areas = FW_NEW_UNSET(ctx, scratch, double, basis->node_count),
+                            .triangle_count = sheet->triangle_count,
+                            .triangles = FW_NEW_UNSET(ctx, scratch, uint32_t, 3 * sheet->triangle_count)};
+    if (!places || !compact->positions || !compact->areas || !compact->triangles)
+        return false;
+    for (uint32_t i = 0; i < basis->node_count; i++) {
+        places[basis->nodes[i]] = i;
+        compact->positions[i] = sheet->positions[basis->nodes[i]];
+        compact->areas[i] = sheet->areas[basis->nodes[i]];
+    }
+    for (size_t corner = 0; corner < 3 * sheet->triangle_count; corner++)
+        compact->triangles[corner] = places[sheet->triangles[corner]];
+    return true;
+}
+
+static uint32_t place_of_corner(const fw_surface_basis *basis, size_t anchor, size_t corner) {
+    return basis->place_of_node[basis->anchors[anchor].vertices[corner]];
+}
+
 /* On a piece that is smaller than 4πc², a function would rise far above 1 and spoil the condition, so it is scaled. */
 static bool weigh_nodes(fw_context *ctx, fw_arena *arena, const fw_pieces *pieces, fw_surface_basis *basis) {
     const double *pulls = basis->laplacian.pulls;
-    basis->masses = FW_NEW_UNSET(ctx, arena, double, basis->surface->node_count);
+    const uint32_t *places = basis->place_of_node;
+    basis->masses = FW_NEW_UNSET(ctx, arena, double, basis->node_count);
     for (size_t p = 0; basis->masses && p < pieces->count; p++) {
         const uint32_t *nodes = fw_piece_nodes(pieces, p);
+        size_t size = places[nodes[0]] == FW_NONE ? 0 : fw_piece_size(pieces, p);
         double total = 0;
-        for (size_t i = 0; i < fw_piece_size(pieces, p); i++)
-            total += pulls[nodes[i]];
-        for (size_t i = 0; i < fw_piece_size(pieces, p); i++)
-            basis->masses[nodes[i]] = pulls[nodes[i]] * fw_min(total, 4 * M_PI);
+        for (size_t i = 0; i < size; i++)
+            total += pulls[places[nodes[i]]];
+        for (size_t i = 0; i < size; i++)
+            basis->masses[places[nodes[i]]] = pulls[places[nodes[i]]] * fw_min(total, 4 * M_PI);
     }
     return basis->masses;
 }
@@ -133,14 +160,14 @@ static bool tabulate_block(fw_context *ctx, void *argument, size_t block) {
     size_t first = block * FW_CHOLESKY_BLOCK;
     size_t width = fw_min_size(FW_CHOLESKY_BLOCK, basis->count - first);
     typedef double block_row[FW_CHOLESKY_BLOCK];
-    block_row *rows = FW_NEW(ctx, &scratch, block_row, basis->surface->node_count);
+    block_row *rows = FW_NEW(ctx, &scratch, block_row, basis->node_count);
     if (!rows)
         return false;
     for (size_t j = 0; j < width; j++)
         for (size_t k = 0; k < 3; k++)
-            rows[basis->anchors[first + j].vertices[k]][j] += basis->anchors[first + j].weights[k];
+            rows[place_of_corner(basis, first + j, k)][j] += basis->anchors[first + j].weights[k];
     fw_cholesky_solve_block(basis->laplacian.factor, (double *)rows);
-    for (size_t n = 0; n < basis->surface->node_count; n++)
+    for (size_t n = 0; n < basis->node_count; n++)
         for (size_t j = 0; j < FW_CHOLESKY_BLOCK; j++)
             rows[n][j] *= basis->masses[n];
     fw_cholesky_solve_block(basis->laplacian.factor, (double *)rows);
@@ -148,9 +175,9 @@ static bool tabulate_block(fw_context *ctx, void *argument, size_t block) {
         for (size_t j = 0; j < width; j++)
             for (size_t k = 0; k < 3; k++)
                 basis->at_anchors[i * basis->count + first + j] +=
-                    basis->anchors[i].weights[k] * rows[basis->anchors[i].vertices[k]][j];
+                    basis->anchors[i].weights[k] * rows[place_of_corner(basis, i, k)][j];
     for (size_t i = 0; basis->at_nodes && i < basis->node_count; i++)
-        memcpy(basis->at_nodes + i * basis->count + first, rows[basis->nodes[i]], width * sizeof(double));
+        memcpy(basis->at_nodes + i * basis->count + first, rows[i], width * sizeof(double));
     return true;
 }
 
@@ -172,7 +199,9 @@ fw_surface_basis *fw_surface_basis_create(fw_context *ctx, fw_arena *arena, cons
         return NULL;
     *basis = (fw_surface_basis){.surface = snapped->anatomy->surface, .anchors = anchors, .count = count};
     const fw_surface *sheet = attach_loose_pieces(ctx, arena, &scratch, snapped->anatomy, basis);
-    if (!sheet || !fw_laplacian_create_even(ctx, arena, sheet, c, &basis->laplacian) ||
+    fw_surface compact;
+    if (!sheet || !compact_sheet(ctx, arena, &scratch, sheet, basis, &compact) ||
+        !fw_laplacian_create_even(ctx, arena, &compact, c, &basis->laplacian) ||
         !weigh_nodes(ctx, arena, snapped->anatomy->pieces, basis) ||
         !find_free_lids(ctx, arena, snapped->anatomy->pieces, basis))
         return NULL;
@@ -205,17 +234,24 @@ static void multiply_rows(void *argument, size_t begin, size_t end) {
         self->motions[basis->nodes[i]] = sums[i - begin];
 }
 
-/* The motions start at zero. */
-static void spread_weights(const fw_surface_basis *basis, const fw_vec3 *weights, fw_vec3 *motions) {
+static bool spread_weights(fw_context *ctx, const fw_surface_basis *basis, const fw_vec3 *weights, fw_vec3 *motions) {
+    FW_SCOPED_ARENA(scratch);
+    fw_vec3 *rows = FW_NEW(ctx, &scratch, fw_vec3, basis->node_count);
+    if (!rows)
+        return false;
     for (size_t j = 0; j < basis->count; j++) {
-        const fw_anchor *anchor = &basis->anchors[j];
-        for (size_t k = 0; k < 3; k++)
-            motions[anchor->vertices[k]] = fw_add_scaled(motions[anchor->vertices[k]], weights[j], anchor->weights[k]);
+        for (size_t k = 0; k < 3; k++) {
+            fw_vec3 *row = &rows[place_of_corner(basis, j, k)];
+            *row = fw_add_scaled(*row, weights[j], basis->anchors[j].weights[k]);
+        }
     }
-    fw_cholesky_solve(basis->laplacian.factor, motions);
-    for (size_t n = 0; n < basis->surface->node_count; n++)
-        motions[n] = fw_scale(motions[n], basis->masses[n]);
-    fw_cholesky_solve(basis->laplacian.factor, motions);
+    fw_cholesky_solve(basis->laplacian.factor, rows);
+    for (size_t n = 0; n < basis->node_count; n++)
+        rows[n] = fw_scale(rows[n], basis->masses[n]);
+    fw_cholesky_solve(basis->laplacian.factor, rows);
+    for (size_t n = 0; n < basis->node_count; n++)
+        motions[basis->nodes[n]] = rows[n];
+    return true;
 }
 
 /* The functions never quite reach zero, and would give the feet a morph target for each smile. */
@@ -232,10 +268,9 @@ bool fw_surface_basis_sum(fw_context *ctx, const fw_surface_basis *basis, const 
     fw_vec3 *motions = FW_NEW(ctx, &scratch, fw_vec3, surface->node_count);
     if (!motions)
         return false;
-    if (!basis->at_nodes)
-        spread_weights(basis, weights, motions);
-    else if (!fw_parallel_for(ctx, basis->node_count, NODES_PER_TASK, multiply_rows,
-                              &(product){basis, weights, motions}))
+    if (basis->at_nodes ? !fw_parallel_for(ctx, basis->node_count, NODES_PER_TASK, multiply_rows,
+                                           &(product){basis, weights, motions})
+                        : !spread_weights(ctx, basis, weights, motions))
         return false;
     drop_tails(surface, motions);
     if (basis->attachments && !fw_move_attachments(ctx, basis->attachments, motions))

@@ -28,11 +28,12 @@ typedef struct fw_surface_basis {
     const fw_attachments *attachments; /* NULL if every piece is skin or holds a landmark */
     const fw_lids *lids;
     fw_screened_laplacian laplacian;
-    double *masses; /* one a node: M, with G's factor */
+    double *masses; /* one for each of `nodes`: M, with G's factor */
     const fw_anchor *anchors;
     size_t count;
-    double *at_anchors; /* count × count: the anchors' rows of G */
-    uint32_t *nodes;    /* those that are not attached */
+    double *at_anchors;      /* count × count: the anchors' rows of G */
+    uint32_t *nodes;         /* those that are not attached */
+    uint32_t *place_of_node; /* among those, as the Laplacian and the masses count them; or FW_NONE */
     size_t node_count;
     double *at_nodes; /* node_count × count; NULL if that is too large to keep */
 } fw_surface_basis;
