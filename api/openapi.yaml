@@ -1,7 +1,7 @@
 openapi: 3.1.0
 info:
   title: facewarp
-  version: 1.0.0
+  version: 1.1.0
   summary: Gives characters a face rig, and clones facial expressions between 3D meshes.
   description: |
     An operation takes one JSON object, either as the body or in `multipart/form-data`. There, the part `request`

@@ -2,7 +2,7 @@
 #ifndef FACEWARP_VERSION_H
 #define FACEWARP_VERSION_H
 
-#define FW_VERSION "1.0.0"
+#define FW_VERSION "1.1.0"
 
 #define FW_API __attribute__((visibility("default")))
 
