@@ -5,6 +5,9 @@
 #include "attachments/mouth_rig.h"
 #include "numeric/matrix.h"
 
+/* People's lips are up to this many times as large, or as small, for their face. */
+#define MOUTH_VARIATION 1.15
+
 /* The similarity that is nearest to what the warp does to a bone. */
 static fw_pose fit_bone(const fw_anatomy *anatomy, const fw_bone *bone, const fw_vec3 *motions) {
     fw_vec3 from[FW_BONE_SAMPLES];
@@ -53,6 +56,14 @@ static fw_pose seat_eyeball(const fw_anatomy *anatomy, size_t side, const fw_vec
     return pose;
 }
 
+/* The warp gives teeth the size of the lips, but people's differ less than that. A cartoon's must still fit. */
+static fw_pose seat_teeth(const fw_anatomy *anatomy, size_t jaw, const fw_vec3 *motions) {
+    fw_pose pose = fit_bone(anatomy, &anatomy->teeth[jaw], motions);
+    fw_vec3 front = fw_from_face(&anatomy->face.frame, anatomy->mouth_centre);
+    double scale = pose.scale / fw_clamp(pose.scale, 1 / MOUTH_VARIATION, MOUTH_VARIATION);
+    return (fw_pose){pose.rotation, scale, front, fw_pose_point(&pose, front)};
+}
+
 static bool fit_solids(fw_context *ctx, const fw_anatomy *anatomy, const bool *is_in_mouth, fw_vec3 *motions) {
     FW_SCOPED_ARENA(scratch);
     const fw_pieces *pieces = anatomy->pieces;
@@ -70,8 +81,7 @@ static bool fit_solids(fw_context *ctx, const fw_anatomy *anatomy, const bool *i
     /* With no teeth, the warp is as good as anything for the lining. */
     if (anatomy->teeth[0].count == 0 || anatomy->teeth[1].count == 0)
         return true;
-    fw_mouth_pose pose = {
-        .jaws = {fit_bone(anatomy, &anatomy->teeth[0], motions), fit_bone(anatomy, &anatomy->teeth[1], motions)}};
+    fw_mouth_pose pose = {.jaws = {seat_teeth(anatomy, 0, motions), seat_teeth(anatomy, 1, motions)}};
     const fw_mouth_rig *mouth = fw_rig_mouth(ctx, &scratch, anatomy, is_in_mouth, NULL);
     return mouth && fw_move_mouth(ctx, mouth, &pose, motions);
 }
