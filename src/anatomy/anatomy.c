@@ -14,6 +14,13 @@ fw_box fw_box_in_face(const fw_anatomy *anatomy, size_t piece) {
     return box;
 }
 
+fw_box fw_box_of_tongue(const fw_anatomy *anatomy) {
+    fw_box box = fw_box_empty();
+    for (size_t i = 0; i < anatomy->tongue.count; i++)
+        fw_box_include(&box, fw_place_of_node(anatomy, anatomy->tongue.nodes[i]));
+    return box;
+}
+
 bool fw_faces_outward(const fw_anatomy *anatomy, size_t node) {
     fw_vec3 normal = fw_outward_normal(anatomy->pieces, node);
     fw_vec3 start = fw_add_scaled(anatomy->surface->positions[node], normal, 0.002 * anatomy->size);

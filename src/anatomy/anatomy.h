@@ -81,6 +81,9 @@ static inline fw_vec3 fw_place_of_anchor(const fw_anatomy *anatomy, const fw_anc
 /* The box around a piece, in the face's coordinates. */
 fw_box fw_box_in_face(const fw_anatomy *anatomy, size_t piece);
 
+/* The same around the samples of the tongue. */
+fw_box fw_box_of_tongue(const fw_anatomy *anatomy);
+
 /* False for skin that looks at more skin, as in a socket, a nostril or the mouth. */
 bool fw_faces_outward(const fw_anatomy *anatomy, size_t node);
 

@@ -23,13 +23,6 @@ struct fw_mouth_rig {
     fw_box tongue_box;
 };
 
-static fw_box box_of_tongue(const fw_anatomy *anatomy) {
-    fw_box box = fw_box_empty();
-    for (size_t i = 0; i < anatomy->tongue.count; i++)
-        fw_box_include(&box, fw_place_of_node(anatomy, anatomy->tongue.nodes[i]));
-    return box;
-}
-
 /* A tongue bends along its length, so that alone has a square. It is too thin for its height to say anything. */
 static void tongue_terms(const fw_anatomy *anatomy, fw_box box, uint32_t node, double terms[FW_TONGUE_TERMS]) {
     fw_vec3 offset = fw_sub(fw_scale(fw_place_of_node(anatomy, node), 2), fw_add(box.min, box.max));
@@ -47,7 +40,7 @@ fw_mouth_rig *fw_rig_mouth(fw_context *ctx, fw_arena *arena, const fw_anatomy *a
     size_t count = self->patch.surface.node_count;
     double *pulls = FW_NEW_UNSET(ctx, arena, double, count);
     self->anatomy = anatomy;
-    self->tongue_box = box_of_tongue(anatomy);
+    self->tongue_box = fw_box_of_tongue(anatomy);
     self->is_moved = FW_NEW_UNSET(ctx, arena, bool, count);
     self->kept = FW_NEW_UNSET(ctx, arena, double, count);
     if (!pulls || !self->is_moved || !self->kept)
@@ -85,7 +78,7 @@ static fw_vec3 motion_with_jaws(const fw_anatomy *anatomy, const fw_mouth_pose *
 /* Ridge regression of what the jaw leaves unexplained. */
 static void fit_tongue(const fw_anatomy *anatomy, const fw_vec3 *motions, fw_mouth_pose *pose) {
     double normal[FW_TONGUE_TERMS][FW_TONGUE_TERMS] = {{0}};
-    fw_box box = box_of_tongue(anatomy);
+    fw_box box = fw_box_of_tongue(anatomy);
     for (size_t i = 0; i < anatomy->tongue.count; i++) {
         uint32_t node = anatomy->tongue.nodes[i];
         fw_vec3 own = fw_sub(motions[node], motion_with_jaws(anatomy, pose, node));

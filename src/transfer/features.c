@@ -100,10 +100,11 @@ bool fw_pose_features(fw_context *ctx, const fw_features *features, const fw_vec
     /* The lids, over the eyeballs as they now lie. */
     memcpy(changes, motions, map->node_count * sizeof *changes);
     fw_clear_eyeballs(map->lids, adapt, motions);
+    fw_closure closures[2];
     for (size_t side = 0; side < 2; side++) {
-        fw_closure closure = fw_measure_closure(map->source.anatomy, side, source_motions);
+        closures[side] = fw_measure_closure(map->source.anatomy, side, source_motions);
         if (features->blinks[side] && !fw_is_cartoon_eye(map->target.anatomy, side) &&
-            !fw_close_eye(ctx, features->blinks[side], &closure, adapt, motions))
+            !fw_close_eye(ctx, features->blinks[side], &closures[side], adapt, motions))
             return false;
     }
 
@@ -121,10 +122,9 @@ bool fw_pose_features(fw_context *ctx, const fw_features *features, const fw_vec
 
     /* A cartoon's lashes are drawn on its lids, so it blinks with both as one. */
     for (size_t side = 0; side < 2; side++) {
-        fw_closure closure = fw_measure_closure(map->source.anatomy, side, source_motions);
         if (fw_is_cartoon_eye(map->target.anatomy, side))
-            fw_close_cartoon_eye(map->target.anatomy, side, &closure, adapt, motions);
-        fw_move_eye_sticker(map->target.anatomy, &features->stickers, side, &closure, gazes[side], motions);
+            fw_close_cartoon_eye(map->target.anatomy, side, &closures[side], adapt, motions);
+        fw_move_eye_sticker(map->target.anatomy, &features->stickers, side, &closures[side], gazes[side], motions);
     }
     return true;
 }

@@ -46,9 +46,7 @@ typedef struct tongue {
 } tongue;
 
 static tongue measure_tongue(const fw_anatomy *anatomy) {
-    fw_box box = fw_box_empty();
-    for (size_t i = 0; i < anatomy->tongue.count; i++)
-        fw_box_include(&box, fw_place_of_node(anatomy, anatomy->tongue.nodes[i]));
+    fw_box box = fw_box_of_tongue(anatomy);
     tongue own = {.half_width = (box.max.x - box.min.x) / 2};
     double total = 0;
     for (size_t i = 0; i < anatomy->tongue.count; i++) {
